@@ -1,0 +1,80 @@
+"""Printing. Results go to stdout; progress, notices and errors go to stderr."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable, Iterator
+from importlib import metadata
+from typing import Any
+
+from rich.console import Console
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that never reads markup or emoji codes in what it prints."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def printable(text: object) -> str:
+    """Text from a user, with control characters spelled out so that a terminal cannot obey them."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+
+
+def ascii_only() -> bool:
+    """Whether the terminal cannot be trusted with suit symbols."""
+    return "utf" not in (sys.stdout.encoding or "").lower()
+
+
+def notice(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_json(content: dict[str, Any]) -> None:
+    print(json.dumps({"version": metadata.version("thirtyone"), **content}))
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """Yields `report(done, total, note="")`. Without a terminal it prints a line each tenth."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    title, screen = printable(title), console(stderr=True)
+    if not screen.is_terminal:
+        tenths = 0
+
+        def report_line(done: float, total: float, note: str = "") -> None:
+            nonlocal tenths
+            if total and int(10 * done / total) > tenths:
+                tenths = int(10 * done / total)
+                notice(f"{title}: {done / total:.0%} {note}".rstrip())
+
+        yield report_line
+        return
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=20),
+        TextColumn("{task.percentage:>3.0f}%"),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[note]}", markup=False),
+    )
+    with Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=None, note="")
+        yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)
+
+
+def announce_compiling() -> None:
+    """Say so, once, if the engine has to be compiled. Call it at the start of a command."""
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        said = False
+
+        def on_start(self, event: Any) -> None:
+            if not self.said and sys.stderr is sys.__stderr__:
+                self.said = True
+                notice("Compiling for this machine. This happens once; later runs start at once.")
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())

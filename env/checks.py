@@ -1,0 +1,72 @@
+"""Checks on values from users. Compiled code has no bounds checks, so everything passes here."""
+
+import difflib
+import numbers
+import operator
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: short, on one line, with no control characters."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a huge number"
+    text = repr(value).replace("\n", " ")
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def whole_number(value: Any, name: str, low: int | None = None, high: int | None = None) -> int:
+    """`value` as an int from `low` to `high`. NumPy integers and 0-d arrays count."""
+    try:
+        if isinstance(value, bool | np.bool_) or getattr(value, "ndim", 0):
+            raise TypeError
+        number = operator.index(value)
+        if (low is None or number >= low) and (high is None or number <= high):
+            return number
+    except TypeError:
+        pass
+    if low is None:
+        span = ""
+    else:
+        span = f" from {low:,} up" if high is None else f" from {low:,} to {high:,}"
+    raise ValueError(f"{name} must be a whole number{span}, not {shown(value)}")
+
+
+def real_number(value: Any, name: str, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:  # pyright: ignore[reportOperatorIssue]
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
+    return float(value)
+
+
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(value: Any, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
+    return value
+
+
+def items(value: Any, name: str) -> list[Any]:
+    """`value` as a list. Text and mappings are not lists."""
+    if isinstance(value, str | bytes | dict) or getattr(value, "ndim", 1) == 0:
+        raise ValueError(f"{name} must be a list, not {shown(value)}")
+    try:
+        return list(value)
+    except TypeError:
+        raise ValueError(f"{name} must be a list, not {shown(value)}") from None
+
+
+def known_keys(given: Iterable[str], valid: Collection[str]) -> None:
+    """Refuse the first unknown key, naming the nearest valid one."""
+    for key in given:
+        if key not in valid:
+            nearest = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0)
+            raise ValueError(f"unknown key {shown(key)}; the nearest valid one is {nearest[0]!r}")

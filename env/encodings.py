@@ -1,0 +1,76 @@
+"""The encodings by name: what a seat observes, and what its actions mean."""
+
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+
+from . import cards_encoding, compact_encoding
+from .cards import NUM_ACTIONS
+from .checks import one_of, whole_number
+from .layout import Layout
+from .state import FIRST_ROW, NOBODY
+from .view import View
+
+
+@dataclasses.dataclass(frozen=True)
+class Encoding:
+    """Every value of an observation lies between 0 and 1."""
+
+    name: str
+    layout: Layout
+    dtype: type
+    num_actions: int
+    write: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], None]
+    """Compiled: (states, rows, observer or NOBODY for the movers, observations, masks)."""
+    translate: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+    """Compiled: (states, rows, actions), turning the actions into the engine's in place."""
+
+    def __reduce__(self) -> tuple[Callable[[str], "Encoding"], tuple[str]]:
+        return get_encoding, (self.name,)
+
+    def buffers(self, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Room for that many observations and masks."""
+        observations = np.empty((rows, self.layout.size), dtype=self.dtype)
+        return observations, np.empty((rows, self.num_actions), dtype=np.int8)
+
+    def observe_rows(
+        self, states: np.ndarray, rows: np.ndarray, seat: int = NOBODY
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Fresh float32 observations, and masks, for this package's own arrays of states."""
+        observations, masks = self.buffers(len(rows))
+        self.write(states, rows, seat, observations, masks)
+        return observations.astype(np.float32, copy=False), masks
+
+    def observe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """The observation and the action mask that an environment would give this view's seat."""
+        observations, masks = self.observe_rows(view.states(), FIRST_ROW, view.seat)
+        return observations[0], masks[0]
+
+    def action(self, view: View, action: int) -> int:
+        """The `Game` action that one of this encoding's actions stands for, on `view`'s turn."""
+        if not view.legal_actions:
+            raise ValueError(f"it is not seat {view.seat}'s turn")
+        return self.engine_action(view.states(), action)
+
+    def engine_action(self, states: np.ndarray, action: int) -> int:
+        if type(action) is not int or not 0 <= action < self.num_actions:
+            action = whole_number(action, "an action", 0, self.num_actions - 1)
+        if self.num_actions == NUM_ACTIONS:
+            return action
+        actions = np.array([action], dtype=np.int64)
+        self.translate(states, FIRST_ROW, actions)
+        return int(actions[0])
+
+
+ENCODINGS = {
+    name: Encoding(name, module.LAYOUT, dtype, actions, module.observe, module.translate)
+    for name, module, dtype, actions in [
+        ("cards", cards_encoding, np.int8, NUM_ACTIONS),
+        ("compact", compact_encoding, np.float32, compact_encoding.ACTIONS),
+    ]
+}
+
+
+def get_encoding(name: str) -> Encoding:
+    return ENCODINGS[one_of(name, "encoding", ENCODINGS)]

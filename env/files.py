@@ -1,0 +1,117 @@
+"""Reading files as people save them, and writing files so that a crash loses nothing."""
+
+import codecs
+import contextlib
+import json
+import os
+import secrets
+import stat
+import tomllib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+
+MAX_TEXT_BYTES = 4 * 2**20
+MAX_TOML_BYTES = 64 * 2**10
+MAX_NESTING = 16
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextlib.contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Turn any fault found inside into a `ValueError` that starts with the file's name."""
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(f"{os.fspath(path)}: {error.strerror or error}") from error
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from error
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's content, if it is no pickle and at most `limit` bytes long."""
+    if stat.S_ISDIR(os.stat(path).st_mode):
+        raise ValueError("this is a folder, not a file")
+    with open(path, "rb") as file:
+        data = b"" if (size := os.fstat(file.fileno()).st_size) > limit else file.read(limit + 1)
+    if max(size, len(data)) > limit:
+        raise ValueError(f"the file is larger than the limit of {limit // 1024:,} KiB")
+    # A safetensors file starts with a length, which can look like a pickle's first two bytes.
+    pickled = data[:1] == b"\x80" and b"\x02" <= data[1:2] <= b"\x05" and data[8:9] != b"{"
+    if pickled or data.startswith(b"PK\x03\x04"):
+        raise ValueError("this is a pickle or a zip archive; thirtyone never loads those")
+    return data
+
+
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+    """Text in UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, with any line ends."""
+    data = read_bytes(path, limit)
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        try:
+            text = data.decode("cp1252")  # What older Windows editors save.
+        except UnicodeDecodeError:
+            text = "\0"
+    if "\0" in text:
+        raise ValueError("this is not a text file")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    text = read_text(path, MAX_TOML_BYTES)
+    # The parser's memory grows with the square of a dotted key's length.
+    if any(line.split("#")[0].split("=")[0].count(".") > 64 for line in text.split("\n")):
+        raise ValueError(f"it is nested more than {MAX_NESTING} levels deep")
+    return _parse(text, tomllib.loads, "TOML")
+
+
+def read_json(path: PathLike) -> dict[str, Any]:
+    return parse_json(read_text(path))
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    if not text.strip():
+        raise ValueError("the file is empty")
+    return _parse(text, json.loads, "JSON")
+
+
+def _parse(text: str, loads: Callable[[str], Any], language: str) -> dict[str, Any]:
+    too_deep = ValueError(f"it is nested more than {MAX_NESTING} levels deep")
+    try:
+        data = loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise ValueError(f"this is not valid {language}, or it is cut short: {error}") from None
+    if not isinstance(data, dict):
+        raise ValueError(f"this {language} holds no keys and values")
+    level: list[Any] = [data]
+    for _ in range(MAX_NESTING):
+        inside = (
+            item for box in level for item in (box.values() if isinstance(box, dict) else box)
+        )
+        level = [item for item in inside if isinstance(item, dict | list)]
+    if level:
+        raise too_deep
+    return data
+
+
+def write_atomic(path: PathLike, content: bytes | str) -> None:
+    """Replace a file in one step: a reader, or a crash, sees the old content or the new."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+    try:
+        with open(partial, "xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()

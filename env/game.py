@@ -1,0 +1,270 @@
+"""One game, with every call checked before it reaches the engine."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .cards import NUM_ACTIONS, action_name, card_name, members
+from .chance import key_from
+from .checks import items, whole_number
+from .engine import deal, legal_now, shuffle, start, step
+from .jit import compiled, kernel
+from .rules import MAX_LIVES, Rules, RulesLike, load_rules
+from .scoring import score
+from .state import ENDINGS, MAX_PLAYERS, NOBODY, PLAYING, STATE, State, from_bytes
+from .view import HandResult, View
+
+# What an entry point returns when it is not the seat to move.
+_ILLEGAL, _HAND_OVER, _GAME_OVER = -1, -2, -3
+
+
+@kernel
+def _status(state: State) -> int:
+    if state.table.ending == PLAYING:
+        return state.table.to_move
+    return _HAND_OVER if state.table.winner == NOBODY else _GAME_OVER
+
+
+@compiled
+def _start(states: np.ndarray, lives: bytes, triple: int, dealer: int, key: int) -> None:
+    for seat in range(len(lives)):
+        states[0].table.lives[seat] = lives[seat]
+    start(states[0], len(lives), triple, dealer, key)
+
+
+@compiled
+def _deal(states: np.ndarray, stacked: bytes) -> int:
+    state = states[0]
+    if len(stacked) == 0:
+        shuffle(state)
+    for position in range(len(stacked)):
+        state.deck[position] = stacked[position]
+    deal(state)
+    return _status(state)
+
+
+@compiled
+def _legal(states: np.ndarray) -> int:
+    return legal_now(states[0])
+
+
+@compiled
+def _step(states: np.ndarray, action: int) -> int:
+    if not legal_now(states[0]) >> action & 1:
+        return _ILLEGAL
+    step(states[0], action)
+    return _status(states[0])
+
+
+@compiled
+def _copy_visible(states: np.ndarray, seat: int, blank: np.ndarray) -> None:
+    blank[0].table = states[0].table
+    if states[0].table.lives[seat]:
+        blank[0].hands[seat] = states[0].hands[seat]
+
+
+class IllegalActionError(ValueError):
+    """The action exists, but the rules do not allow it now."""
+
+
+class Game:
+    """A game of Thirty-One. The deck of hand *k* depends only on `seed` and *k*.
+
+    `dealer` is the first dealer, `lives` each seat's starting lives, and `decks` the decks of the
+    first hands, top card first.
+    """
+
+    def __init__(
+        self,
+        num_players: int = 2,
+        rules: RulesLike = Rules(),  # noqa: B008
+        seed: int | None = None,
+        dealer: int | None = None,
+        lives: Sequence[int] | None = None,
+        decks: Iterable[Sequence[int]] = (),
+    ) -> None:
+        players = whole_number(num_players, "num_players", 2, MAX_PLAYERS)
+        self._rules = load_rules(rules)
+        starting = [self._rules.lives] * players if lives is None else check_lives(lives, players)
+        if dealer is not None:
+            dealer = whole_number(dealer, "dealer", 0, players - 1)
+            if not starting[dealer]:
+                raise ValueError(f"seat {dealer} has no lives, so it cannot be the dealer")
+        self._decks = tuple(bytes(check_deck(deck)) for deck in items(decks, "decks"))
+        self._results: tuple[HandResult, ...] = ()
+        self._unread: tuple[bytes, ...] = ()  # Finished hands not yet turned into results.
+        self._bind(np.zeros(1, dtype=STATE), players)
+        first = NOBODY if dealer is None else dealer
+        _start(self.states, bytes(starting), self._rules.triple, first, key_from(seed, "deal"))
+        self._settle(self._deal())
+
+    @classmethod
+    def from_state(
+        cls, states: np.ndarray, rules: Rules, results: tuple[HandResult, ...] = ()
+    ) -> Game:
+        """Wrap an array of one engine state, made by this package's compiled code."""
+        game = cls.__new__(cls)
+        game._rules, game._decks, game._results, game._unread = rules, (), results, ()
+        table = states[0]["table"]
+        game._bind(states, int(table["players"]))
+        game._mover = int(table["to_move"]) if table["winner"] == NOBODY else _GAME_OVER
+        return game
+
+    def _bind(self, states: np.ndarray, players: int) -> None:
+        self.states = states
+        """The engine's record, for this package's compiled code. Never write to it."""
+        self._players = players
+
+    @property
+    def _table(self) -> Any:
+        return self.states[0]["table"]
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def num_players(self) -> int:
+        return self._players
+
+    @property
+    def over(self) -> bool:
+        return self._mover == _GAME_OVER
+
+    @property
+    def to_move(self) -> int:
+        """The seat to move; once the game is over, the winner."""
+        return self._mover if self._mover >= 0 else int(self._table["to_move"])
+
+    @property
+    def winner(self) -> int | None:
+        return int(self._table["winner"]) if self.over else None
+
+    @property
+    def dealer(self) -> int:
+        return int(self._table["dealer"])
+
+    @property
+    def lives(self) -> tuple[int, ...]:
+        return tuple(self._table["lives"].tolist()[: self._players])
+
+    @property
+    def hands(self) -> tuple[tuple[int, ...], ...]:
+        """Every seat's cards. This is the referee's knowledge: never give it to an agent."""
+        held = zip(self.states[0]["hands"].tolist(), self.lives, strict=False)
+        return tuple(members(hand) if lives else () for hand, lives in held)
+
+    @property
+    def hands_played(self) -> int:
+        return len(self._results) + len(self._unread)
+
+    @property
+    def results(self) -> tuple[HandResult, ...]:
+        if self._unread:
+            self._results += tuple(self._result(from_bytes(data)[0]) for data in self._unread)
+            self._unread = ()
+        return self._results
+
+    def deck(self, hand: int) -> tuple[int, ...]:
+        """The deck that hand number `hand` is dealt from, counting from 0. Referee's knowledge."""
+        hand = whole_number(hand, "hand", 0, 2**30)
+        if hand < len(self._decks):
+            return tuple(self._decks[hand])
+        spare = from_bytes(self.states.tobytes())
+        spare["deals"], spare["table"]["lives"] = hand, 1
+        _deal(spare, b"")
+        return tuple(spare[0]["deck"].tolist())
+
+    def legal_actions(self) -> tuple[int, ...]:
+        return members(_legal(self.states))
+
+    def step(self, action: int) -> None:
+        """Play for `to_move`, and deal on if that ends the hand."""
+        if type(action) is not int or not 0 <= action < NUM_ACTIONS:
+            action = whole_number(action, "an action", 0, NUM_ACTIONS - 1)
+        status = _step(self.states, action)
+        if status >= 0:
+            self._mover = status
+        elif status != _ILLEGAL:
+            self._settle(status)
+        elif self.over:
+            raise ValueError("the game is over, so nobody can move")
+        else:
+            allowed = ", ".join(f"{legal} ({action_name(legal)})" for legal in self.legal_actions())
+            raise IllegalActionError(
+                f"action {action} ({action_name(action)}) is illegal for seat {self.to_move}; "
+                f"the legal actions are {allowed}"
+            )
+
+    def view(self, seat: int) -> View:
+        seat = whole_number(seat, "seat", 0, self._players - 1)
+        visible = np.zeros(1, dtype=STATE)
+        _copy_visible(self.states, seat, visible)
+        return View(visible.tobytes(), seat, self._rules, self.results)
+
+    def copy(self) -> Game:
+        """An independent game with the same future."""
+        return copy.copy(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"states": self.states.tobytes()}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        self.__dict__.update(saved, states=from_bytes(saved["states"]))
+
+    def __repr__(self) -> str:
+        now = f"winner={self.winner}" if self.over else f"to_move={self.to_move}"
+        return f"Game(rules={self._rules}, lives={self.lives}, {now})"
+
+    def _deal(self) -> int:
+        hand = self.hands_played
+        return _deal(self.states, self._decks[hand] if hand < len(self._decks) else b"")
+
+    def _settle(self, status: int) -> None:
+        while status < 0:
+            self._unread += (self.states.tobytes(),)
+            if status == _GAME_OVER:
+                break
+            status = self._deal()
+        self._mover = status
+
+    def _result(self, state: State) -> HandResult:
+        table = state["table"]
+        hands = tuple(members(hand) for hand in state["hands"].tolist()[: self._players])
+        return HandResult(
+            hands=hands,
+            scores=tuple(score(hand, self._rules) for hand in hands),
+            lost=tuple(table["lost"].tolist()[: self._players]),
+            knocker=None if table["knocker"] == NOBODY else int(table["knocker"]),
+            dealer=int(table["dealt_by"]),
+            ending=ENDINGS[table["ending"]],
+        )
+
+
+def check_lives(lives: Any, players: int) -> list[int]:
+    checked = [
+        whole_number(each, "each seat's lives", 0, MAX_LIVES) for each in items(lives, "lives")
+    ]
+    if len(checked) != players:
+        raise ValueError(
+            f"lives must give one number for each of {players} seats, not {len(checked)}"
+        )
+    if sum(each > 0 for each in checked) < 2:
+        raise ValueError("lives must leave at least two seats in the game")
+    return checked
+
+
+def check_deck(deck: Any) -> list[int]:
+    cards = [whole_number(card, "each card of a deck", 0, 51) for card in items(deck, "each deck")]
+    if len(cards) != 52:
+        raise ValueError(f"a deck must hold 52 cards, not {len(cards)}")
+    if missing := set(range(52)).difference(cards):
+        repeated = max(cards, key=cards.count)
+        raise ValueError(
+            f"a deck repeats {card_name(repeated)} and lacks {card_name(min(missing))}"
+        )
+    return cards

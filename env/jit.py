@@ -1,0 +1,78 @@
+"""Numba decorators, with a disk cache that cannot go stale."""
+
+import functools
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Compiled code never allocates, so it can do without Numba's costly reference counts.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that only other compiled code may call."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def compiled(function: F) -> F:
+    """Compile an entry point on its first call from Python, and keep the result on disk.
+
+    Call each with one set of argument types: processes that cache different ones at the same
+    moment can overwrite each other's files.
+    """
+    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    root = _cache_root()
+    if root is not None:
+        # Numba watches only the function's own file, so the folder's name covers its imports.
+        config: Any = numba.config
+        usual = config.CACHE_DIR
+        config.CACHE_DIR = str(root / fingerprint(Path(function.__code__.co_filename)))
+        try:
+            dispatcher.enable_caching()
+        except RuntimeError:
+            pass  # Nowhere to write: compile on every run.
+        finally:
+            config.CACHE_DIR = usual
+    return cast(F, dispatcher)
+
+
+@functools.cache
+def fingerprint(source: Path) -> str:
+    """A digest of a module and of all that it imports from this package."""
+    text = source.read_bytes()
+    digest = hashlib.sha256(text)
+    for dots, module in _RELATIVE_IMPORT.findall(text):
+        imported = source.parents[len(dots) - 1] / (module.decode().replace(".", "/") + ".py")
+        if imported.is_file():
+            digest.update(fingerprint(imported).encode())
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _cache_root() -> Path | None:
+    """The first folder that this user owns and can write to. Cached code is run, so it matters."""
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    places: list[Callable[[], str | Path]] = [
+        lambda: os.environ.get("THIRTYONE_CACHE") or platformdirs.user_cache_dir("thirtyone"),
+        lambda: Path(tempfile.gettempdir(), f"thirtyone-cache-{user}"),
+    ]
+    for place in places:
+        try:
+            folder = Path(place())
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if folder.stat().st_uid == user:
+                tempfile.TemporaryFile(dir=folder).close()
+                return folder
+        except (OSError, RuntimeError):
+            continue
+    return None

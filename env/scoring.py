@@ -1,0 +1,60 @@
+"""What a hand is worth. Compiled code counts in half points, so that 30.5 is a whole number."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .bits import count, ranks_in, ranks_of
+from .cards import RANK_VALUES, mask_of
+from .checks import items
+from .jit import compiled, kernel
+from .rules import Rules, RulesLike, load_rules
+
+THIRTY_ONE = 62
+
+# For each set of ranks in one suit, the value of each rank, or 0 where it is missing.
+VALUES_IN = (np.arange(1 << 13)[:, None] >> np.arange(13) & 1) * np.array(RANK_VALUES)
+TOTAL = VALUES_IN.sum(axis=1).astype(np.int8)
+
+
+@kernel
+def suit_total(cards: int, suit: int) -> int:
+    """In whole points."""
+    return np.int64(TOTAL[ranks_in(cards, suit)])  # pyright: ignore[reportReturnType]
+
+
+@kernel
+def half_points(hand: int, triple: int) -> int:
+    """The score of three cards. `triple` is what three of a kind is worth, or 0."""
+    if triple and count(ranks_of(hand)) == 1 and count(hand) == 3:
+        return triple
+    majors = max(suit_total(hand, 0), suit_total(hand, 1))
+    return 2 * max(majors, max(suit_total(hand, 2), suit_total(hand, 3)))
+
+
+@kernel
+def best_of_four(cards: int, triple: int) -> int:
+    """The best score that a throw from four cards can leave."""
+    best, rest = 0, cards
+    while rest:
+        best = max(best, half_points(cards ^ rest & -rest, triple))
+        rest &= rest - 1
+    return best
+
+
+@compiled
+def _best_half_points(cards: int, triple: int) -> int:
+    return best_of_four(cards, triple) if count(cards) == 4 else half_points(cards, triple)
+
+
+def score(cards: Iterable[int], rules: RulesLike = Rules()) -> float:  # noqa: B008
+    """A hand's score. Of four cards, the best three count."""
+    hand = mask_of(items(cards, "cards"))
+    if hand.bit_count() > 4:
+        raise ValueError(f"a hand has at most four cards, not {hand.bit_count()}")
+    return points(_best_half_points(hand, load_rules(rules).triple))
+
+
+def points(halves: int) -> float:
+    """Half points as people count: 21, or 30.5."""
+    return halves / 2 if halves % 2 else halves // 2

@@ -1,0 +1,162 @@
+"""What one seat knows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .cards import KNOCK, MOVE_KINDS, TAKE, card_names, members
+from .chance import key_from
+from .engine import legal
+from .jit import compiled
+from .rules import Rules
+from .sampling import deal_unseen
+from .state import NO_CARD, NOBODY, from_bytes
+
+if TYPE_CHECKING:
+    from .game import Game
+
+
+class Move(NamedTuple):
+    """A public move. `card` is `None` for a draw or a knock."""
+
+    seat: int
+    kind: str
+    card: int | None
+
+
+class HandResult(NamedTuple):
+    """A finished hand, by seat. A seat that was already out has no cards and scores 0."""
+
+    hands: tuple[tuple[int, ...], ...]
+    scores: tuple[float, ...]
+    lost: tuple[int, ...]
+    knocker: int | None
+    dealer: int
+    ending: str
+
+
+@compiled
+def _legal(states: np.ndarray, seat: int) -> int:
+    return legal(states[0].table, seat, states[0].hands[seat])
+
+
+@compiled
+def _deal_unseen(states: np.ndarray, seat: int, deals: int, key: int) -> None:
+    deal_unseen(states[0], seat, key)
+    states[0].deals = deals
+
+
+class View:
+    """One seat's knowledge, from `Game.view`. It is immutable, and holds no hidden card."""
+
+    __slots__ = ("_data", "results", "rules", "seat")
+    _data: bytes
+    seat: int
+    rules: Rules
+    results: tuple[HandResult, ...]
+
+    def __init__(
+        self, data: bytes, seat: int, rules: Rules, results: tuple[HandResult, ...]
+    ) -> None:
+        for name, value in zip(View.__slots__, (data, results, rules, seat), strict=True):
+            object.__setattr__(self, name, value)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a View cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a View cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self._data, self.seat, self.rules, self.results)
+
+    def states(self) -> np.ndarray:
+        """A fresh array of one engine state for compiled code, blank but for what this seat sees."""
+        return from_bytes(self._data)
+
+    @property
+    def _table(self) -> Any:
+        return self.states()[0]["table"]
+
+    @property
+    def hand(self) -> tuple[int, ...]:
+        return members(int(self.states()[0]["hands"][self.seat]))
+
+    @property
+    def lives(self) -> tuple[int, ...]:
+        table = self._table
+        return tuple(table["lives"][: table["players"]].tolist())
+
+    @property
+    def dealer(self) -> int:
+        return int(self._table["dealer"])
+
+    @property
+    def to_move(self) -> int:
+        return int(self._table["to_move"])
+
+    @property
+    def stock_size(self) -> int:
+        return int(self._table["stock_size"])
+
+    @property
+    def pile(self) -> tuple[int, ...]:
+        """Top card last."""
+        table = self._table
+        return tuple(table["pile"][: table["pile_size"]].tolist())
+
+    @property
+    def knocker(self) -> int | None:
+        knocker = int(self._table["knocker"])
+        return None if knocker == NOBODY else knocker
+
+    @property
+    def known(self) -> tuple[tuple[int, ...], ...]:
+        """For each seat, the cards that everyone saw it take and that it still holds."""
+        table = self._table
+        return tuple(members(cards) for cards in table["known"][: table["players"]].tolist())
+
+    @property
+    def history(self) -> tuple[Move, ...]:
+        """This hand's moves, in order."""
+        table = self._table
+        moves = []
+        for seat, kind, offered, thrown in table["log"][
+            : table["turns"] + table["throwing"]
+        ].tolist():
+            moves.append(Move(seat, MOVE_KINDS[kind], offered if kind == TAKE else None))
+            if kind != KNOCK and thrown != NO_CARD:
+                moves.append(Move(seat, "throw", thrown))
+        return tuple(moves)
+
+    @property
+    def legal_actions(self) -> tuple[int, ...]:
+        """Empty off turn."""
+        return members(_legal(self.states(), self.seat))
+
+    def sample(self, seed: int | None = None) -> Game:
+        """A playable game, with the unseen cards dealt at random to fit this view."""
+        from .game import Game
+
+        states = self.states()
+        _deal_unseen(states, self.seat, len(self.results) + 1, key_from(seed, "sample"))
+        return Game.from_state(states, self.rules, self.results)
+
+    def _knowledge(self) -> tuple[Any, ...]:
+        public = self.lives, self.dealer, self.stock_size, self.pile, self.history
+        return self.seat, self.hand, public, self.rules, self.results
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._knowledge() == other._knowledge()
+
+    def __hash__(self) -> int:
+        return hash(self._knowledge())
+
+    def __repr__(self) -> str:
+        return (
+            f"View(seat={self.seat}, hand=[{card_names(self.hand)}], "
+            f"pile top=[{card_names(self.pile[-1:])}], lives={self.lives}, "
+            f"knocker={self.knocker}, turns={self._table['turns']})"
+        )
