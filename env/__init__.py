@@ -18,3 +18,5 @@ from .game import Game, IllegalActionError
 from .rules import PRESETS, Rules, load_rules
 from .scoring import score
 from .view import HandResult, Move, View
+from .batch import Batch, BatchEnv
+from .win_chance import win_chances

@@ -1,0 +1,3 @@
+"""Matches, ratings, advice and review."""
+
+from .matches import MatchResult, evaluate

@@ -1,0 +1,99 @@
+"""What an agent is."""
+
+import copy
+from typing import Protocol, Self, runtime_checkable
+
+import numpy as np
+
+from ..env import View
+from ..env.chance import key_from
+from ..env.checks import shown, whole_number
+from ..env.state import FIRST_ROW
+
+
+@runtime_checkable
+class Agent(Protocol):
+    def act(self, view: View) -> int:
+        """One of `view.legal_actions`."""
+        ...
+
+
+class AgentError(ValueError):
+    """An agent raised an exception, or chose something that is not a legal action."""
+
+
+class SeededAgent:
+    """An agent whose random choices follow from its seed and from how often it has acted."""
+
+    name = "agent"
+
+    def __init__(self, seed: int | None = 0) -> None:
+        self._key = agent_key(seed)
+
+    def for_game(self, seed: int) -> Self:
+        """The same player with its own random choices."""
+        twin = copy.copy(self)
+        twin._key = agent_key(seed)
+        return twin
+
+    def _next_key(self, view: View) -> int:
+        if not isinstance(view, View):
+            raise ValueError(f"an agent acts on a View from game.view(seat), not {shown(view)}")
+        if not view.legal_actions:
+            raise ValueError(f"it is not seat {view.seat}'s turn")
+        self._key += 1
+        return self._key
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+
+class BatchAgent(SeededAgent):
+    """An agent that can move in many games at once."""
+
+    quick = True
+    """False if a move takes so long that big batches gain nothing."""
+
+    def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        """The movers' actions in `rows` of this package's states, given a random key for each."""
+        raise NotImplementedError
+
+    def act(self, view: View) -> int:
+        keys = np.array([self._next_key(view)], dtype=np.int64)
+        return int(self.act_rows(view.states(), FIRST_ROW, keys)[0])
+
+
+def agent_key(seed: int | None) -> int:
+    return key_from(seed, "agent") >> 1  # Room to count up from it.
+
+
+def for_game(agent: Agent, seed: int) -> Agent:
+    """`agent`, ready for a new game: a built-in one reseeded, a user's class built afresh."""
+    return agent.for_game(seed) if isinstance(agent, SeededAgent) else agent
+
+
+def name_of(agent: object) -> str:
+    name = getattr(agent, "name", None) or getattr(agent, "__name__", None)
+    return name if isinstance(name, str) else type(agent).__name__
+
+
+def checked_action(agent: Agent, view: View, name: str | None = None) -> int:
+    """The agent's move. If it raises or plays illegally, the error names it and the position."""
+    name = name or name_of(agent)
+    try:
+        chosen = agent.act(view)
+    except AgentError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError(
+            f"agent {name} raised {type(error).__name__}: {error}, in {view}"
+        ) from error
+    try:
+        if (action := whole_number(chosen, "an action")) in view.legal_actions:
+            return action
+    except ValueError:
+        pass
+    raise AgentError(
+        f"agent {name} played {shown(chosen)}, but the legal actions are "
+        f"{view.legal_actions}, in {view}"
+    )

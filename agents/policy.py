@@ -1,0 +1,154 @@
+"""Policy files, and the agent that plays one. It needs NumPy, not torch."""
+
+import dataclasses
+import functools
+import math
+import os
+from pathlib import Path
+
+import numpy as np
+
+from ..env import View
+from ..env.chance import mix, uniform
+from ..env.checks import one_of, real_number, shown
+from ..env.encodings import ENCODINGS, Encoding, get_encoding
+from ..env.files import PathLike, naming
+from ..env.jit import compiled
+from ..env.state import FIRST_ROW
+from ..env.tensor_file import read_tensors, write_tensors
+from .base import BatchAgent
+
+FORMAT_VERSION = 1
+POLICY_FILE = "policy.safetensors"
+SHIPPED = Path(__file__).parents[1] / "checkpoints" / "net.safetensors"
+MAX_FILE_BYTES = 128 * 2**20
+MAX_LAYERS = 16
+MAX_WIDTH = 4096
+_ROWS_AT_ONCE = 1024  # Keeps the layers' outputs in the processor's cache.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Policy:
+    """A stack of linear layers with ReLU between them, from an observation to action logits."""
+
+    encoding: Encoding
+    tensors: dict[str, np.ndarray]
+    """`policy.N.weight` and `policy.N.bias` for each layer, and any others that training keeps."""
+    temperature: float = 0.0
+    """0 plays the likeliest move; 1 samples moves as training did."""
+
+    def __post_init__(self) -> None:
+        real_number(self.temperature, "temperature", 0, 100)
+        layers = sum(name.startswith("policy.") for name in self.tensors) // 2
+        if not 1 <= layers <= MAX_LAYERS:
+            raise ValueError(f"a policy has 1 to {MAX_LAYERS} layers, not {layers}")
+        inputs, stack = self.encoding.layout.size, []
+        for layer in range(layers):
+            weight, bias = (self._tensor(f"policy.{layer}.{part}") for part in ("weight", "bias"))
+            outputs = self.encoding.num_actions if layer == layers - 1 else bias.size
+            if not 1 <= outputs <= MAX_WIDTH:
+                raise ValueError(f"a layer is 1 to {MAX_WIDTH:,} wide, not {outputs:,}")
+            if weight.shape != (outputs, inputs) or bias.shape != (outputs,):
+                raise ValueError(
+                    f"layer {layer} has the wrong shape: weight {weight.shape} and bias "
+                    f"{bias.shape}, where {(outputs, inputs)} and {(outputs,)} would fit"
+                )
+            stack.append((np.ascontiguousarray(weight.T, np.float32), bias.astype(np.float32)))
+            inputs = outputs
+        object.__setattr__(self, "_layers", stack)
+
+    def _tensor(self, name: str) -> np.ndarray:
+        if name not in self.tensors:
+            raise ValueError(f"the tensor {shown(name)} is missing")
+        return self.tensors[name]
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Policy":
+        """Read a policy file, or a training run's folder."""
+        if os.path.isdir(path):
+            path = Path(path, POLICY_FILE)
+        with naming(path):
+            header, tensors = read_tensors(path, "policy", FORMAT_VERSION, MAX_FILE_BYTES)
+            encoding = get_encoding(one_of(header.get("encoding"), "its encoding", ENCODINGS))
+            return cls(encoding, tensors, header.get("temperature", 0.0))
+
+    def save(self, path: PathLike) -> None:
+        header = {"encoding": self.encoding.name, "temperature": self.temperature}
+        write_tensors(path, "policy", FORMAT_VERSION, header, self.tensors)
+
+    def logits(self, observations: np.ndarray) -> np.ndarray:
+        """[rows, features] to [rows, actions], before masking."""
+        *hidden, (weight, bias) = self._layers  # pyright: ignore[reportAttributeAccessIssue]
+        values = observations
+        for layer_weight, layer_bias in hidden:
+            values = values @ layer_weight
+            _add_and_rectify(values, layer_bias)
+        return values @ weight + bias
+
+    def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The movers' logits and masks in `rows` of this package's states."""
+        logits, masks = [], []
+        for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
+            seen, mask = self.encoding.observe_rows(states, rows[start : start + _ROWS_AT_ONCE])
+            logits.append(self.logits(seen))
+            masks.append(mask)
+        return np.concatenate(logits), np.concatenate(masks)
+
+
+@functools.cache
+def shipped_policy() -> Policy:
+    return Policy.load(SHIPPED)
+
+
+@compiled
+def _add_and_rectify(values: np.ndarray, bias: np.ndarray) -> None:
+    for row in range(len(values)):
+        for column in range(len(bias)):
+            value = values[row, column] + bias[column]
+            values[row, column] = value if value > 0 else np.float32(0)
+
+
+@compiled
+def choose(
+    logits: np.ndarray, masks: np.ndarray, temperature: float, keys: np.ndarray, out: np.ndarray
+) -> None:
+    """An allowed action for each row: the likeliest at temperature 0, else a sample."""
+    for row in range(len(logits)):
+        best, chosen = -math.inf, -1
+        for action in range(logits.shape[1]):
+            if masks[row, action]:
+                value = float(logits[row, action])
+                if temperature:  # The largest logit plus Gumbel noise is a softmax sample.
+                    value -= temperature * math.log(-math.log(uniform(mix(keys[row], action))))
+                if chosen < 0 or value > best:
+                    best, chosen = value, action
+        out[row] = max(chosen, 0)
+
+
+def probabilities(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """The softmax over each row's allowed actions."""
+    allowed = np.where(masks, logits, -np.inf)
+    weights = np.exp(allowed - allowed.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+class PolicyAgent(BatchAgent):
+    def __init__(self, policy: Policy, seed: int | None = 0, name: str = "policy") -> None:
+        super().__init__(seed)
+        self.policy, self.name = policy, name
+
+    def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        actions = np.empty(len(rows), dtype=np.int64)
+        logits, masks = self.policy.rows_logits(states, rows)
+        choose(logits, masks, float(self.policy.temperature), keys, actions)
+        self.policy.encoding.translate(states, rows, actions)
+        return actions
+
+    def preferences(self, view: View) -> dict[int, float]:
+        """The network's probability for each of `view`'s legal actions."""
+        if not view.legal_actions:
+            return {}
+        logits, masks = self.policy.rows_logits(view.states(), FIRST_ROW)
+        chances = probabilities(logits, masks)[0].tolist()
+        allowed = np.flatnonzero(masks[0]).tolist()
+        return {self.policy.encoding.action(view, each): chances[each] for each in allowed}

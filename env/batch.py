@@ -1,0 +1,138 @@
+"""Many games, stepped together in compiled code."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import episodes, full_state
+from .arena import Arena
+from .chance import key_from
+from .checks import whole_number
+from .rules import RulesLike
+from .state import NOBODY
+
+
+class Batch(NamedTuple):
+    """The games after a call. The arrays are reused by the next call: copy what you keep."""
+
+    observation: np.ndarray
+    """[games, features], the mover's. Where `done` is set, it opens the next episode."""
+    action_mask: np.ndarray
+    """[games, actions]"""
+    seat: np.ndarray
+    """[games], the mover"""
+    reward: np.ndarray
+    """[games, players], what the step brought each seat"""
+    done: np.ndarray
+    """[games], whether the step ended an episode"""
+
+
+@functools.cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Keyed by process too, because a forked child does not inherit running threads."""
+    return ThreadPoolExecutor(threads)
+
+
+class BatchEnv:
+    """Steps `num_games` games at once, and restarts the ones that end.
+
+    `num_players` and `rules` may be lists; each episode then draws one of each. With
+    `episode="hand"` an episode is a single hand, and with `random_lives` each seat starts on 1 to
+    the rules' number of lives. `threads` shares the work out, and does not change the games.
+    """
+
+    def __init__(
+        self,
+        num_games: int = 256,
+        num_players: int | Sequence[int] = 2,
+        rules: RulesLike | Sequence[RulesLike] = "county",
+        encoding: str = "cards",
+        reward: str = "win",
+        illegal: str = "forfeit",
+        seed: int | None = 0,
+        episode: str = "game",
+        random_lives: bool = False,
+        threads: int = 1,
+    ) -> None:
+        self.arena = Arena(
+            num_games, num_players, rules, encoding, reward, illegal, episode, random_lives
+        )
+        """The games themselves, for this package's compiled agents."""
+        self.encoding = self.arena.encoding
+        self.num_games = games = len(self.arena.rows)
+        parts = min(whole_number(threads, "threads", 1, 256), games)
+        self._parts = [slice(games * k // parts, games * (k + 1) // parts) for k in range(parts)]
+        seats = np.zeros(games, dtype=np.int64)
+        self._now = Batch(*self.encoding.buffers(games), seats, self.arena.rewards, self.arena.done)
+        self._started = False
+        self._seed(seed)
+
+    def reset(self, seed: int | None = None) -> Batch:
+        """Start new episodes everywhere; with a seed, the same ones as a new batch with it."""
+        if seed is not None:
+            self._seed(seed)
+        self.arena.rewards.fill(0)
+        self.arena.done.fill(False)
+        self.arena.begin(self.arena.rows)
+        self._started = True
+        self._share_out(self._observe)
+        return self._now
+
+    def step(self, actions: Any) -> Batch:
+        """Play one action in each game."""
+        self._need_reset()
+        arena = self.arena
+        checked = arena.checked(actions)
+        arena.refuse_illegal(arena.rows, checked)
+
+        def advance(part: slice) -> None:
+            rows, chosen = arena.rows[part], checked[part]
+            arena.rewards[part] = 0
+            self.encoding.translate(arena.states, rows, chosen)
+            try:
+                arena.play(rows, chosen)
+            finally:  # A forfeit's warning can be set to raise.
+                arena.begin(rows[arena.done[part]])
+                self._observe(part)
+
+        self._share_out(advance)
+        return self._now
+
+    def random_actions(self) -> np.ndarray:
+        """A random legal action for each game, fixed by the seed."""
+        self._need_reset()
+        actions = np.empty(self.num_games, dtype=np.int64)
+        self._action_key += 1
+        episodes.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, 0, actions)
+        return actions
+
+    def state(self) -> np.ndarray:
+        """[games, features]: every card, as in the AEC environment's `state()`."""
+        self._need_reset()
+        return full_state.of(self.arena.states)
+
+    def _seed(self, seed: int | None) -> None:
+        self.arena.seed(seed)
+        self._action_key = key_from(seed, "random actions") >> 1
+
+    def _need_reset(self) -> None:
+        if not self._started:
+            raise RuntimeError("call reset() first")
+
+    def _observe(self, part: slice) -> None:
+        states, rows, now = self.arena.states, self.arena.rows[part], self._now
+        self.encoding.write(states, rows, NOBODY, now.observation[part], now.action_mask[part])
+        episodes.movers(states, rows, now.seat[part])
+
+    def _share_out(self, work: Callable[[slice], None]) -> None:
+        mine, *rest = self._parts
+        others = [_pool(len(rest), os.getpid()).submit(work, part) for part in rest]
+        try:
+            work(mine)
+        finally:
+            for other in others:
+                other.result()

@@ -1,0 +1,166 @@
+"""Everything that a training run depends on, and its TOML form."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..agents.policy import MAX_LAYERS, MAX_WIDTH
+from ..env import PRESETS, Rules, load_rules
+from ..env.checks import items, known_keys, real_number, shown, whole_number
+from ..env.files import PathLike, naming, read_toml
+
+FORMAT_VERSION = 1
+DEFAULT_STEPS = 10_000_000
+MAX_BATCH = 2**20
+MAX_MINIBATCH = 2**16
+MAX_PARAMETERS = 16_000_000
+
+Check = Callable[[Any, str], Any]
+
+
+def _whole(low: int | None, high: int | None) -> Check:
+    return lambda value, key: whole_number(value, key, low, high)
+
+
+def _real(low: float, high: float) -> Check:
+    return lambda value, key: real_number(value, key, low, high)
+
+
+def _optional(check: Check) -> Check:
+    return lambda value, key: None if value is None else check(value, key)
+
+
+def _list(check: Check, least: int = 1, most: int = 64) -> Check:
+    def checked(value: Any, key: str) -> tuple[Any, ...]:
+        alone = isinstance(value, str | int | Rules | Mapping | os.PathLike)
+        several = [value] if alone else items(value, key)
+        if not least <= len(several) <= most:
+            raise ValueError(f"{key} must list {least} to {most} entries, not {len(several)}")
+        return tuple(check(each, f"each of {key}") for each in several)
+
+    return checked
+
+
+def _text(value: Any, key: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"{key} must be text in quotes, not {shown(value)}")
+    return os.fsdecode(value)
+
+
+def _rules(value: Any, key: str) -> Rules:
+    return Rules.from_dict(value) if isinstance(value, Mapping) else load_rules(value)
+
+
+def _setting(default: Any, check: Check, meaning: str) -> Any:
+    return dataclasses.field(default=default, metadata={"check": check, "meaning": meaning})
+
+
+_COUNTY, _THREE_LIVES = PRESETS.values()
+_MIXED_RULES = (*[_COUNTY] * 6, *[_THREE_LIVES] * 2, Rules(9), Rules(6, three_of_a_kind=30))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Config:
+    """Training settings. In a list of rules, players or opponents, a repeat adds weight."""
+
+    steps: int | None = _setting(
+        None, _optional(_whole(1, 10**13)), "Decisions to learn from; 10,000,000 without `minutes`"
+    )
+    minutes: float | None = _setting(
+        None, _optional(_real(0.001, 1e6)), "A time budget; with `steps`, whichever ends first"
+    )
+    seed: int = _setting(0, _whole(None, None), "Fixes the first weights and every deal")
+    rules: Any = _setting(
+        _MIXED_RULES, _list(_rules), "Presets, rules files or inline tables; each hand draws one"
+    )
+    players: Any = _setting(
+        (2, 2, 2, 3, 4), _list(_whole(2, 4)), "Table sizes; each hand draws one"
+    )
+    opponents: Any = _setting(
+        ("self",), _list(_text), "`self`, `past`, levels or policies; they share the games evenly"
+    )
+    init: str | None = _setting(None, _optional(_text), "A policy or a run to start from")
+    device: str = _setting("cpu", _text, "`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best")
+    threads: int = _setting(1, _whole(1, 256), "Torch threads in each process")
+    hidden: Any = _setting(
+        (256, 256, 128),
+        _list(_whole(1, MAX_WIDTH), most=MAX_LAYERS - 1),
+        "Layer widths; `init` brings its own",
+    )
+    num_games: int = _setting(512, _whole(1, 2**15), "Games played at once, in each process")
+    rollout_steps: int = _setting(128, _whole(16, 4096), "Decisions in each game between updates")
+    epochs: int = _setting(1, _whole(1, 64), "Passes over each rollout")
+    minibatches: int = _setting(32, _whole(1, 1024), "Optimiser steps in each pass")
+    learning_rate: float = _setting(2e-3, _real(0, 1), "At the start; it falls linearly to 0")
+    entropy: float = _setting(0.03, _real(0, 10), "The entropy bonus at the start")
+    final_entropy: float = _setting(0.0, _real(0, 10), "The entropy bonus at the end")
+    clip: float = _setting(0.2, _real(0.001, 10), "PPO's clipping range")
+    gae_lambda: float = _setting(0.7, _real(0, 1), "GAE's λ, along each seat's own decisions")
+    value_weight: float = _setting(0.5, _real(0, 100), "The value loss's weight")
+    max_grad_norm: float = _setting(0.5, _real(1e-6, 1e6), "Gradients are clipped to this norm")
+    temperature: float = _setting(
+        0.0, _real(0, 100), "How the saved policy plays: 0 takes the likeliest move, 1 samples"
+    )
+    snapshot_every: int = _setting(
+        1_000_000, _whole(1, None), "Decisions between the snapshots that `past` plays"
+    )
+    snapshots: int = _setting(4, _whole(1, 16), "How many of the latest snapshots `past` keeps")
+    eval_every: int = _setting(2_500_000, _whole(1, None), "Decisions between logged win rates")
+    eval_games: int = _setting(400, _whole(0, 10**6), "Games against each opponent; 0 for none")
+    eval_against: Any = _setting(
+        ("easy", "medium", "hard", "expert"), _list(_text, least=0), "Those opponents"
+    )
+    save_seconds: float = _setting(10.0, _real(0, 86_400), "Seconds between saves")
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = field.metadata["check"](getattr(self, field.name), field.name)
+            object.__setattr__(self, field.name, value)
+        if self.steps is None and self.minutes is None:
+            object.__setattr__(self, "steps", DEFAULT_STEPS)
+        batch = self.num_games * self.rollout_steps
+        whole_number(batch, "num_games × rollout_steps", self.minibatches, MAX_BATCH)
+        whole_number(batch // self.minibatches, "the size of a minibatch", 1, MAX_MINIBATCH)
+        whole_number(len(self.opponents), "the number of opponents", 1, self.num_games)
+        weights = sum(a * b for a, b in zip(self.hidden, self.hidden[1:], strict=False))
+        whole_number(weights, "the number of weights between hidden layers", 0, MAX_PARAMETERS)
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Config":
+        settings = dict(values)
+        if whole_number(settings.pop("version", 1), "version", 1) > FORMAT_VERSION:
+            raise ValueError("it is from a newer thirtyone; please upgrade")
+        known_keys(settings, [field.name for field in dataclasses.fields(cls)])
+        for key, value in settings.items():
+            if key == "steps" and isinstance(value, float) and value.is_integer():
+                settings[key] = int(value)  # TOML reads 1e7 as a float.
+        return cls(**settings)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Config":
+        with naming(path):
+            return cls.from_dict(read_toml(path))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, without the ones that are unset."""
+        values = {key: value for key, value in vars(self).items() if value is not None}
+        values["rules"] = [
+            str(rules)
+            if rules in PRESETS.values()
+            else {key: value for key, value in rules.to_dict().items() if value is not None}
+            for rules in self.rules
+        ]
+        return {"version": FORMAT_VERSION, **values}
+
+    def to_toml(self) -> str:
+        return "".join(f"{key} = {toml_value(value)}\n" for key, value in self.to_dict().items())
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml_value(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
