@@ -59,8 +59,10 @@ class BatchAgent(SeededAgent):
         raise NotImplementedError
 
     def act(self, view: View) -> int:
-        keys = np.array([self._next_key(view)], dtype=np.int64)
-        return int(self.act_rows(view.states(), FIRST_ROW, keys)[0])
+        return self.act_with_key(view, self._next_key(view))
+
+    def act_with_key(self, view: View, key: int) -> int:
+        return int(self.act_rows(view.states(), FIRST_ROW, np.array([key], dtype=np.int64))[0])
 
 
 def agent_key(seed: int | None) -> int:

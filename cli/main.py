@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from .output import notice
+from .play import play
+from .review import review
 
 app = typer.Typer(
     help="Thirty-One (Scat): play it, study it, and train agents for it.",
@@ -18,6 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
+app.command("play", epilog="Example: thirtyone play --vs expert --vs hard --name Sam")(play)
+app.command("review", epilog="Example: thirtyone review game.json")(review)
 
 
 @app.callback(invoke_without_command=True)

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import locale
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import metadata
 from typing import Any
 
@@ -22,7 +24,15 @@ def printable(text: object) -> str:
 
 def ascii_only() -> bool:
     """Whether the terminal cannot be trusted with suit symbols."""
-    return "utf" not in (sys.stdout.encoding or "").lower()
+    # A full-screen app swaps stdout for an object that has no encoding.
+    encoding = getattr(sys.stdout, "encoding", None) or getattr(sys.__stdout__, "encoding", "")
+    if "utf" not in encoding.lower():
+        return True
+    if os.name == "nt" or os.getenv("PYTHONIOENCODING") or os.getenv("PYTHONUTF8"):
+        return False
+    # Unasked, Python turns UTF-8 mode on in the C locale, and from 3.15 in every locale.
+    in_c_locale = bool(sys.flags.utf8_mode) and sys.version_info < (3, 15)
+    return in_c_locale or "utf" not in locale.getencoding().lower()
 
 
 def notice(message: str) -> None:
@@ -31,6 +41,32 @@ def notice(message: str) -> None:
 
 def print_json(content: dict[str, Any]) -> None:
     print(json.dumps({"version": metadata.version("thirtyone"), **content}))
+
+
+def percent_range(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.1%} to {interval[1]:.1%}"
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> None:
+    """The first `text_columns` line up on the left, and the numbers after them on the right."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.ASCII2 if ascii_only() else box.SIMPLE_HEAD, show_edge=False)
+    for column, heading in enumerate(headings):
+        justify = "left" if column < text_columns else "right"
+        table.add_column(Text(printable(heading)), justify=justify, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    screen = console()
+    if not screen.is_terminal:
+        screen.width = 1000  # A file or a pipe has no edge to fold at.
+    with screen.capture() as captured:
+        screen.print(table)
+    print(captured.get(), end="")
 
 
 @contextlib.contextmanager

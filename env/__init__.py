@@ -1,5 +1,7 @@
-"""The rules engine, and the environments built on it."""
+"""The rules engine, and the environments built on it. Importing this registers their id."""
 
+from .aec import ThirtyOneAEC, aec_env
+from .batch import Batch, BatchEnv
 from .cards import (
     DRAW,
     KNOCK,
@@ -14,9 +16,18 @@ from .cards import (
     parse_cards,
     throw,
 )
+from .decoding import decode
+from .encodings import Encoding, get_encoding
 from .game import Game, IllegalActionError
+from .registry import ENV_ID, register
 from .rules import PRESETS, Rules, load_rules
 from .scoring import score
+from .text import describe
 from .view import HandResult, Move, View
-from .batch import Batch, BatchEnv
 from .win_chance import win_chances
+
+register()
+
+__all__ = [
+    "DRAW", "ENV_ID", "KNOCK", "NUM_ACTIONS", "PRESETS", "SHOW", "TAKE", "THROW", "Batch", "BatchEnv", "Encoding", "Game", "HandResult", "IllegalActionError", "Move", "Rules", "ThirtyOneAEC", "View", "action_name", "aec_env", "card_name", "card_names", "card_value", "decode", "describe", "get_encoding", "load_rules", "parse_cards", "score", "throw", "win_chances",
+]

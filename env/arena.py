@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from . import episodes
+from . import batch_loops
 from .chance import key_from
 from .checks import flag, one_of, shown, whole_number
 from .encodings import get_encoding
@@ -55,11 +55,11 @@ class Arena:
         kind = reward_kind(reward)
         one_hand = one_of(episode, "episode", ("game", "hand")) == "hand"
         settings = kind, one_hand, flag(random_lives, "random_lives")
-        self._settings = np.array([settings], dtype=episodes.SETTINGS)
+        self._settings = np.array([settings], dtype=batch_loops.SETTINGS)
         self._chances = chances_for(kind)
         kinds = [(n, each.lives, each.triple) for n, each in itertools.product(sizes, choices)]
         self._tables = np.array(kinds, dtype=np.int64)
-        self._ledgers = np.zeros(games, dtype=episodes.LEDGER)
+        self._ledgers = np.zeros(games, dtype=batch_loops.LEDGER)
         self.states = np.zeros(games, dtype=STATE)
         self.rows = np.arange(games, dtype=np.int64)
         self.rewards = np.zeros((games, max(sizes)), dtype=np.float32)
@@ -71,7 +71,7 @@ class Arena:
         self._ledgers["episodes"] = 0
 
     def begin(self, rows: np.ndarray) -> None:
-        episodes.begin(
+        batch_loops.begin(
             self.states, rows, self._ledgers, self._tables, self._settings, self._chances
         )
 
@@ -87,7 +87,7 @@ class Arena:
         if given.dtype.kind not in "iu":
             raise ValueError(f"actions must be whole numbers from 0 to {last}, not {given.dtype}")
         checked = given.astype(np.int64)
-        if (wrong := episodes.first_outside(checked, last + 1)) >= 0:
+        if (wrong := batch_loops.first_outside(checked, last + 1)) >= 0:
             whole_number(given[wrong], f"the action for game {wrong}", 0, last)
         return checked
 
@@ -96,7 +96,7 @@ class Arena:
         if self._raises:
             translated = actions.copy()
             self.encoding.translate(self.states, rows, translated)
-            if (wrong := episodes.first_illegal(self.states, rows, translated)) >= 0:
+            if (wrong := batch_loops.first_illegal(self.states, rows, translated)) >= 0:
                 raise IllegalActionError(
                     f"action {actions[wrong]} is illegal in game {rows[wrong]}; see its mask"
                 )
@@ -104,6 +104,6 @@ class Arena:
     def play(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Play the engine's actions. Adds to `rewards` and sets `done` in those rows."""
         tally = self._ledgers, self._settings, self._chances, self.rewards, self.done
-        if episodes.play(self.states, rows, actions, *tally) and not self._warned:
+        if batch_loops.play(self.states, rows, actions, *tally) and not self._warned:
             self._warned = True
             warnings.warn(FORFEIT_WARNING, stacklevel=2)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import episodes, full_state
+from . import batch_loops, full_state
 from .arena import Arena
 from .chance import key_from
 from .checks import whole_number
@@ -107,7 +107,7 @@ class BatchEnv:
         self._need_reset()
         actions = np.empty(self.num_games, dtype=np.int64)
         self._action_key += 1
-        episodes.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, 0, actions)
+        batch_loops.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, 0, actions)
         return actions
 
     def state(self) -> np.ndarray:
@@ -126,7 +126,7 @@ class BatchEnv:
     def _observe(self, part: slice) -> None:
         states, rows, now = self.arena.states, self.arena.rows[part], self._now
         self.encoding.write(states, rows, NOBODY, now.observation[part], now.action_mask[part])
-        episodes.movers(states, rows, now.seat[part])
+        batch_loops.movers(states, rows, now.seat[part])
 
     def _share_out(self, work: Callable[[slice], None]) -> None:
         mine, *rest = self._parts

@@ -95,6 +95,7 @@ class Game:
             if not starting[dealer]:
                 raise ValueError(f"seat {dealer} has no lives, so it cannot be the dealer")
         self._decks = tuple(bytes(check_deck(deck)) for deck in items(decks, "decks"))
+        self._starting_lives = tuple(starting)
         self._results: tuple[HandResult, ...] = ()
         self._unread: tuple[bytes, ...] = ()  # Finished hands not yet turned into results.
         self._bind(np.zeros(1, dtype=STATE), players)
@@ -111,6 +112,8 @@ class Game:
         game._rules, game._decks, game._results, game._unread = rules, (), results, ()
         table = states[0]["table"]
         game._bind(states, int(table["players"]))
+        paid = np.array([game.lives, *(result.lost for result in results)])
+        game._starting_lives = tuple(paid.sum(axis=0).tolist())
         game._mover = int(table["to_move"]) if table["winner"] == NOBODY else _GAME_OVER
         return game
 
@@ -151,6 +154,10 @@ class Game:
     @property
     def lives(self) -> tuple[int, ...]:
         return tuple(self._table["lives"].tolist()[: self._players])
+
+    @property
+    def starting_lives(self) -> tuple[int, ...]:
+        return self._starting_lives
 
     @property
     def hands(self) -> tuple[tuple[int, ...], ...]:

@@ -1,0 +1,108 @@
+"""The Gymnasium environment: seat 0 against agents."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ..env import DRAW, Game
+from ..env.checks import items, whole_number
+from ..env.episode import RENDER_MODES, Episode
+from ..env.rules import RulesLike
+from .base import Agent, checked_action, for_game
+from .loading import AgentLike, load_agent
+
+_MOST_DEALS = 1000
+
+
+def load_opponents(opponents: Sequence[AgentLike]) -> list[Agent]:
+    several = [opponents] if isinstance(opponents, str | os.PathLike) else items(opponents, "opponents")
+    whole_number(len(several), "the number of opponents", 1, 3)
+    return [load_agent(each) for each in several]
+
+
+class SingleSeatEnv(gymnasium.Env):
+    """An episode ends when seat 0 has won or is out."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponents: Sequence[AgentLike] = ("medium",),
+        rules: RulesLike = "county",
+        encoding: str = "cards",
+        reward: str = "win",
+        illegal: str = "forfeit",
+        max_cycles: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self.set_opponents(opponents)
+        self._episode = Episode(2, rules, encoding, reward, illegal, max_cycles, render_mode)
+        self.render_mode = render_mode
+        self.encoding = self._episode.encoding
+        self.observation_space = spaces.Box(0, 1, (self.encoding.layout.size,), np.float32)
+        self.action_space = spaces.Discrete(self.encoding.num_actions)
+        self._mask: np.ndarray | None = None
+
+    @property
+    def game(self) -> Game:
+        return self._episode.game
+
+    def set_opponents(self, opponents: Sequence[AgentLike]) -> None:
+        """Change who sits in the other seats, from the next reset on."""
+        self._opponents = load_opponents(opponents)
+
+    def action_masks(self) -> np.ndarray:
+        if self._mask is None:
+            raise RuntimeError("call reset() first")
+        return self._mask.copy()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """`options` may hold `dealer`, `lives` and `decks`, as `Game` takes them."""
+        seed = None if seed is None else whole_number(seed, "the seed", 0)
+        super().reset(seed=seed)
+        episode = self._episode
+        for _ in range(_MOST_DEALS):
+            episode.reset(seed, options, players=len(self._opponents) + 1)
+            self._seated = [
+                for_game(agent, int(self.np_random.integers(2**62))) for agent in self._opponents
+            ]
+            self._let_opponents_move()
+            if not (episode.terminated or episode.truncated):
+                return self._show()
+            seed = None
+        raise ValueError("with these options the game is over for seat 0 before it can move")
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        episode = self._episode
+        episode.play(action)
+        self._let_opponents_move()
+        rewards = episode.rewards()
+        observation, info = self._show()
+        reward = rewards[0] if rewards else 0.0
+        return observation, reward, episode.terminated, episode.truncated, info
+
+    def render(self) -> Any:
+        return self._episode.render(0)
+
+    def _let_opponents_move(self) -> None:
+        episode, game = self._episode, self.game
+        while not (episode.terminated or episode.truncated) and (seat := game.to_move) != 0:
+            if game.lives[0] == 0:
+                break
+            episode.play_engine_action(checked_action(self._seated[seat - 1], game.view(seat)))
+        if game.lives[0] == 0:
+            episode.terminated, episode.truncated = True, False
+
+    def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
+        observation, self._mask = self._episode.observe(0)
+        if not self._mask.any():
+            self._mask[DRAW] = 1  # Trainers take a softmax over the last mask too.
+        if self.render_mode == "human":
+            self.render()
+        return observation, {"action_mask": self._mask.copy()}

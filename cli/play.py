@@ -1,0 +1,127 @@
+"""`thirtyone play`."""
+
+import io
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .options import AGENT_NAMES
+from .output import announce_compiling, notice
+from .table.terminal import has_terminal, tidy_on_sigterm
+
+if TYPE_CHECKING:
+    from ..env.record import Record
+    from .table.saves import SaveFile
+    from .table.sitting import Sitting
+
+
+def play(
+    vs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--vs", metavar="AGENT", help=f"An opponent; repeat for more. One of {AGENT_NAMES}."
+        ),
+    ] = None,
+    humans: Annotated[
+        int | None, typer.Option("--humans", help="People at this keyboard, 1 to 4.")
+    ] = None,
+    name: Annotated[
+        list[str] | None, typer.Option("--name", help="A person's name; repeat for more.")
+    ] = None,
+    rules: Annotated[
+        str | None,
+        typer.Option("--rules", help="county (the default), three-lives, or a rules file."),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option("--seed", help="The same seed deals the same cards.")
+    ] = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Play line by line, without the full screen.")
+    ] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option("--save", metavar="FILE", help="Save here, not in your data folder."),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the last unfinished game, or with FILE.")
+    ] = False,
+) -> None:
+    """Play against the computer, or with friends at one keyboard."""
+    announce_compiling()
+    from ..env import load_rules
+    from ..env.record import Record
+    from .table.saves import SaveFile
+    from .table.seating import seats_from_flags
+
+    if resume:
+        fixed = {"--humans": humans, "--name": name or None, "--rules": rules, "--seed": seed}
+        if given := [flag for flag, value in fixed.items() if value is not None]:
+            raise ValueError(f"a resumed game keeps its seats, rules and cards: drop {given[0]}")
+        record, save_file = _resumed(save, vs or [])
+    else:
+        seats = seats_from_flags(1 if humans is None else humans, name or [], vs or [])
+        record = Record.new(load_rules("county" if rules is None else rules), seats, seed)
+        save_file = SaveFile.create(save)
+    with tidy_on_sigterm():
+        if has_terminal() and not plain:
+            from .screens.app import run_table
+
+            choose = not (resume or vs or humans is not None)
+            sitting = run_table(record, save_file, start_screen=choose)
+        else:
+            sitting = _run_plain(record, save_file)
+    _say_goodbye(sitting)
+
+
+def _resumed(path: Path | None, allowed: list[str]) -> "tuple[Record, SaveFile]":
+    from ..env.files import naming
+    from ..env.record import load_record
+    from .table.saves import SaveFile, latest_unfinished
+    from .table.seating import check_resumable
+
+    found = (path, load_record(path)) if path else latest_unfinished()
+    if found is None:
+        raise ValueError("there is no unfinished game to resume; to name a file, add --save FILE")
+    path, record = found
+    with naming(path):
+        if record.replay().over:
+            raise ValueError("this game is finished; `thirtyone review` goes through it")
+        check_resumable(record, allowed)
+    return record, SaveFile(path, exists=True)
+
+
+def _run_plain(record: "Record", save_file: "SaveFile") -> "Sitting":
+    from .table.plain import play_plain
+    from .table.sitting import Sitting
+
+    if sum(seat.agent is None for seat in record.seats) > 1 and not has_terminal():
+        raise ValueError("several people need a terminal, so that their cards can be hidden")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    sitting = Sitting(record, save_file)
+    try:
+        play_plain(sitting)
+    except KeyboardInterrupt:
+        print()
+        _say_goodbye(sitting)
+        raise
+    return sitting
+
+
+def _say_goodbye(sitting: "Sitting | None") -> None:
+    from .table.seating import imported_agents
+
+    if sitting is None:
+        return
+    if sitting.save_file.problem:
+        notice(sitting.save_file.problem)
+        return
+    path = shlex.quote(str(sitting.save_file.path))
+    if sitting.game.over:
+        notice(f"Saved. To go through the game: thirtyone review {path}")
+    else:
+        again = "".join(f" --vs {agent}" for agent in imported_agents(sitting.record))
+        notice(f"Saved. To go on: thirtyone play --resume --save {path}{again}")

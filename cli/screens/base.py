@@ -1,0 +1,101 @@
+"""What the screens share: things to click, one path for keys and clicks, and background work."""
+
+import asyncio
+import concurrent.futures
+import threading
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.dom import DOMNode
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Static
+
+from ..output import ascii_only
+from .art import Painter, key_label
+
+T = TypeVar("T")
+
+
+class Spot(Static):
+    """Lines of text. If it has a `key`, a click on it does what that key does."""
+
+    class Clicked(Message):
+        def __init__(self, key: str) -> None:
+            super().__init__()
+            self.key = key
+
+    def __init__(self, id: str | None = None, key: str = "", text: Text | str = "") -> None:
+        super().__init__(text, id=id, markup=False)
+        self.key = key
+        self._drawn: Text | None = None
+
+    def draw(self, lines: Iterable[Text | str]) -> None:
+        text = Text("\n").join(Text.assemble(line) for line in lines)
+        if text != self._drawn:
+            self._drawn = text
+            self.update(text)
+
+    def on_click(self, event: events.Click) -> None:
+        if self.key:
+            event.stop()
+            self.post_message(self.Clicked(self.key))
+
+
+def key_spot(id: str, key: str, meaning: str) -> Spot:
+    """A key's name and meaning, which can be clicked instead."""
+    return Spot(id, key.lower(), key_label(key, meaning))
+
+
+class KeyScreen(Screen[None]):
+    """A screen on which every key and every click comes to `press`, in lower case."""
+
+    def press(self, key: str) -> None:
+        raise NotImplementedError
+
+    def spot(self, id: str) -> Spot:
+        return self.query_one(f"#{id}", Spot)
+
+    @property
+    def painter(self) -> Painter:
+        return Painter.fitting(*self.app.size, outlines=self.app.no_color or ascii_only())
+
+    def on_key(self, event: events.Key) -> None:
+        if not event.key.startswith("ctrl+"):
+            self._route((event.character or "").lower() if event.is_printable else event.key)
+
+    def on_spot_clicked(self, message: Spot.Clicked) -> None:
+        self._route(message.key)
+
+    def _route(self, key: str) -> None:
+        if self.is_active:  # Keys typed ahead can still arrive after the screen is closed.
+            self.press(key)
+
+
+def start_task(owner: DOMNode, task: Callable[[], Awaitable[None]], group: str = "default") -> None:
+    """Run `task` while `owner` lives. A fault that the user can mend closes the screen cleanly."""
+
+    async def guarded() -> None:
+        try:
+            await task()
+        except (ValueError, OSError) as error:
+            owner.app.exit(error)
+
+    owner.run_worker(guarded, group=group)
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Run `work` without freezing the screen, in a thread that never holds up quitting."""
+    outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)

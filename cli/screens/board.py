@@ -1,0 +1,129 @@
+"""The felt: the opponents, the stock and pile, and the nearest seat's cards."""
+
+from collections.abc import Collection
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from ...env import SHOW
+from ..table.scene import NEW, Card, Player, Scene
+from ..table.sitting import THROW_KEYS
+from ..table.wording import Narrator
+from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn
+from .base import Spot
+
+
+class Opponents(Horizontal):
+    """Every seat but the nearest, in the order of play."""
+
+    def compose(self) -> ComposeResult:
+        yield from (Spot(f"opponent-{place}") for place in (1, 2, 3))
+
+    def draw(self, scene: Scene, front: int, narrator: Narrator, painter: Painter) -> None:
+        seats = len(scene.players)
+        room = self.app.size.width // (seats - 1) - 1
+        shown = any(player.total for seat, player in enumerate(scene.players) if seat != front)
+        painter = painter if shown else painter.smaller()
+        for place, spot in enumerate(self.query(Spot), 1):
+            spot.display = place < seats
+            if place >= seats:
+                continue
+            seat = (front + place) % seats
+            player = scene.players[seat]
+            dealer = [badge("Dealer", MUTED)] if player.dealer else []
+            title = _title(narrator, seat, player)
+            title.truncate(room - 9 * player.dealer, overflow="ellipsis")
+            knocked = [badge("Knocked", GOLD)] if player.knocked else []
+            spot.draw(
+                [
+                    Text(" ").join([title, *dealer]),
+                    *painter.row(player.cards, room),
+                    *([_total(player, room)] if shown else []),
+                    Text(" ").join([lives_drawn(player.lives, narrator.rules), *knocked]),
+                ]
+            )
+
+
+class Middle(Horizontal):
+    """The stock, the pile and the knock button."""
+
+    def compose(self) -> ComposeResult:
+        yield from (Spot("stock", "d"), Spot("pile", "p"), Spot("knock", "k"))
+
+    def draw(self, scene: Scene, live: Collection[str], cursor: str, painter: Painter) -> None:
+        def label(key: str, meaning: str, idle: str) -> Text:
+            if key not in live:
+                return Text.assemble((idle, MUTED))
+            return key_label(key.upper(), meaning, key == cursor)
+
+        if scene.stock_size:
+            stock = painter.back(str(scene.stock_size), lit="d" in live)
+        else:
+            stock = painter.empty_place("Show", "hands", lit="d" in live)
+        source = "Show hands" if SHOW in scene.legal_actions else "Draw"
+        if scene.pile_top is None:
+            pile = painter.empty_place()
+        else:
+            pile = painter.card(Card(scene.pile_top), lit="p" in live)
+        gap = [""] * ((painter.height - 5) // 2)
+        knock = [*gap, *painter.button("KNOCK", "k" in live), *gap]
+        self.query_one("#stock", Spot).draw([*stock, label("d", source, "Stock")])
+        self.query_one("#pile", Spot).draw([*pile, label("p", "Take", "Pile")])
+        self.query_one("#knock", Spot).draw([*knock, label("k", "Knock", "")])
+
+
+class Hand(Horizontal):
+    """The nearest seat. A fourth card lies to the right, so the other three never shift."""
+
+    def compose(self) -> ComposeResult:
+        yield Spot("seat")
+        with Vertical(id="three"):
+            yield Spot("total")
+            yield Horizontal(*(Spot(f"card-{key}", key) for key in THROW_KEYS[:3]))
+        yield Vertical(Spot("mark"), Spot("card-4", "4"), id="fourth")
+
+    def draw(
+        self,
+        player: Player,
+        seat: int,
+        narrator: Narrator,
+        painter: Painter,
+        live: Collection[str] = (),
+        cursor: str = "",
+    ) -> None:
+        roles = [badge("Dealer", MUTED)] * player.dealer + [badge("Knocked", GOLD)] * player.knocked
+        about = [_title(narrator, seat, player), lives_drawn(player.lives, narrator.rules)]
+        self.query_one("#seat", Spot).draw(
+            [*[""] * (painter.height // 2), *about, Text(" ").join(roles)]
+        )
+        slot = painter.width + 2
+        self.query_one("#three").styles.width = 3 * slot
+        self.query_one("#total", Spot).draw([_total(player, 3 * slot)])
+        mark = player.cards[-1].mark if player.cards else ""
+        self.query_one("#mark", Spot).draw(
+            [badge(mark, BLUE if mark == NEW else CREAM) if mark else ""]
+        )
+        self.query_one("#mark").styles.width = slot
+        for place, key in enumerate(THROW_KEYS):
+            spot = self.query_one(f"#card-{key}", Spot)
+            spot.styles.width = slot
+            if place < len(player.cards):
+                label = key_label(key, "", key == cursor) if key in live else ""
+                spot.draw([*painter.card(player.cards[place], lit=key == cursor), label])
+            else:
+                spot.draw([""] * (painter.height + 1))
+
+
+def _title(narrator: Narrator, seat: int, player: Player) -> Text:
+    level = narrator.levels[seat]
+    return Text.assemble(
+        ("► " * player.moving + narrator.names[seat], f"bold {GOLD if player.moving else CREAM}"),
+        (f" ({level})" if level else "", MUTED),
+    )
+
+
+def _total(player: Player, room: int) -> Text:
+    paid = Text(" ").join([Text(), badge(f"Pays {player.paid}", ALARM)]) if player.paid else Text()
+    fits = len(player.total) + len(paid) <= room
+    return Text.assemble((player.total if fits else player.total.split(",")[0], "bold"), paid)

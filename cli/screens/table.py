@@ -1,0 +1,242 @@
+"""The table in play. It draws what the `Sitting` says, and hands it the keys."""
+
+import asyncio
+import functools
+import time
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from ...env import PRESETS
+from ..output import printable
+from ..table.hints import Hint, hint_for, move_lines
+from ..table.scene import Card, Scene
+from ..table.sitting import MOVE_KEYS, RefusedKeyError, Sitting, Stage
+from .art import ALARM, GOLD, MUTED, badge, key_label
+from .base import KeyScreen, Spot, in_background, key_spot, start_task
+from .board import Hand, Middle, Opponents
+from .help import HelpScreen
+from .review import ReviewScreen
+
+SMALLEST = (70, 23)
+_STEPS = {"left": -1, "up": -1, "shift+tab": -1, "right": 1, "down": 1, "tab": 1}
+_CONFIRM = ("enter", " ")
+_ENDINGS = {"n": "Rematch", "r": "Review", "q": "Quit"}
+
+
+class Pace(NamedTuple):
+    """In seconds: each half of a computer's turn, and how long a new cover ignores keys."""
+
+    normal: float = 0.9
+    fast: float = 0.25
+    cover: float = 0.3
+
+
+class TableScreen(KeyScreen):
+    def __init__(self, sitting: Sitting, pace: Pace) -> None:
+        super().__init__()
+        self.sitting, self._pace, self._fast = sitting, pace, False
+        self._cursor = self._refusal = ""
+        self._hint: Hint | None = None
+        self._hint_wanted = False
+        self._changed_at = 0.0
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Spot("title"), Spot("tally"), classes="bar top")
+        with Vertical(id="board"):
+            yield Opponents()
+            yield Vertical(Middle(), Spot("news"), Spot("prompt"), id="playing")
+            with Vertical(id="finished"), Vertical(id="panel"):
+                yield Spot("verdict")
+                with Horizontal(classes="buttons"):
+                    yield Spot("continue", "enter")
+                    yield from (Spot(meaning.lower(), key) for key, meaning in _ENDINGS.items())
+            yield Hand()
+        yield Vertical(Spot("pass"), Spot("lift", "enter"), id="cover")
+        yield Spot("hint", "h")
+        yield Spot("cramped")
+        with Horizontal(classes="bar"):
+            yield from (key_spot("help", "?", "Help"), key_spot("ask", "H", "Hint"))
+            yield from (Spot("pace", "f"), key_spot("leave", "Q", "Quit"), Spot("saving"))
+
+    def on_mount(self) -> None:
+        self._moved_on()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def press(self, key: str) -> None:
+        stage, choices = self.sitting.stage, self._choices()
+        self._refusal = ""
+        if key in _CONFIRM and choices:
+            key = self._cursor
+        if key == "q":
+            self.app.exit()
+        elif self.spot("cramped").display:
+            return
+        elif key == "?":
+            self.app.push_screen(HelpScreen(self.sitting.game.rules))
+        elif key == "f":
+            self._fast = not self._fast
+        elif key in _STEPS and choices:
+            self._cursor = choices[(choices.index(self._cursor) + _STEPS[key]) % len(choices)]
+        elif stage is Stage.SHOWDOWN:
+            self.sitting.leave_showdown()
+            self._moved_on()
+        elif stage is Stage.COVER:
+            # A key pressed twice by the last player must not lift the next one's cover.
+            if key in _CONFIRM and time.monotonic() - self._changed_at >= self._pace.cover:
+                self.sitting.lift_cover()
+                self._moved_on()
+        elif stage is Stage.OVER:
+            self._after_game(key)
+        else:
+            self._in_play(key)
+        self._draw()
+
+    def _in_play(self, key: str) -> None:
+        if key in ("h", "escape") and self._hint_wanted:
+            self._hint, self._hint_wanted = None, False
+            self.workers.cancel_group(self, "hint")
+        elif key == "h" and self.sitting.stage is Stage.TURN:
+            self._hint_wanted = True
+            start_task(self, self._fetch_hint, group="hint")
+        elif key in (*MOVE_KEYS, "h"):
+            try:
+                self.sitting.press(key)
+            except RefusedKeyError as refusal:
+                self._refusal = str(refusal)
+            else:
+                self._moved_on()
+
+    def _after_game(self, key: str) -> None:
+        if key == "n":
+            self.sitting.rematch()
+            self._moved_on()
+        elif key == "r":
+            self.app.push_screen(ReviewScreen(self.sitting.record))
+
+    def _choices(self) -> list[str]:
+        """The keys that the arrows move between."""
+        return list(_ENDINGS if self.sitting.stage is Stage.OVER else self.sitting.live_keys())
+
+    def _moved_on(self) -> None:
+        self._hint, self._hint_wanted, self._refusal = None, False, ""
+        self.workers.cancel_group(self, "hint")
+        self._changed_at = time.monotonic()
+        choices = self._choices() or [""]
+        self._cursor = choices[-1] if choices[0].isdigit() else choices[0]
+        if self.sitting.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
+            start_task(self, self._computer_moves)
+        self._draw()
+
+    async def _computer_moves(self) -> None:
+        sitting = self.sitting
+        if sitting.stage is Stage.COMPUTER:
+            pause = asyncio.sleep(self._pace.fast if self._fast else self._pace.normal)
+            action, _ = await asyncio.gather(in_background(sitting.computer_move), pause)
+            sitting.play(action)
+        else:
+            while sitting.stage is Stage.PLAY_OUT:
+                sitting.play(await in_background(sitting.computer_move))
+        self._moved_on()
+
+    async def _fetch_hint(self) -> None:
+        self._hint = await in_background(functools.partial(hint_for, self.sitting.view()))
+        keys = self.sitting.live_keys()
+        self._cursor = next(key for key in keys if keys[key] == self._hint.moves[0].action)
+        self._draw()
+
+    def _draw(self) -> None:
+        sitting, painter = self.sitting, self.painter
+        scene, stage, keys = sitting.scene(), sitting.stage, sitting.live_keys()
+        finished = stage in (Stage.SHOWDOWN, Stage.OVER)
+        self.query_one("#board").display = stage is not Stage.COVER
+        self.query_one("#cover").display = stage is Stage.COVER
+        self.query_one("#playing").display = not finished
+        self.query_one("#finished").display = finished
+        self.query_one(Opponents).draw(scene, sitting.front, sitting.narrator, painter)
+        front = scene.players[sitting.front]
+        self.query_one(Hand).draw(
+            front, sitting.front, sitting.narrator, painter, keys, self._cursor
+        )
+        if finished:
+            self._draw_outcome()
+        elif stage is Stage.COVER:
+            self._draw_cover()
+        else:
+            self.query_one(Middle).draw(scene, keys, self._cursor, painter)
+            self.spot("news").draw([sitting.news()])
+            self.spot("prompt").draw([self._prompt()])
+        self._draw_hint()
+        self._draw_bars(scene)
+
+    def _prompt(self) -> Text:
+        sitting = self.sitting
+        if self._refusal:
+            return badge(self._refusal, ALARM)
+        if sitting.stage is Stage.PLAY_OUT:
+            return Text.assemble(("The computers are playing the game out…", MUTED))
+        if sitting.stage is Stage.COMPUTER:
+            name = sitting.narrator.names[sitting.game.to_move]
+            return Text.assemble((f"{name} is thinking…", MUTED))
+        throwing = len(sitting.cards()) == 4
+        ask = "Throw a card." if throwing else "Your turn."
+        if warning := sitting.warning():
+            return badge(f"{warning} {ask}" if throwing else warning, GOLD)
+        return Text.assemble((ask, f"bold {GOLD}"))
+
+    def _draw_outcome(self) -> None:
+        sitting, over = self.sitting, self.sitting.stage is Stage.OVER
+        if over:
+            headline = sitting.narrator.winner(sitting.game.to_move)
+            lines = [sitting.narrator.tally(sitting.wins())]
+        else:
+            headline, verdict = sitting.outcome()
+            lines = [Text.assemble((news, MUTED)) for news in [sitting.news()] if news] + [verdict]
+        self.spot("verdict").draw([Text.assemble((headline, f"bold {GOLD}")), *lines])
+        self.spot("continue").display = not over
+        self.spot("continue").draw([key_label("Press any key", "", chosen=True)])
+        for key, meaning in _ENDINGS.items():
+            self.spot(meaning.lower()).display = over
+            self.spot(meaning.lower()).draw([key_label(key.upper(), meaning, key == self._cursor)])
+
+    def _draw_cover(self) -> None:
+        name = self.sitting.narrator.names[self.sitting.game.to_move]
+        self.spot("pass").draw(
+            [
+                *self.painter.row([Card()] * 3, room=SMALLEST[0]),
+                "",
+                Text.assemble((f"Pass the keyboard to {name}.", f"bold {GOLD}")),
+                "Everyone else, look away.",
+                "",
+            ]
+        )
+        self.spot("lift").draw([key_label("Enter", f"shows {name}'s cards", chosen=True)])
+
+    def _draw_hint(self) -> None:
+        self.spot("hint").display = self._hint_wanted
+        if self._hint is None:
+            self.spot("hint").draw(["The coach is thinking… The very first hint takes longer."])
+            return
+        heading, best, *others = move_lines(self._hint.moves)
+        lines = [Text.assemble((heading, MUTED)), Text.assemble((best, f"bold {GOLD}")), *others]
+        self.spot("hint").draw([*lines, self._hint.reason])
+
+    def _draw_bars(self, scene: Scene) -> None:
+        sitting, (columns, rows) = self.sitting, self.app.size
+        rules = sitting.game.rules if sitting.game.rules in PRESETS.values() else "house rules"
+        about = f" · {rules} · hand {scene.hand}"
+        self.spot("title").draw([Text.assemble((" Thirty-One", f"bold {GOLD}"), about)])
+        wins = sitting.wins()
+        self.spot("tally").draw([sitting.narrator.tally(wins) if any(wins) else ""])
+        self.spot("pace").draw([key_label("F", "Slower" if self._fast else "Faster")])
+        problem = printable(sitting.save_file.problem)
+        self.spot("saving").draw([Text.assemble((problem, f"bold {ALARM}")) if problem else ""])
+        self.query_one(".top").display = rows > SMALLEST[1]
+        self.spot("cramped").display = columns < SMALLEST[0] or rows < SMALLEST[1]
+        self.spot("cramped").draw(
+            [f"The table needs {SMALLEST[0]} columns and {SMALLEST[1]} rows.", "Q saves and quits."]
+        )

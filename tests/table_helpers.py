@@ -1,0 +1,95 @@
+"""Set-up games and a quick coach, for the tests of the table, saving and review."""
+
+import functools
+import io
+import itertools
+import sys
+
+import pytest
+
+from thirtyone.cli.main import main
+from thirtyone.cli.table import hints
+from thirtyone.cli.table.saves import SaveFile
+from thirtyone.cli.table.sitting import Sitting, Stage
+from thirtyone.env import Rules, parse_cards
+from thirtyone.env.record import Record, Seat
+from thirtyone.evaluation import analyse
+from thirtyone.evaluation import review as review_module
+
+ALONE = (Seat("You"), Seat("Ada", "medium"))
+PEOPLE = (Seat("Ann"), Seat("Bob"), Seat("Cat"), Seat("Dan"))
+
+
+@pytest.fixture
+def data_folder(tmp_path, monkeypatch):
+    """A data folder of the test's own, a terminal with colour and Unicode, and a hasty coach."""
+    monkeypatch.setenv("THIRTYONE_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr(hints, "analyse", functools.partial(analyse, samples=64))
+    monkeypatch.setattr(
+        review_module, "analyse", lambda view, seed=0, samples=0: analyse(view, seed, samples=64)
+    )
+    return tmp_path / "data"
+
+
+def deck(*hands, pile="2C", stock=""):
+    """Deals `hands` to seats 0, 1, ... when the last of them is the dealer."""
+    rounds = zip(*map(parse_cards, hands), strict=True)
+    top = (*itertools.chain(*rounds), *parse_cards(pile), *parse_cards(stock))
+    return (*top, *(card for card in range(52) if card not in top))
+
+
+def stacked(*hands, seats=None, rules=Rules(), **cards):  # noqa: B008
+    """A game in which seat 0 moves first."""
+    seats = seats or PEOPLE[: len(hands)]
+    record = Record(rules, tuple(seats), len(seats) - 1, 1, (deck(*hands, **cards),))
+    return record.extended((), record.start())
+
+
+def sit(record):
+    return Sitting(record, SaveFile())
+
+
+def press(sitting, keys):
+    for key in keys:
+        if sitting.stage is Stage.COVER:
+            sitting.lift_cover()
+        sitting.press(key)
+
+
+def sensible_key(sitting):
+    """Draw, throw a card that does not count, and knock from the third round on."""
+    keys = sitting.live_keys()
+    if "d" in keys:
+        late = len(sitting.view().history) >= 4 * sitting.game.num_players
+        return "k" if late and "k" in keys else "d"
+    return next(key for key in keys if not sitting.cards()[int(key) - 1].counts)
+
+
+def play_on(sitting, moves=10_000):
+    """Play until the record holds `moves` moves, or the game is over."""
+    while sitting.stage is not Stage.OVER and len(sitting.record.moves) < moves:
+        if sitting.stage is Stage.SHOWDOWN:
+            sitting.leave_showdown()
+        elif sitting.stage is Stage.COVER:
+            sitting.lift_cover()
+        elif sitting.stage is Stage.TURN:
+            sitting.press(sensible_key(sitting))
+        else:
+            sitting.play(sitting.computer_move())
+    return sitting
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs `thirtyone` in this process, and returns its exit status, output and errors."""
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["thirtyone", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{key}\n" for key in typed)))
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return (stopped.value.code or 0, *capsys.readouterr())
+
+    return run

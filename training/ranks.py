@@ -1,0 +1,95 @@
+"""The processes that train one policy together under torchrun. Alone, every call is trivial."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+import torch
+from torch import distributed
+
+from ..env.checks import shown
+
+
+def choose_device(name: str) -> torch.device:
+    available = ["cpu"] + ["cuda"] * torch.cuda.is_available()
+    available += ["mps"] * torch.backends.mps.is_available()
+    gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if name == "auto":
+        name = available[-1]
+    if name not in available + gpus:
+        choices = ", ".join(["auto", *available, *gpus])
+        raise ValueError(f"device {shown(name)} is not available here; choose {choices}")
+    if name == "cuda":
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % len(gpus))
+    return torch.device(name)
+
+
+class Ranks:
+    def __init__(self) -> None:
+        together = distributed.is_available() and distributed.is_initialized()
+        self.size = distributed.get_world_size() if together else 1
+        self.rank = distributed.get_rank() if together else 0
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def total(self, *values: float) -> list[float]:
+        """Each value, summed over the ranks."""
+        summed = torch.tensor(values, dtype=torch.float64)
+        if self.size > 1:
+            distributed.all_reduce(summed)
+        return summed.tolist()
+
+    def average_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
+        if self.size > 1:
+            gradients = [each.grad for each in parameters if each.grad is not None]
+            flat = torch.cat([each.reshape(-1) for each in gradients])
+            distributed.all_reduce(flat)
+            flat /= self.size
+            for each, part in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+                each.copy_(part.view_as(each))
+
+    def follow_leader(self, tensors: list[torch.Tensor]) -> None:
+        """Copy rank 0's values over everyone else's."""
+        if self.size > 1:
+            for tensor in tensors:
+                shared = tensor.detach().contiguous()
+                distributed.broadcast(shared, 0)
+                tensor.detach().copy_(shared)
+
+    def leaders_bytes(self, data: bytes) -> bytes:
+        if self.size == 1:
+            return data
+        (length,) = self.total(len(data) if self.leads else 0)
+        shared = bytearray(data) if self.leads else bytearray(int(length))
+        if shared:
+            distributed.broadcast(torch.frombuffer(shared, dtype=torch.uint8), 0)
+        return bytes(shared)
+
+    @contextlib.contextmanager
+    def failing_together(self) -> Iterator[None]:
+        """If rank 0 meets a fault inside, every rank raises it, and none is left waiting."""
+        try:
+            yield
+        except (ValueError, OSError) as error:
+            if self.leads:
+                self.leaders_bytes(ascii(str(error))[1:-1].encode())
+            raise
+        if message := self.leaders_bytes(b""):
+            raise ValueError(f"rank 0 stopped: {message.decode()}")
+
+
+@contextlib.contextmanager
+def joined(device: torch.device) -> Iterator[Ranks]:
+    """Join the other processes, if torchrun started this one."""
+    joining = int(os.environ.get("WORLD_SIZE", 1)) > 1 and not distributed.is_initialized()
+    if joining:
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Ranks()
+    finally:
+        if joining:
+            distributed.destroy_process_group()

@@ -1,0 +1,60 @@
+"""Adam, run for each weight matrix in the eigenbasis of its gradients' input side.
+
+This is one-sided SOAP (Vyas et al., arXiv 2409.11321). Many features here are strongly
+correlated, and rotating them apart lets each direction learn at its own pace.
+"""
+
+import math
+
+import torch
+
+BETA1, BETA2, BASIS_BETA = 0.9, 0.99, 0.98
+REFRESH_EVERY = 20
+
+
+class Soap:
+    def __init__(self, parameters: dict[str, torch.nn.Parameter]) -> None:
+        self.parameters, self.steps = parameters, 0
+        self.state: dict[str, torch.Tensor] = {}
+        for name, each in parameters.items():
+            self.state[f"{name}.mean"] = torch.zeros_like(each)
+            self.state[f"{name}.square"] = torch.zeros_like(each)
+            if each.ndim == 2:
+                self.state[f"{name}.moment"] = each.new_zeros(each.shape[1], each.shape[1])
+                self.state[f"{name}.basis"] = torch.eye(each.shape[1], device=each.device)
+
+    @torch.no_grad()
+    def step(self, learning_rate: float) -> None:
+        """The first call only finds the bases."""
+        rate = learning_rate * math.sqrt(1 - BETA2**self.steps) / (1 - BETA1 ** max(self.steps, 1))
+        for name, weights in self.parameters.items():
+            gradient, basis = weights.grad, self.state.get(f"{name}.basis")
+            assert gradient is not None
+            if basis is not None and self.steps % 2 == 0:
+                moment = self.state[f"{name}.moment"]
+                moment.addmm_(gradient.T, gradient, beta=BASIS_BETA, alpha=1 - BASIS_BETA)
+            if self.steps:
+                rotated = gradient if basis is None else gradient @ basis
+                mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
+                mean.lerp_(rotated, 1 - BETA1)
+                square.mul_(BETA2).addcmul_(rotated, rotated, value=1 - BETA2)
+                change = mean / square.sqrt().add_(1e-8)
+                weights.sub_(change if basis is None else change @ basis.T, alpha=rate)
+            if basis is not None and self.steps % REFRESH_EVERY == 0:
+                self._refresh(name, basis)
+        self.steps += 1
+
+    def _refresh(self, name: str, basis: torch.Tensor) -> None:
+        """Move the basis towards the eigenvectors, by one round of power iteration."""
+        moment = self.state[f"{name}.moment"]
+        if self.steps == 0:
+            # On the CPU, because not every device has these decompositions or doubles.
+            basis.copy_(torch.linalg.eigh(moment.cpu().double())[1].flip(1).float())
+            return
+        stretched = moment @ basis
+        order = (basis * stretched).sum(dim=0).argsort(descending=True, stable=True)
+        turned = torch.linalg.qr((stretched + 1e-12 * basis)[:, order].cpu())[0].to(basis.device)
+        mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
+        mean.copy_(mean @ (basis.T @ turned))
+        square.copy_(square[:, order])
+        basis.copy_(turned)
