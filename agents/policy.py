@@ -36,6 +36,7 @@ class Policy:
     """`policy.N.weight` and `policy.N.bias` for each layer, and any others that training keeps."""
     temperature: float = 0.0
     """0 plays the likeliest move; 1 samples moves as training did."""
+    _layers: list[tuple[np.ndarray, np.ndarray]] = dataclasses.field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         real_number(self.temperature, "temperature", 0, 100)
@@ -56,6 +57,11 @@ class Policy:
             stack.append((np.ascontiguousarray(weight.T, np.float32), bias.astype(np.float32)))
             inputs = outputs
         object.__setattr__(self, "_layers", stack)
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """Each layer's outputs; the last are the actions."""
+        return tuple(len(bias) for _, bias in self._layers)
 
     def _tensor(self, name: str) -> np.ndarray:
         if name not in self.tensors:
@@ -78,7 +84,7 @@ class Policy:
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """[rows, features] to [rows, actions], before masking."""
-        *hidden, (weight, bias) = self._layers  # pyright: ignore[reportAttributeAccessIssue]
+        *hidden, (weight, bias) = self._layers
         values = observations
         for layer_weight, layer_bias in hidden:
             values = values @ layer_weight

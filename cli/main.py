@@ -8,9 +8,14 @@ from typing import Annotated
 
 import typer
 
+from .advise import advise
+from .evaluate import evaluate
+from .exploit import exploit
 from .output import notice
 from .play import play
 from .review import review
+from .tournament import tournament
+from .train import train
 
 app = typer.Typer(
     help="Thirty-One (Scat): play it, study it, and train agents for it.",
@@ -20,8 +25,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-app.command("play", epilog="Example: thirtyone play --vs expert --vs hard --name Sam")(play)
-app.command("review", epilog="Example: thirtyone review game.json")(review)
+for command, example in [
+    (play, "--vs expert --vs hard --name Sam"),
+    (advise, '--hand "AH KH 9C" --pile QH --coins 3,1 --turns 4'),
+    (review, "game.json"),
+    (evaluate, "net --vs expert --games 10000"),
+    (tournament, "easy medium hard expert net"),
+    (train, "--steps 10000000 --out runs/first"),
+    (exploit, "medium --steps 5000000"),
+]:
+    name = command.__name__
+    app.command(name, epilog=f"\b\nExample: thirtyone {name} {example}")(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -14,28 +14,28 @@ from .rules import MAX_LIVES
 from .state import MAX_PLAYERS
 
 # [players still in - 2, place after the dealer]: makes 31, pays one life, pays two.
-# `python benchmarks/hand_outcomes.py` measures them.
+# Measured with benchmarks/hand_outcomes.py. They define a reward, so they are frozen.
 OUTCOMES = np.array(
     [
-        [[0.05, 0.40, 0.04], [0.045, 0.425, 0.04], [0, 0, 0], [0, 0, 0]],
-        [[0.04, 0.26, 0.02], [0.04, 0.27, 0.02], [0.04, 0.29, 0.02], [0, 0, 0]],
-        [[0.035, 0.19, 0.01], [0.035, 0.20, 0.01], [0.03, 0.21, 0.01], [0.03, 0.23, 0.01]],
+        [[0.083, 0.314, 0.052], [0.072, 0.441, 0.039], [0, 0, 0], [0, 0, 0]],
+        [[0.054, 0.204, 0.027], [0.045, 0.294, 0.016], [0.04, 0.352, 0.012], [0, 0, 0]],
+        [[0.037, 0.154, 0.012], [0.028, 0.212, 0.012], [0.023, 0.257, 0.009], [0.023, 0.299, 0.005]],
     ]
 )
-_PLACE_VALUE = (MAX_LIVES + 1) ** np.arange(MAX_PLAYERS)
+PLACE_VALUE = (MAX_LIVES + 1) ** np.arange(MAX_PLAYERS)
 
 
 @kernel
 def lives_index(lives: np.ndarray) -> int:
     index = 0
     for seat in range(MAX_PLAYERS):
-        index += lives[seat] * _PLACE_VALUE[seat]
+        index += lives[seat] * PLACE_VALUE[seat]
     return index
 
 
 @kernel
 def _lives_at(index: int, seat: int) -> int:
-    return index // _PLACE_VALUE[seat] % (MAX_LIVES + 1)
+    return index // PLACE_VALUE[seat] % (MAX_LIVES + 1)
 
 
 @kernel
@@ -54,7 +54,7 @@ def _solve(chances: np.ndarray) -> None:
         players = all_pay = 0
         for seat in range(MAX_PLAYERS):
             if _lives_at(index, seat):
-                players, all_pay = players + 1, all_pay + _PLACE_VALUE[seat]
+                players, all_pay = players + 1, all_pay + PLACE_VALUE[seat]
         for dealer in range(MAX_PLAYERS):
             if players == 1:
                 chances[index, dealer, _next_in(index, dealer)] = 1
@@ -62,7 +62,7 @@ def _solve(chances: np.ndarray) -> None:
             seat, total = dealer, 0.0
             for place in range(players):
                 seat = _next_in(index, seat)
-                one, two = _PLACE_VALUE[seat], min(_lives_at(index, seat), 2) * _PLACE_VALUE[seat]
+                one, two = PLACE_VALUE[seat], min(_lives_at(index, seat), 2) * PLACE_VALUE[seat]
                 for outcome, paid in enumerate((all_pay - one, one, two)):
                     after, weight = index - paid, OUTCOMES[players - 2, place, outcome]
                     total += weight
@@ -86,4 +86,4 @@ def win_chances(lives: Sequence[int], dealer: int) -> tuple[float, ...]:
     checked = [whole_number(each, "lives", 0, MAX_LIVES) for each in items(lives, "lives")]
     players = whole_number(len(checked), "the number of seats", 2, MAX_PLAYERS)
     dealer = whole_number(dealer, "dealer", 0, players - 1)
-    return tuple(chance_table()[_PLACE_VALUE[:players] @ checked, dealer, :players].tolist())
+    return tuple(chance_table()[PLACE_VALUE[:players] @ checked, dealer, :players].tolist())

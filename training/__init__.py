@@ -1,0 +1,53 @@
+"""Self-play PPO, and counter-strategies. Only calling `train` or `exploit` needs torch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..agents.loading import AgentLike
+from ..env.files import PathLike
+from ..env.rules import RulesLike
+from ..evaluation.extras import need_extra
+from .config import DEFAULT_STEPS, Config
+
+if TYPE_CHECKING:
+    from .best_response import Exploit
+    from .run import TrainResult
+
+__all__ = ["Config", "exploit", "train"]
+
+
+def train(
+    config: Config | None = None,
+    out: PathLike = "runs/first",
+    resume: bool = False,
+    progress: Callable[[float, float, str], None] | None = None,
+) -> TrainResult:
+    """Train a policy in the folder `out`. Ctrl-C or SIGTERM saves, and returns an unfinished result.
+
+    With `resume`, go on with the run that is there; `config` may then be left out.
+    """
+    need_extra("train", "training", "torch", "tensorboard", "filelock")
+    from . import run
+
+    return run.train(config, out, resume, progress)
+
+
+def exploit(
+    agent: AgentLike,
+    steps: int = DEFAULT_STEPS,
+    games: int = 10_000,
+    rules: RulesLike = "county",
+    seed: int = 0,
+    start: str = "both",
+    progress: Callable[[float, float, str], None] | None = None,
+) -> Exploit:
+    """Train against `agent` alone, for `steps` decisions from each start, and play the best found.
+
+    The `trained` start is the agent's own weights, or the shipped network's if it has none.
+    """
+    need_extra("train", "training", "torch", "filelock")
+    from . import best_response
+
+    return best_response.exploit(agent, steps, games, rules, seed, start, progress)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, load_rules
-from ..env.checks import items, known_keys, real_number, shown, whole_number
+from ..env.checks import flag, items, known_keys, real_number, shown, whole_number
 from ..env.files import PathLike, naming, read_toml
 
 FORMAT_VERSION = 1
@@ -16,6 +16,8 @@ DEFAULT_STEPS = 10_000_000
 MAX_BATCH = 2**20
 MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
+CHANGEABLE = ("steps", "minutes", "device", "threads", "temperature", "save_seconds")
+CHANGEABLE += ("eval_every", "eval_games", "eval_against")
 
 Check = Callable[[Any, str], Any]
 
@@ -93,12 +95,18 @@ class Config:
     rollout_steps: int = _setting(128, _whole(16, 4096), "Decisions in each game between updates")
     epochs: int = _setting(1, _whole(1, 64), "Passes over each rollout")
     minibatches: int = _setting(32, _whole(1, 1024), "Optimiser steps in each pass")
-    learning_rate: float = _setting(2e-3, _real(0, 1), "At the start; it falls linearly to 0")
+    update_share: float = _setting(
+        0.25, _real(0.01, 1), "The share of decisions, mostly surprising ones, that a pass uses"
+    )
+    precondition: bool = _setting(True, flag, "Optimise with SOAP; false is plain Adam")
+    learning_rate: float = _setting(1.5e-3, _real(0, 1), "At the start; it falls linearly to 0")
     entropy: float = _setting(0.03, _real(0, 10), "The entropy bonus at the start")
     final_entropy: float = _setting(0.0, _real(0, 10), "The entropy bonus at the end")
     clip: float = _setting(0.2, _real(0.001, 10), "PPO's clipping range")
     gae_lambda: float = _setting(0.7, _real(0, 1), "GAE's λ, along each seat's own decisions")
     value_weight: float = _setting(0.5, _real(0, 100), "The value loss's weight")
+    hands_weight: float = _setting(0.5, _real(0, 100), "The weight of guessing the other hands")
+    even_stakes: bool = _setting(True, flag, "Scale rewards so that every hand matters equally")
     max_grad_norm: float = _setting(0.5, _real(1e-6, 1e6), "Gradients are clipped to this norm")
     temperature: float = _setting(
         0.0, _real(0, 100), "How the saved policy plays: 0 takes the likeliest move, 1 samples"
@@ -142,6 +150,18 @@ class Config:
     def load(cls, path: PathLike) -> "Config":
         with naming(path):
             return cls.from_dict(read_toml(path))
+
+    def resumed_as(self, wanted: "Config") -> "Config":
+        """`wanted`, if it changes nothing that the run so far depends on."""
+        if self.init is not None:
+            wanted = dataclasses.replace(wanted, hidden=self.hidden)
+        for key, value in vars(self).items():
+            if key not in CHANGEABLE and getattr(wanted, key) != value:
+                raise ValueError(
+                    f"a resumed run cannot change {key}, only {', '.join(CHANGEABLE)}; "
+                    "to go on with other settings, start a new run with --init"
+                )
+        return wanted
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, without the ones that are unset."""

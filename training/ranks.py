@@ -3,11 +3,14 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import torch
 from torch import distributed
 
 from ..env.checks import shown
+
+T = TypeVar("T")
 
 
 def choose_device(name: str) -> torch.device:
@@ -58,14 +61,12 @@ class Ranks:
                 distributed.broadcast(shared, 0)
                 tensor.detach().copy_(shared)
 
-    def leaders_bytes(self, data: bytes) -> bytes:
-        if self.size == 1:
-            return data
-        (length,) = self.total(len(data) if self.leads else 0)
-        shared = bytearray(data) if self.leads else bytearray(int(length))
-        if shared:
-            distributed.broadcast(torch.frombuffer(shared, dtype=torch.uint8), 0)
-        return bytes(shared)
+    def from_leader(self, value: T | None) -> T:
+        """Rank 0's value, on every rank."""
+        shared: list[Any] = [value]
+        if self.size > 1:
+            distributed.broadcast_object_list(shared, 0, device=torch.device("cpu"))
+        return shared[0]
 
     @contextlib.contextmanager
     def failing_together(self) -> Iterator[None]:
@@ -74,10 +75,10 @@ class Ranks:
             yield
         except (ValueError, OSError) as error:
             if self.leads:
-                self.leaders_bytes(ascii(str(error))[1:-1].encode())
+                self.from_leader(str(error))
             raise
-        if message := self.leaders_bytes(b""):
-            raise ValueError(f"rank 0 stopped: {message.decode()}")
+        if message := self.from_leader(""):
+            raise ValueError(f"rank 0 stopped: {message}")
 
 
 @contextlib.contextmanager

@@ -112,3 +112,10 @@ class RunFolder:
         with naming(self.checkpoint):
             limits = FORMAT_VERSION, MAX_CHECKPOINT_BYTES
             return Checkpoint(*read_tensors(self.checkpoint, "checkpoint", *limits))
+
+
+def latest_run(parent: Path) -> Path:
+    runs = [path for path in parent.glob("[!.]*") if RunFolder(path).holds_run()]
+    if not runs:
+        raise ValueError(f"there is no run under {parent} to resume; name its folder with --out")
+    return max(runs, key=lambda path: (path / POLICY_FILE).stat().st_mtime_ns)

@@ -13,13 +13,13 @@ REFRESH_EVERY = 20
 
 
 class Soap:
-    def __init__(self, parameters: dict[str, torch.nn.Parameter]) -> None:
+    def __init__(self, parameters: dict[str, torch.nn.Parameter], rotate: bool = True) -> None:
         self.parameters, self.steps = parameters, 0
         self.state: dict[str, torch.Tensor] = {}
         for name, each in parameters.items():
             self.state[f"{name}.mean"] = torch.zeros_like(each)
             self.state[f"{name}.square"] = torch.zeros_like(each)
-            if each.ndim == 2:
+            if rotate and each.ndim == 2:
                 self.state[f"{name}.moment"] = each.new_zeros(each.shape[1], each.shape[1])
                 self.state[f"{name}.basis"] = torch.eye(each.shape[1], device=each.device)
 

@@ -1,0 +1,37 @@
+"""How hands end between copies of one policy: the figures behind `env/win_chance.py`."""
+
+import argparse
+
+import numpy as np
+
+from thirtyone.agents import Policy, PolicyAgent
+from thirtyone.env.arena import Arena
+from thirtyone.env.state import MADE_31
+
+
+def outcomes(agent: PolicyAgent, players: int, hands: int) -> np.ndarray:
+    """[place after the dealer]: makes 31, pays one life, pays two."""
+    arena = Arena(hands, players, "county", "compact", "lives", "raise", episode="hand")
+    arena.seed(players)
+    arena.begin(rows := arena.rows)
+    generator = np.random.default_rng(players)
+    while len(rows):
+        keys = generator.integers(2**62, size=len(rows))
+        arena.play(rows, agent.act_rows(arena.states, rows, keys))
+        rows = rows[~arena.done[rows]]
+    table = arena.states["table"]
+    seats = (table["dealt_by"][:, None] + 1 + np.arange(players)) % players
+    lost = np.take_along_axis(table["lost"], seats, axis=1)
+    by_31 = (table["ending"] == MADE_31)[:, None]
+    kinds = by_31 & (lost == 0), ~by_31 & (lost == 1), lost == 2
+    return np.stack([kind.mean(axis=0) for kind in kinds], axis=1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("policy")
+    parser.add_argument("--hands", type=int, default=100_000)
+    arguments = parser.parse_args()
+    network = PolicyAgent(Policy.load(arguments.policy))
+    for size in (2, 3, 4):
+        print(size, "players:", outcomes(network, size, arguments.hands).round(3).tolist())

@@ -1,0 +1,136 @@
+"""One iteration after another: play, then update. It reads and writes no files."""
+
+import collections
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+
+from ..agents import Agent, Policy
+from ..env.chance import key_from
+from ..env.checks import real_number, whole_number
+from . import ppo
+from .config import Config
+from .network import ENCODING, Network, load_arrays, to_arrays
+from .opponents import PAST, Opponents
+from .ranks import Ranks
+from .rollout import Rollout
+from .run_folder import Checkpoint
+from .soap import Soap
+
+_WARM_UP_ITERATIONS = 3
+
+
+class DivergedError(ValueError):
+    """The loss or the weights are no longer numbers."""
+
+
+class Learner:
+    def __init__(
+        self,
+        config: Config,
+        network: Network,
+        device: torch.device,
+        ranks: Ranks,
+        opponents: Sequence[Agent] = (),
+    ) -> None:
+        """`opponents` stand in for the config's, for agents that have no name."""
+        self.config, self.network, self.device, self.ranks = config, network.to(device), device, ranks
+        self.optimiser = Soap(dict(network.named_parameters()), config.precondition)
+        self.opponents = Opponents(opponents or config.opponents, config.rules)
+        self.rollout = Rollout(config, self.opponents)
+        self.steps = self.iterations = 0
+        self.seconds = 0.0
+        self._take_snapshot()
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent."""
+        steps, minutes = self.config.steps, self.config.minutes
+        by_time = self.seconds / (60 * minutes) if minutes else 0
+        return min(max(self.steps / steps if steps else 0, by_time), 1)
+
+    def policy(self) -> Policy:
+        return self.network.policy(self.config.temperature)
+
+    def iterate(self, stop: Callable[[], bool] = lambda: False) -> dict[str, float] | None:
+        """The figures to log; or `None` if `stop` cut it short, after which it must be restored."""
+        config, ranks, began = self.config, self.ranks, time.perf_counter()
+        rng = np.random.default_rng([key_from(config.seed, "train"), ranks.rank, self.iterations])
+        games, length = config.num_games * ranks.size, config.rollout_steps
+        if config.steps:
+            length = min(length, -(-(config.steps - self.steps) // games))
+        ranks.follow_leader(list(self._tensors().values()))  # Unlike processors round differently.
+        self.rollout.collect(self.network, length, rng, stop)
+        if ranks.total(stop())[0]:
+            return None
+        figures = self._update(rng, stop)
+        if figures is None:
+            return None
+        seconds = ranks.total(time.perf_counter() - began)[0] / ranks.size
+        before = self.steps
+        self.steps, self.iterations = before + length * games, self.iterations + 1
+        self.seconds += seconds
+        if self.steps // config.snapshot_every > before // config.snapshot_every:
+            self._take_snapshot()
+        return figures | {"speed/decisions_per_second": length * games / seconds}
+
+    def _update(self, rng: np.random.Generator, stop: Callable[[], bool]) -> dict[str, float] | None:
+        config, left = self.config, 1 - self.progress
+        rate = config.learning_rate * left * min((self.iterations + 1) / _WARM_UP_ITERATIONS, 1)
+        bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
+        parameters = list(self.network.parameters())
+        figures: dict[str, float] = collections.defaultdict(float)
+        for batch in ppo.minibatches(self.rollout, config, rng, self.device):
+            if self.ranks.size == 1 and stop():  # Several ranks must all stop at the same point.
+                return None
+            losses = ppo.losses(self.network, batch, config, bonus)
+            self.network.zero_grad()
+            losses["loss/total"].backward()
+            self.ranks.average_gradients(parameters)
+            self._need_finite(torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm))
+            self.optimiser.step(rate)
+            for name, loss in losses.items():
+                figures[name] += loss.item() / (config.epochs * config.minibatches)
+        self._need_finite(*self._tensors().values())
+        return figures | {"policy/learning_rate": rate}
+
+    def _need_finite(self, *tensors: torch.Tensor) -> None:
+        if not all(each.isfinite().all() for each in tensors):
+            raise DivergedError(
+                f"the loss turned NaN or infinite after {self.steps:,} decisions; "
+                "try a lower learning_rate"
+            )
+
+    def _take_snapshot(self) -> None:
+        if PAST in self.opponents.entries:
+            snapshots = [*self.opponents.snapshots, self.network.policy(temperature=1.0)]
+            self.opponents.snapshots = snapshots[-self.config.snapshots :]
+
+    def _tensors(self) -> dict[str, torch.Tensor]:
+        moments = {f"optimiser.{name}": each for name, each in self.optimiser.state.items()}
+        return self.network.stored() | moments
+
+    def checkpoint(self) -> Checkpoint:
+        """A copy of all that `restore` needs."""
+        arrays = to_arrays(self._tensors())
+        for age, snapshot in enumerate(self.opponents.snapshots):
+            arrays |= {f"past.{age}.{name}": each for name, each in snapshot.tensors.items()}
+        counts = {"steps": self.steps, "iterations": self.iterations, "seconds": self.seconds}
+        counts |= {"updates": self.optimiser.steps, "snapshots": len(self.opponents.snapshots)}
+        return Checkpoint(counts, arrays)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        header, arrays = checkpoint
+        self.steps, self.iterations, self.optimiser.steps = (
+            whole_number(header.get(key), key, 0, 2**62) for key in ("steps", "iterations", "updates")
+        )
+        self.seconds = real_number(header.get("seconds"), "seconds", 0, 1e12)
+        load_arrays(self._tensors(), arrays)
+        snapshots = []
+        for age in range(whole_number(header.get("snapshots"), "snapshots", 0, 16)):
+            start = f"past.{age}."
+            own = {k.removeprefix(start): each for k, each in arrays.items() if k.startswith(start)}
+            snapshots.append(Policy(ENCODING, own, temperature=1.0))
+        self.opponents.snapshots = snapshots or self.opponents.snapshots

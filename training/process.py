@@ -1,0 +1,37 @@
+"""Process-wide settings that training borrows, and gives back."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator
+
+import torch
+from threadpoolctl import threadpool_limits
+
+
+@contextlib.contextmanager
+def using_threads(threads: int) -> Iterator[None]:
+    usual = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # Unlikely moves have tiny gradients, which are slow otherwise.
+    try:
+        with threadpool_limits(threads, user_api="blas"):
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(usual)
+
+
+@contextlib.contextmanager
+def catching_stops() -> Iterator[list[int]]:
+    """Collect Ctrl-C and SIGTERM in a list, so that the run can stop where it is safe."""
+    caught: list[int] = []
+    usual = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            usual[number] = signal.signal(number, lambda received, _: caught.append(received))
+    try:
+        yield caught
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler or signal.SIG_DFL)
