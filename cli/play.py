@@ -1,7 +1,7 @@
 """`thirtyone play`."""
 
+import gc
 import io
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +10,7 @@ import typer
 
 from .options import AGENT_NAMES
 from .output import announce_compiling, notice
-from .table.terminal import has_terminal, tidy_on_sigterm
+from .table.terminal import command_line, has_terminal, tidy_on_sigterm
 
 if TYPE_CHECKING:
     from ..env.record import Record
@@ -26,17 +26,20 @@ def play(
         ),
     ] = None,
     humans: Annotated[
-        int | None, typer.Option("--humans", help="People at this keyboard, 1 to 4.")
+        int | None, typer.Option("--humans", metavar="N", help="People at this keyboard, 1 to 4.")
     ] = None,
     name: Annotated[
-        list[str] | None, typer.Option("--name", help="A person's name; repeat for more.")
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="A person's name; repeat for more."),
     ] = None,
     rules: Annotated[
         str | None,
-        typer.Option("--rules", help="county (the default), three-lives, or a rules file."),
+        typer.Option(
+            "--rules", metavar="RULES", help="county (the default), three-lives, or a rules file."
+        ),
     ] = None,
     seed: Annotated[
-        int | None, typer.Option("--seed", help="The same seed deals the same cards.")
+        int | None, typer.Option("--seed", metavar="N", help="The same seed deals the same cards.")
     ] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Play line by line, without the full screen.")
@@ -50,6 +53,7 @@ def play(
     ] = False,
 ) -> None:
     """Play against the computer, or with friends at one keyboard."""
+    gc.set_threshold(100_000)  # Collecting during the imports delays the first hand by a fifth.
     announce_compiling()
     from ..env import load_rules
     from ..env.record import Record
@@ -119,9 +123,9 @@ def _say_goodbye(sitting: "Sitting | None") -> None:
     if sitting.save_file.problem:
         notice(sitting.save_file.problem)
         return
-    path = shlex.quote(str(sitting.save_file.path))
+    path = str(sitting.save_file.path)
     if sitting.game.over:
-        notice(f"Saved. To go through the game: thirtyone review {path}")
+        notice(f"Saved. To go through the game: {command_line('review', path)}")
     else:
-        again = "".join(f" --vs {agent}" for agent in imported_agents(sitting.record))
-        notice(f"Saved. To go on: thirtyone play --resume --save {path}{again}")
+        again = (word for agent in imported_agents(sitting.record) for word in ("--vs", agent))
+        notice(f"Saved. To go on: {command_line('play', '--resume', '--save', path, *again)}")

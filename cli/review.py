@@ -12,7 +12,8 @@ from .table.terminal import has_terminal
 
 def review(
     file: Annotated[
-        Path | None, typer.Argument(help="A saved game; by default, the one last played.")
+        Path | None,
+        typer.Argument(metavar="FILE", help="A saved game; by default, the one last played."),
     ] = None,
     as_json: JsonOption = False,
     plain: Annotated[

@@ -175,7 +175,7 @@ def _read_seat(value: Any) -> Seat:
     if not isinstance(value, Mapping):
         raise ValueError(f"it must hold a name and an agent, not {shown(value)}")
     known_keys(value, Seat._fields)
-    return Seat(value.get("name", ""), value.get("agent"))
+    return Seat(_text(value.get("name"), "a name", MAX_NAME), value.get("agent"))
 
 
 def _read_deck(value: Any) -> tuple[int, ...]:

@@ -9,7 +9,8 @@ from ..env import Game, View, card_names, win_chances
 from ..env.record import Record
 from .analysis import MoveValue, analyse
 
-FIRST_LOOK_SAMPLES = 400
+FIRST_LOOK_SAMPLES = 300
+SECOND_LOOK_SAMPLES = 1_500
 WORST_FEW = 5
 
 
@@ -141,11 +142,11 @@ def _choices(record: Record, finished_hands: int) -> Iterator[tuple[int, View, i
 
 
 def _judge(number: int, view: View, action: int) -> Decision:
-    """A quick look settles the moves that come out best; the rest get the full effort."""
+    """A quick look settles the moves that come out best; the rest get a longer one."""
     moves = analyse(view, seed=1, samples=FIRST_LOOK_SAMPLES)
     if moves[0].action != action:
         # Fresh samples, or the noise that raised the doubt would be counted as cost.
-        moves = analyse(view)
+        moves = analyse(view, samples=SECOND_LOOK_SAMPLES)
     return Decision(number, view, action, moves)
 
 

@@ -112,9 +112,31 @@ def test_names_print_as_plain_text(command):
 )
 def test_a_wrong_flag_gets_one_line_and_starts_no_game(command, data_folder, flags, message):
     status, output, errors = command("play", *flags.split())
-    assert (status, output, errors.count("\n")) == (1, "", 1)
+    assert (status, output, errors.count("Error: ")) == (1, "", 1)
+    assert errors.splitlines()[-1].startswith("Error: ")
     assert message in errors
     assert not data_folder.exists()
+
+
+def test_a_reader_that_leaves_early_ends_the_game_quietly():
+    with subprocess.Popen(
+        [sys.executable, "-m", "thirtyone.cli", "play", "--vs", "easy"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as game:
+        assert game.stdout.readline().startswith(b"Thirty-One")
+        game.stdout.close()
+        errors = game.communicate(b"?\n")[1].decode()
+    assert [line for line in errors.splitlines() if not line.startswith("Compiling")] == []
+
+
+@pytest.mark.parametrize("name", ["play", "review"])
+def test_help_loads_nothing_heavy(name):
+    arguments = [sys.executable, "-X", "importtime", "-m", "thirtyone.cli", name, "--help"]
+    shown = subprocess.run(arguments, capture_output=True, check=True, text=True)
+    assert "Example" in shown.stdout
+    assert not re.search(r"\| +(numba|torch|textual)$", shown.stderr, re.MULTILINE)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no C locale")

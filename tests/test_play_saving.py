@@ -1,6 +1,7 @@
 """Nothing is lost: saving, resuming, and never replacing a game."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -27,6 +28,9 @@ class Bot:
 
 def cheat(view):
     return 55 if 55 not in view.legal_actions else 0
+
+def crash(view):
+    raise RuntimeError("[bold]oh\\nno")
 """
 
 
@@ -137,7 +141,18 @@ def test_resume_imports_a_module_only_if_it_is_repeated(command, tmp_path, own_b
 
 
 @pytest.mark.usefixtures("own_bot")
-def test_an_agent_that_plays_illegally_is_named(command):
-    status, _, errors = command("play", "--vs", "table_bot:cheat", "--seed", 1, typed="d4")
+@pytest.mark.parametrize(
+    ("agent", "fault"), [("cheat", "played 55"), ("crash", "raised RuntimeError: [bold]oh\\nno")]
+)
+def test_a_faulty_agent_is_named_with_the_position(command, agent, fault):
+    status, _, errors = command("play", "--vs", f"table_bot:{agent}", "--seed", 1, typed="d4")
     assert status == 1
-    assert "agent table_bot:cheat played" in errors
+    assert f"agent table_bot:{agent} {fault}" in errors.splitlines()[-1]
+    assert "hand=[" in errors
+
+
+def test_a_path_with_markup_prints_as_plain_text_and_is_quoted(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    errors = command("play", "--vs", "easy", "--save", "[red]ma partie à.json")[2]
+    assert re.search(r"""--save ['"]\[red\]ma partie à.json['"]$""", errors)
+    assert load_record("[red]ma partie à.json").seats[1].agent == "easy"

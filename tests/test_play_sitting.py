@@ -6,9 +6,9 @@ from table_helpers import ALONE, PEOPLE, data_folder, play_on, press, sit, stack
 from thirtyone.cli.table.scene import KEEP, NEW
 from thirtyone.cli.table.seating import seats_from_flags
 from thirtyone.cli.table.sitting import RefusedKeyError, Stage
-from thirtyone.cli.table.wording import lives_text
 from thirtyone.env import Rules, card_names
 from thirtyone.env.record import Record, Seat, load_record
+from thirtyone.env.text import lives_text
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -98,3 +99,9 @@ def test_no_game_or_a_bad_file_gets_one_line(command, tmp_path):
     (tmp_path / "empty.json").touch()
     expected = f"Error: {tmp_path / 'empty.json'}: the file is empty\n"
     assert command("review", tmp_path / "empty.json") == (1, "", expected)
+
+
+def test_the_printed_review_lists_the_worst_move_beside_the_better_one():
+    text = "\n".join(review_lines(review_game(one_hand("kd4"))))
+    assert re.search(r"1  2♠ Q♥ K♥, pile A♥ +knock +take A♥ +\d+\.\d%", text)
+    assert re.search(r"Skill +-\d.*\n  Luck +[+-]\d", text)

@@ -16,6 +16,7 @@ from table_helpers import (  # noqa: F401
     stacked,
 )
 
+from thirtyone.agents import DESCRIPTIONS
 from thirtyone.cli.screens import app as app_module
 from thirtyone.cli.screens.app import TableApp
 from thirtyone.cli.screens.table import Pace, TableScreen
@@ -119,11 +120,30 @@ async def test_no_frame_of_a_shared_game_shows_another_persons_cards(mouse):
 async def test_a_doubled_key_does_not_lift_the_cover():
     sitting = sit(stacked("KH QH 2S", "KS QS 9S"))
     sitting.lift_cover()
-    async with TableApp(sitting, Pace(cover=3600)).run_test() as pilot:
+    async with TableApp(sitting, Pace(guard=3600)).run_test() as pilot:
         await pilot.press("enter", "enter", "enter")
         shown = await settled(pilot)
         assert "Pass the keyboard to Bob" in shown
         assert not cards_in(shown)
+
+
+@pytest.mark.parametrize(("guard", "stage"), [(3600, Stage.SHOWDOWN), (0, Stage.COVER)])
+@on_a_loop
+async def test_a_click_anywhere_ends_a_showdown_but_not_at_once(guard, stage):
+    sitting = sit(stacked("KH QH 2S", "KS QS 9S"))
+    press(sitting, "kd4")
+    async with TableApp(sitting, Pace(guard=guard)).run_test() as pilot:
+        await pilot.click(offset=(1, 10))
+        await settled(pilot)
+        assert sitting.stage is stage
+
+
+@on_a_loop
+async def test_the_mouse_lights_what_it_points_at():
+    async with table(stacked("KH QH 2S", "KS QS 9S", seats=ALONE)) as pilot:
+        await pilot.hover("#knock")
+        assert "► K Knock ◄" in await settled(pilot)
+        assert not pilot.app.sitting.record.moves
 
 
 @on_a_loop
@@ -163,7 +183,8 @@ async def test_the_empty_stock_shows_hands():
 
 @on_a_loop
 async def test_help_hint_and_review():
-    record = stacked("KH QH 2S", "KS QS 9S", seats=ALONE, pile="AH", rules=Rules(lives=1))
+    hands = "KH QH 2S", "KS QS 9S"
+    record = stacked(*hands, seats=ALONE, pile="AH", stock="3C", rules=Rules(lives=1))
     async with table(record) as pilot:
         await pilot.press("?", "end")
         assert "Common mistakes" in await settled(pilot)
@@ -210,7 +231,7 @@ async def test_four_seats_fit_at_every_size():
     record = stacked("KH QH 2S", "KS QS 9S", "2D 3D 4D", "5C 6C 7C", seats=seats, stock="10D")
     async with table(record) as pilot:
         await pilot.press("d")
-        for size in [(80, 24), (70, 23), (84, 31), (110, 40), (200, 60)]:
+        for size in [(80, 24), (70, 23), (84, 30), (110, 40), (200, 60)]:
             await pilot.resize_terminal(*size)
             shown = await settled(pilot)
             assert cards_in(shown) == {"K♥", "Q♥", "2♠", "10♦", "2♣"}
@@ -236,7 +257,7 @@ async def test_ascii_without_colour(monkeypatch):
 @on_a_loop
 async def test_one_key_starts_the_suggested_game():
     async with start_screen() as pilot:
-        assert "knocks at 25" in await settled(pilot)
+        assert DESCRIPTIONS["medium"][:30] in await settled(pilot)
         await pilot.press("enter")
         assert "Ada (medium)" in await settled(pilot)
         assert pilot.app.sitting.record.seats == ALONE

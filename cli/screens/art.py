@@ -8,8 +8,8 @@ from rich.text import Text
 
 from ...env import Rules
 from ...env.cards import RANKS, SUITS
+from ...env.text import lives_text
 from ..table.scene import NEW, Card
-from ..table.wording import lives_text
 
 GOLD, CREAM, MUTED, ALARM, BLUE = "#ffd75f", "#fffdf5", "#a9d1bb", "#ff9d8f", "#a5d2ff"
 CHOSEN = f"bold reverse {GOLD} on #1a1a1a"
@@ -53,7 +53,7 @@ class Painter(NamedTuple):
     def fitting(cls, columns: int, rows: int, outlines: bool) -> "Painter":
         if columns >= 110 and rows >= 40:
             return cls(13, 9, outlines)
-        return cls(9, 7, outlines) if columns >= 84 and rows >= 31 else cls(7, 5, outlines)
+        return cls(9, 7, outlines) if columns >= 84 and rows >= 30 else cls(7, 5, outlines)
 
     def smaller(self) -> "Painter":
         return self._replace(width=min(self.width - 2, 9), height=max(self.height - 2, 4))
@@ -91,7 +91,7 @@ class Painter(NamedTuple):
     def button(self, label: str, live: bool) -> list[Text]:
         wide = self._replace(width=15, height=5)
         if live:
-            return wide._worded([label], f"bold {CREAM}", "#c23d0c", Edge.LIT)
+            return wide._worded([label], f"bold {CREAM}", "#d02c14", Edge.LIT)
         return wide._worded([f"({label.lower()})"], "#5f9c7e", _SHADE, Edge.FAINT)
 
     def row(self, cards: Iterable[Card], room: int) -> list[Text]:
@@ -141,7 +141,8 @@ def badge(text: str, colour: str = CREAM) -> Text:
 
 def key_label(key: str, meaning: str, chosen: bool = False) -> Text:
     if chosen:
-        return Text.assemble((f"► {key} {meaning}".rstrip() + " ◄", CHOSEN))
+        label = f" ► {key} {meaning}".rstrip() + " ◄ "
+        return Text.assemble((label.ljust(len(label) | 1), CHOSEN))  # Odd, to centre on a card.
     return Text.assemble((f" {key}", f"bold {GOLD}"), f" {meaning}".rstrip(), " ")
 
 

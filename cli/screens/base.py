@@ -27,6 +27,13 @@ class Spot(Static):
             super().__init__()
             self.key = key
 
+    class Pointed(Message):
+        """The mouse has come on to it."""
+
+        def __init__(self, key: str) -> None:
+            super().__init__()
+            self.key = key
+
     def __init__(self, id: str | None = None, key: str = "", text: Text | str = "") -> None:
         super().__init__(text, id=id, markup=False)
         self.key = key
@@ -42,6 +49,10 @@ class Spot(Static):
         if self.key:
             event.stop()
             self.post_message(self.Clicked(self.key))
+
+    def on_enter(self) -> None:
+        if self.key:
+            self.post_message(self.Pointed(self.key))
 
 
 def key_spot(id: str, key: str, meaning: str) -> Spot:

@@ -9,12 +9,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
 from ...env.record import Record
+from ...env.text import lives_text
 from ...evaluation import explain
-from ...evaluation.review import WORST_FEW, Decision, Review, review_game
+from ...evaluation.review import Decision, Review, review_game
 from ..table.hints import move_lines
-from ..table.report import LUCK, grade, mistake_text, performance_lines, result_text
+from ..table.report import grade, performance_lines, result_text
 from ..table.scene import Card, Scene, Tabletop
-from ..table.wording import Narrator, lives_text
+from ..table.wording import Narrator
 from .art import ALARM, CREAM, GOLD, MUTED, badge
 from .base import KeyScreen, Spot, in_background, key_spot, start_task
 from .board import Hand, Opponents
@@ -130,10 +131,11 @@ class ReviewScreen(KeyScreen):
     def _draw_summary(self, review: Review) -> None:
         lines: list[Text | str] = ["", result_text(review, self._narrator)]
         for person in review.people:
-            heading, chances = performance_lines(person, self._narrator)
-            lines += ["", Text.assemble((heading, f"bold {GOLD}")), chances]
-            lines += [f"  {mistake_text(made)}" for made in person.mistakes[:WORST_FEW]]
-        self.spot("summary").draw([*lines, "", Text.assemble((LUCK, MUTED))])
+            heading, *details = performance_lines(person, self._narrator)
+            lines += ["", Text.assemble((heading, f"bold {GOLD}")), *details]
+        if self._pages:
+            lines += ["", Text.assemble(("→ steps through the game.", MUTED))]
+        self.spot("summary").draw(lines)
 
     def _draw_page(self, page: Page) -> None:
         scene, made, narrator = page.scene, page.decision, self._narrator
@@ -145,18 +147,20 @@ class ReviewScreen(KeyScreen):
         self.query_one(Opponents).display = made is None
         self.query_one("#choice").display = self.spot("reason").display = made is not None
         if made is None:
-            self.spot("story").draw([page.story])
+            headline, verdict = page.story.split("\n")
+            self.spot("story").draw([Text.assemble((headline, f"bold {GOLD}")), verdict])
             return
         others = (
             f"{narrator.title(seat)}: {lives_text(player.lives, narrator.rules)}."
             for seat, player in enumerate(scene.players)
             if seat != front
         )
-        self.spot("story").draw([Text.assemble((" ".join(others), MUTED)), page.story])
+        table = " ".join([*others, f"Stock: {scene.stock_size}."])
+        self.spot("story").draw([Text.assemble((table, MUTED)), page.story])
         pile = (
             painter.empty_place() if scene.pile_top is None else painter.card(Card(scene.pile_top))
         )
-        self.spot("offered").draw([*pile, Text.assemble((f"Stock {scene.stock_size}", MUTED))])
+        self.spot("offered").draw([*pile, Text.assemble(("Pile", MUTED))])
         heading, *rows = move_lines(made.moves, made.action)
         self.spot("moves").draw(
             [

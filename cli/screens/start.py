@@ -27,6 +27,7 @@ from .base import KeyScreen, Spot, key_spot
 from .help import HelpScreen
 
 PERSON, EMPTY, HOUSE = "person", "empty", "house"
+_GAMES_SEARCHED = 20  # Replaying years of finished games would delay the start.
 _HOUSE_RULES: dict[str, tuple[str, dict[Any, str]]] = {
     "lives": ("Lives", {lives: str(lives) for lives in range(1, MAX_LIVES + 1)}),
     "county": ("Shown as", {True: "coins", False: "lives"}),
@@ -47,7 +48,7 @@ class Chooser(Spot, can_focus=True):
         self.labels, self.value = labels, value
 
     def render(self) -> Text:
-        label = f"◄{self.labels[self.value]:^13}►"
+        label = f" ◄{self.labels[self.value]:^13}► "
         return Text.assemble((label, CHOSEN if self.has_focus else "bold"))
 
     def turn(self, step: int) -> None:
@@ -56,7 +57,7 @@ class Chooser(Spot, can_focus=True):
         self.post_message(self.Changed(self))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        self.turn(-1 if event.x < 3 else 1)
+        self.turn(-1 if event.x < 4 else 1)
 
 
 def _field(caption: str, chooser: Chooser) -> Horizontal:
@@ -71,7 +72,7 @@ class StartScreen(KeyScreen):
     ) -> None:
         super().__init__()
         self._suggested, self._save_file, self._begin = suggested, save_file, begin
-        self._unfinished: tuple[Path, Record] | None = latest_unfinished()
+        self._unfinished: tuple[Path, Record] | None = latest_unfinished(_GAMES_SEARCHED)
         self._begun = False
 
     def compose(self) -> ComposeResult:

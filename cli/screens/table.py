@@ -27,11 +27,11 @@ _ENDINGS = {"n": "Rematch", "r": "Review", "q": "Quit"}
 
 
 class Pace(NamedTuple):
-    """In seconds: each half of a computer's turn, and how long a new cover ignores keys."""
+    """In seconds: each half of a computer's turn, and how long a cover or showdown is safe."""
 
     normal: float = 0.9
     fast: float = 0.25
-    cover: float = 0.3
+    guard: float = 0.3
 
 
 class TableScreen(KeyScreen):
@@ -67,6 +67,16 @@ class TableScreen(KeyScreen):
     def on_resize(self) -> None:
         self._draw()
 
+    def on_spot_pointed(self, message: Spot.Pointed) -> None:
+        if message.key in self._choices():
+            self._cursor = message.key
+            self._draw()
+
+    def on_click(self) -> None:
+        """A click on the bare felt."""
+        if self.sitting.stage is Stage.SHOWDOWN:
+            self.press("enter")
+
     def press(self, key: str) -> None:
         stage, choices = self.sitting.stage, self._choices()
         self._refusal = ""
@@ -82,12 +92,13 @@ class TableScreen(KeyScreen):
             self._fast = not self._fast
         elif key in _STEPS and choices:
             self._cursor = choices[(choices.index(self._cursor) + _STEPS[key]) % len(choices)]
+        elif stage in (Stage.SHOWDOWN, Stage.COVER) and self._just_changed():
+            return  # A key pressed twice must not skip a showdown, or lift the next player's cover.
         elif stage is Stage.SHOWDOWN:
             self.sitting.leave_showdown()
             self._moved_on()
         elif stage is Stage.COVER:
-            # A key pressed twice by the last player must not lift the next one's cover.
-            if key in _CONFIRM and time.monotonic() - self._changed_at >= self._pace.cover:
+            if key in _CONFIRM:
                 self.sitting.lift_cover()
                 self._moved_on()
         elif stage is Stage.OVER:
@@ -95,6 +106,9 @@ class TableScreen(KeyScreen):
         else:
             self._in_play(key)
         self._draw()
+
+    def _just_changed(self) -> bool:
+        return time.monotonic() - self._changed_at < self._pace.guard
 
     def _in_play(self, key: str) -> None:
         if key in ("h", "escape") and self._hint_wanted:
@@ -217,13 +231,21 @@ class TableScreen(KeyScreen):
         self.spot("lift").draw([key_label("Enter", f"shows {name}'s cards", chosen=True)])
 
     def _draw_hint(self) -> None:
-        self.spot("hint").display = self._hint_wanted
+        panel = self.spot("hint")
+        panel.display = self._hint_wanted
         if self._hint is None:
-            self.spot("hint").draw(["The coach is thinking… The very first hint takes longer."])
+            panel.styles.min_height = 1
+            panel.draw(["The coach is thinking… The very first hint takes longer."])
             return
+        self.call_after_refresh(self._cover_opponents)
         heading, best, *others = move_lines(self._hint.moves)
         lines = [Text.assemble((heading, MUTED)), Text.assemble((best, f"bold {GOLD}")), *others]
-        self.spot("hint").draw([*lines, self._hint.reason])
+        panel.draw([*lines, self._hint.reason])
+
+    def _cover_opponents(self) -> None:
+        """Stretch the hint over their cards, so that none is cut in half."""
+        if self._hint is not None:
+            self.spot("hint").styles.min_height = self.query_one(Opponents).region.bottom
 
     def _draw_bars(self, scene: Scene) -> None:
         sitting, (columns, rows) = self.sitting, self.app.size

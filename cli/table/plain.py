@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ...env import SHOW, card_name, card_names
+from ...env.text import lives_text
 from ..output import ascii_only, printable
 from .ascii import to_ascii
 from .help import help_sections
@@ -13,7 +14,7 @@ from .hints import hint_for, move_lines
 from .report import review_lines, review_with_progress
 from .scene import KEEP, Scene
 from .sitting import RefusedKeyError, Sitting, Stage
-from .wording import lives_text, rules_text
+from .wording import rules_text
 
 # The alternate screen keeps no scrollback. Wiping the scrollback too covers terminals without one.
 PRIVATE_ON = "\x1b[?1049h\x1b[H\x1b[2J"

@@ -6,7 +6,7 @@ from ...evaluation.review import WORST_FEW, Decision, Performance, Review, revie
 from ..output import progress_bar
 from .wording import Narrator, counted
 
-LUCK = "Skill is what clear mistakes cost. Luck is the rest: the cards, and the others' play."
+_MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
 
 
 def review_with_progress(record: Record) -> Review:
@@ -27,8 +27,7 @@ def review_lines(review: Review) -> list[str]:
     lines += ["", result_text(review, narrator)]
     for person in review.people:
         lines += ["", *performance_lines(person, narrator)]
-        lines += [f"  {mistake_text(made)}" for made in person.mistakes[:WORST_FEW]]
-    return [*lines, "", LUCK]
+    return lines
 
 
 def result_text(review: Review, narrator: Narrator) -> str:
@@ -39,17 +38,25 @@ def result_text(review: Review, narrator: Narrator) -> str:
 
 
 def performance_lines(person: Performance, narrator: Narrator) -> list[str]:
+    """A heading, skill and luck, and the worst few moves."""
     decisions = counted(len(person.decisions), "decision")
     mistakes = counted(len(person.mistakes), "clear mistake")
-    return [
+    lines = [
         f"{narrator.names[person.seat]}: {decisions}, {mistakes}.",
-        f"Chance of winning: start {person.start:.1%}, skill {person.skill:+.1%}, "
-        f"luck {person.luck:+.1%}, end {person.end:.1%}.",
+        f"  Start {person.start:>8.1%}  the chance of winning before the first deal",
+        f"  Skill {person.skill:>+8.1%}  what the clear mistakes cost",
+        f"  Luck  {person.luck:>+8.1%}  the rest: the cards, and the others' play",
+        f"  End   {person.end:>8.1%}",
     ]
+    if worst := person.mistakes[:WORST_FEW]:
+        lines += ["", _MISTAKE_ROW.format("Hand", "Worst decisions", "Played", "Better", "Cost")]
+        lines += map(_mistake_row, worst)
+    return lines
 
 
-def mistake_text(made: Decision) -> str:
-    return f"Hand {made.hand}, {_position(made)}: {made.played.move} {grade(made)}"
+def _mistake_row(made: Decision) -> str:
+    moves = made.played.move, made.moves[0].move
+    return _MISTAKE_ROW.format(made.hand, _position(made), *moves, f"{made.cost:.1%}")
 
 
 def grade(made: Decision) -> str:

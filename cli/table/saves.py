@@ -34,9 +34,10 @@ class SaveFile:
         """For a new game. A `path` that the user chose must be free, and writable."""
         if path is None:
             return cls()
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder: give --save the name of a file")
-        if path.exists() and (path.stat().st_size or not path.is_file()):
+        if path.exists() and not path.is_file():
+            kind = "a folder" if path.is_dir() else "a device or a pipe"
+            raise ValueError(f"{path} is {kind}: give --save the name of a file")
+        if path.exists() and path.stat().st_size:
             raise ValueError(f"{path} {_what_is_in(path)}, or choose another name for --save")
         path.parent.mkdir(parents=True, exist_ok=True)
         if not os.access(path.parent, os.W_OK):
@@ -87,19 +88,20 @@ def recent_games() -> Iterator[tuple[Path, Record]]:
         yield path, record
 
 
-def latest_unfinished() -> tuple[Path, Record] | None:
-    return next((found for found in recent_games() if not found[1].replay().over), None)
+def latest_unfinished(among: int | None = None) -> tuple[Path, Record] | None:
+    """`among` limits the search to that many of the latest games."""
+    games = itertools.islice(recent_games(), among)
+    return next((found for found in games if not found[1].replay().over), None)
 
 
 def _what_is_in(path: Path) -> str:
     try:
-        if path.is_file():
-            if load_record(path).replay().over:
-                return "is the record of a finished game: move it away"
-            return "holds an unfinished game: add --resume to go on with it"
+        finished = load_record(path).replay().over
     except ValueError:
-        pass
-    return "already exists: move it away"
+        return "already exists: move it away"
+    if finished:
+        return "is the record of a finished game: move it away"
+    return "holds an unfinished game: add --resume to go on with it"
 
 
 def _remembered() -> list[str]:

@@ -9,10 +9,10 @@ from rich.cells import cell_len, set_cell_size
 from ...env import HandResult, Move, Rules, card_name
 from ...env.record import Seat
 from ...env.state import TURN_LIMIT
+from ...env.text import lives_text
 from ..output import printable
 
 YOU = "You"
-ON_THE_COUNTY, OUT = "on the county", "out"
 _VERBS = {
     "draw": "drew",
     "take": "took",
@@ -24,14 +24,6 @@ _VERBS = {
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
-
-
-def lives_text(lives: int, rules: Rules) -> str:
-    if not lives:
-        return OUT
-    if not rules.county:
-        return counted(lives, "life", "lives")
-    return counted(lives - 1, "coin") if lives > 1 else ON_THE_COUNTY
 
 
 def rules_text(rules: Rules) -> str:
@@ -102,9 +94,9 @@ class Narrator:
         """Who paid, the rule that made them, and where it left them."""
         payers = [seat for seat, lost in enumerate(result.lost) if lost]
         sentences = [self._reason(result, payers)]
-        for place in (ON_THE_COUNTY, OUT):
-            there = [seat for seat in payers if lives_text(lives_after[seat], self.rules) == place]
-            if there:
+        for lives in (1, 0) if self.rules.county else (0,):
+            if there := [seat for seat in payers if lives_after[seat] == lives]:
+                place = lives_text(lives, self.rules)
                 sentences.append(f"That put {self.listed(there, opening=False)} {place}.")
         return " ".join(sentences)
 
