@@ -176,7 +176,7 @@ async def test_the_empty_stock_shows_hands():
     press(sitting, "d4" * 45)
     sitting.lift_cover()
     async with TableApp(sitting, NO_WAITING).run_test() as pilot:
-        assert "D Show hands" in await settled(pilot)
+        assert "D  Show hands" in await settled(pilot)
         await pilot.click("#stock")
         assert "the stock ran out" in await settled(pilot)
 
@@ -190,7 +190,7 @@ async def test_help_hint_and_review():
         assert "Common mistakes" in await settled(pilot)
         await pilot.press("escape", "H")
         shown = await settled(pilot)
-        assert re.search("take A♥ .* best", shown) and "► P Take" in shown
+        assert re.search("take A♥ .* best", shown) and "► P  Take" in shown
         await pilot.press("k")
         assert "best" not in await settled(pilot)
         await pilot.press("space", "r")

@@ -141,8 +141,8 @@ def badge(text: str, colour: str = CREAM) -> Text:
 
 def key_label(key: str, meaning: str, chosen: bool = False) -> Text:
     if chosen:
-        label = f" ► {key} {meaning}".rstrip() + " ◄ "
-        return Text.assemble((label.ljust(len(label) | 1), CHOSEN))  # Odd, to centre on a card.
+        gap = " " * (1 + len(key + meaning) % 2)  # An odd width centres under a card.
+        return Text.assemble((f" ► {key}{gap}{meaning}".rstrip() + " ◄ ", CHOSEN))
     return Text.assemble((f" {key}", f"bold {GOLD}"), f" {meaning}".rstrip(), " ")
 
 

@@ -24,7 +24,8 @@ class Opponents(Horizontal):
         seats = len(scene.players)
         room = self.app.size.width // (seats - 1) - 1
         shown = any(player.total for seat, player in enumerate(scene.players) if seat != front)
-        painter = painter if shown else painter.smaller()
+        # Full size only for a showdown, and only if that leaves a gap between the hands.
+        painter = painter if shown and 3 * painter.width + 3 <= room else painter.smaller()
         for place, spot in enumerate(self.query(Spot), 1):
             spot.display = place < seats
             if place >= seats:
