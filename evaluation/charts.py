@@ -8,6 +8,7 @@ import numpy as np
 
 from ..env.checks import one_of
 from ..env.files import PathLike, write_atomic
+from .extras import need_extra
 from .ratings import Tournament
 
 
@@ -16,10 +17,9 @@ def new_figure(path: PathLike, width: float, height: float) -> Any:
     one_of(Path(path).suffix.lower(), "a picture's file ending", (".png", ".svg", ".pdf"))
     if not Path(path).absolute().parent.is_dir():
         raise ValueError(f"there is no folder {Path(path).parent} to hold the picture")
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise ValueError('pictures need the plot extra: pip install "thirtyone[plot]"') from None
+    need_extra("plot", "drawing", "matplotlib")
+    from matplotlib.figure import Figure
+
     return Figure(figsize=(width, height), dpi=110, layout="constrained")
 
 

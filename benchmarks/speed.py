@@ -1,0 +1,180 @@
+"""Decisions a second, as ratios against peers in the same run. Needs the `bench` extra.
+
+Environments are stepped with random legal actions, and build an observation at every step.
+Run it on an idle machine.
+"""
+
+import argparse
+import os
+import random
+import statistics
+import time
+from collections.abc import Callable, Iterator
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import gymnasium
+import numpy as np
+
+from thirtyone.agents import load_agent
+from thirtyone.env import ENV_ID, BatchEnv, Game, aec_env
+
+Work = Iterator[int]
+"""Each `next` does some work, and says how many decisions that was."""
+
+
+def open_spiel() -> Work:
+    import pyspiel
+
+    game = pyspiel.load_game("gin_rummy")
+    while True:
+        state, decisions = game.new_initial_state(), 0
+        while not state.is_terminal():
+            if not state.is_chance_node():  # Its chance outcomes are all equally likely.
+                state.observation_tensor()
+                decisions += 1
+            state.apply_action(random.choice(state.legal_actions()))
+        yield decisions
+
+
+def aec() -> Work:
+    env = aec_env()
+    while True:
+        env.reset()
+        decisions = 0
+        for _ in env.agent_iter():
+            observation, _, terminated, _, _ = env.last()
+            if terminated:
+                break
+            env.step(random.choice(observation["action_mask"].nonzero()[0].tolist()))
+            decisions += 1
+        yield decisions
+
+
+def batch(encoding: str, games: int = 512, threads: int = 1) -> Work:
+    env = BatchEnv(games, encoding=encoding, threads=threads)
+    env.reset()
+    while True:
+        env.step(env.random_actions())
+        yield games
+
+
+def vector(games: int = 256) -> Work:
+    """Only seat 0's decisions count, not Medium's."""
+    envs, rng = gymnasium.make_vec(ENV_ID, games, opponents=["medium"]), np.random.default_rng(0)
+    info, over = envs.reset(seed=0)[1], np.zeros(games, dtype=np.bool_)
+    while True:
+        masks, decisions = info["action_mask"], games - int(over.sum())
+        _, _, over, _, info = envs.step((rng.random(masks.shape, np.float32) + masks).argmax(axis=1))
+        yield decisions
+
+
+def our_training() -> Work:
+    import torch
+
+    from thirtyone.training import Config
+    from thirtyone.training.learner import Learner
+    from thirtyone.training.network import Network
+    from thirtyone.training.ranks import Ranks
+
+    config = Config()
+    learner = Learner(config, Network(config.hidden), torch.device("cpu"), Ranks())
+    while True:
+        learner.iterate()
+        yield config.num_games * config.rollout_steps
+
+
+def sb3_training() -> Work:
+    """The same layers, shared by policy and value, and the same rollout, minibatches and epochs."""
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.env_util import make_vec_env
+    from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
+    from torch import Tensor, nn
+
+    from thirtyone.training import Config
+
+    config = Config()
+    size = config.num_games * config.rollout_steps
+
+    class Trunk(BaseFeaturesExtractor):
+        def __init__(self, space: gymnasium.spaces.Box) -> None:
+            super().__init__(space, config.hidden[-1])
+            self.layers = nn.Sequential(*create_mlp(space.shape[0], -1, list(config.hidden)))
+
+        def forward(self, observations: Tensor) -> Tensor:
+            return self.layers(observations)
+
+    model = MaskablePPO(
+        "MlpPolicy",
+        make_vec_env(ENV_ID, config.num_games, env_kwargs={"encoding": "compact"}),
+        n_steps=config.rollout_steps,
+        batch_size=size // config.minibatches,
+        n_epochs=config.epochs,
+        policy_kwargs={"features_extractor_class": Trunk, "net_arch": []},
+        device="cpu",
+    )
+    while True:
+        model.learn(size, reset_num_timesteps=False)
+        yield size
+
+
+def rate(work: Work, seconds: float = 0.5) -> float:
+    began, decisions = time.perf_counter(), 0
+    while (spent := time.perf_counter() - began) < seconds:
+        decisions += next(work)
+    return decisions / spent
+
+
+def compare(name: str, ours: Work, peer_name: str, peer: Work, rounds: int = 7) -> None:
+    """The two take turns, so that a slow spell of the machine hits both."""
+    next(ours), next(peer)
+    pairs = [(rate(ours), rate(peer)) for _ in range(rounds)]
+    mine, theirs = map(statistics.median, zip(*pairs, strict=True))
+    ratio = statistics.median(one / other for one, other in pairs)
+    print(f"{name}: {mine:,.0f} a second, {ratio:.2f}x {peer_name} ({theirs:,.0f})", flush=True)
+
+
+def environments() -> None:
+    for name, work in [
+        ("aec_env", aec()),
+        ("BatchEnv, cards", batch("cards")),
+        ("BatchEnv, compact", batch("compact")),
+        ("make_vec v Medium", vector()),
+    ]:
+        compare(name, work, "OpenSpiel's gin rummy", open_spiel())
+
+
+def threads() -> None:
+    for encoding in ("cards", "compact"):
+        two, one = (batch(encoding, 16_384, count) for count in (2, 1))
+        compare(f"BatchEnv, {encoding}, two threads", two, "one thread", one)
+
+
+def training() -> None:
+    compare("Training", our_training(), "MaskablePPO", sb3_training(), rounds=3)
+
+
+def expert() -> None:
+    agent = load_agent("expert")
+    for players in (2, 3, 4):
+        times = []
+        for seed in range(40):
+            game = Game(players, seed=seed)
+            while not game.over:
+                view, began = game.view(game.to_move), time.perf_counter()
+                action = agent.act(view)
+                times.append(1000 * (time.perf_counter() - began))
+                game.step(action)
+        median, slow = np.percentile(times, [50, 99])
+        print(f"Expert, {players} players: {median:.2f} ms, {slow:.2f} ms at the 99th percentile")
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part for part in (environments, threads, training, expert)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append")
+    for chosen in parser.parse_args().only or PARTS:
+        PARTS[chosen]()

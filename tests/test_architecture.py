@@ -1,0 +1,49 @@
+import ast
+import shutil
+import tomllib
+
+import pytest
+from helpers import ROOT
+
+from thirtyone.env.jit import fingerprint
+
+LAYERS = ["env", "agents", "evaluation", "training", "cli"]
+UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses"}
+
+
+def imports(layer):
+    """(file, the imported module's full name), with this package's names starting at the layer."""
+    for path in (ROOT / layer).rglob("*.py"):
+        folder = path.relative_to(ROOT).parts[:-1]
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path.name, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                base = folder[: len(folder) - node.level + 1] if node.level else ()
+                for alias in node.names:
+                    yield path.name, ".".join(filter(None, [*base, node.module, alias.name]))
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way_and_work_on_any_system(layer):
+    banned = {*LAYERS[LAYERS.index(layer) + 1 :], *UNIX_ONLY, "thirtyone", "pickle"}
+    banned |= set() if layer == "training" else {"torch"}
+    found = list(imports(layer))
+    assert found and not [each for each in found if each[1].split(".")[0] in banned]
+
+
+def test_every_source_folder_is_in_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {path.parent for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+    assert {".".join(("thirtyone", *f.relative_to(ROOT).parts)) for f in folders} <= set(listed)
+    assert all((ROOT / layer / "py.typed").exists() for layer in LAYERS)
+
+
+def test_a_change_to_the_engine_moves_every_callers_cache(tmp_path):
+    for layer in ("env", "agents"):
+        shutil.copytree(ROOT / layer, tmp_path / layer, ignore=shutil.ignore_patterns("__py*"))
+    with open(tmp_path / "env" / "bits.py", "a") as file:
+        file.write("# Changed.\n")
+    caller, bystander = "agents/search_levels.py", "env/checks.py"
+    assert fingerprint(tmp_path / caller) != fingerprint(ROOT / caller)
+    assert fingerprint(tmp_path / bystander) == fingerprint(ROOT / bystander)

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from helpers import dealt, play, positions
+
+from thirtyone.env import card_name, card_names, card_value, decode, get_encoding, score
+
+CARDS, COMPACT = get_encoding("cards"), get_encoding("compact")
+
+
+def views(players):
+    for number, game in enumerate(positions(players, players, "three-lives", every=3)):
+        yield game.view(number % players)
+
+
+def read(encoding, view):
+    return dict(line.split(": ", 1) for line in decode(encoding.observe(view)[0]).splitlines())
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_cards_decoder_agrees_with_the_view(players):
+    for view in views(players):
+        said = read(CARDS, view)
+
+        def place(seat, view=view):
+            return "none" if seat is None else f"+{(seat - view.seat) % players}"
+
+        assert said["hand"] == (card_names(view.hand) or "none")
+        assert said["pile"] == (card_names(sorted(view.pile)) or "none")
+        assert said["pile_top"] == (card_names(view.pile[-1:]) or "none")
+        assert said["stock_size"] == str(view.stock_size)
+        assert said["lives"].split() == list(map(str, np.roll(view.lives, -view.seat)))
+        assert (said["dealer"], said["knocker"]) == (place(view.dealer), place(view.knocker))
+        for seat in range(players):
+            for kind, block in [("take", "taken"), ("throw", "thrown")]:
+                cards = {move.card for move in view.history if move[:2] == (seat, kind)}
+                assert said[f"{block} {place(seat)}"] == (card_names(sorted(cards)) or "none")
+        turns = [index for index, move in enumerate(view.history) if move.kind != "throw"]
+        recent = [
+            f"{place(seat)} {kind}" + ("" if card is None else f" {card_name(card)}")
+            for seat, kind, card in view.history[turns[-16:][0] if turns else 0 :]
+        ]
+        assert said["history"] == (", ".join(recent) or "none")
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_compact_decoder_agrees_with_the_view(players):
+    for view in (view for view in views(players) if view.hand):
+        said = read(COMPACT, view)
+        values = sorted(int(card[:-1]) for card in said["hand"].split())
+        assert values == sorted(map(card_value, view.hand))
+        assert float(said["score"]) == score(view.hand, view.rules)
+        assert said["stock_size"] == str(view.stock_size)
+        assert said["lives"].split() == [str(n) for n in np.roll(view.lives, -view.seat) if n]
+
+
+@pytest.mark.parametrize("encoding", [CARDS, COMPACT], ids=["cards", "compact"])
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_masks_name_exactly_the_legal_moves_and_values_stay_in_range(encoding, players):
+    for view in views(players):
+        observation, mask = encoding.observe(view)
+        meant = sorted(encoding.action(view, each) for each in np.flatnonzero(mask))
+        assert meant == list(view.legal_actions)
+        assert 0 <= observation.min() <= observation.max() <= 1
+
+
+def test_a_pile_card_passed_over_for_a_draw_is_left():
+    said = read(CARDS, play(dealt("KH QH 2C", "8S 6H 3C", pile="4H"), "pass").view(1))
+    assert (said["left +1"], said["left +0"]) == ("4♥", "none")
+
+
+def test_compact_does_not_care_which_suit_is_which():
+    hearts = play(dealt("KH QH 2C", "8S 6H 3C", pile="4S", stock="9D"), "draw")
+    clubs = play(dealt("KC QC 2D", "8H 6C 3D", pile="4H", stock="9S"), "draw")
+    np.testing.assert_equal(COMPACT.observe(hearts.view(0)), COMPACT.observe(clubs.view(0)))
+
+
+def test_the_decoder_refuses_what_is_no_observation():
+    with pytest.raises(ValueError, match="not shape"):
+        decode(np.zeros(7))

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from thirtyone.agents import load_agent
+from thirtyone.env import Rules
+from thirtyone.evaluation import MatchResult, evaluate, tournament
+from thirtyone.evaluation.paired import Pairing
+from thirtyone.evaluation.ratings import rate
+
+
+def knocker(view):
+    return view.legal_actions[-1]
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_seats_rotate_over_the_same_deals_so_equal_players_tie_exactly(players):
+    result = evaluate(knocker, knocker, players, games=60)
+    assert (result.games, result.wins) == (60, 60 // players)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_batch_plays_the_games_that_one_by_one_play_does(players):
+    pairing = Pairing(load_agent("hard"), load_agent("easy"), ("", ""), players, Rules(2), 3)
+    batched, single = pairing.winners_in_batch(range(15)), pairing.winners_one_by_one(range(15))
+    np.testing.assert_array_equal(batched, single)
+
+
+def test_results_follow_the_seed_and_not_the_number_of_workers(tmp_path):
+    (tmp_path / "far_bot.py").write_text("def act(view): return view.legal_actions[-1]\n")
+    for agent, games in [("medium", 5000), ("far_bot:act", 100)]:
+        alone = evaluate(agent, "easy", games=games, workers=1)
+        assert alone == evaluate(agent, "easy", games=games, workers=2)
+    assert evaluate("medium", "easy", games=5000, seed=1) != evaluate("medium", "easy", games=5000)
+
+
+def test_the_interval_covers_the_true_rate_95_times_in_100():
+    truth = evaluate("medium", "easy", games=60_000, seed=-1).win_rate
+    intervals = [evaluate("medium", "easy", games=200, seed=seed).ci95 for seed in range(300)]
+    assert 0.92 <= np.mean([low <= truth <= high for low, high in intervals]) <= 0.985
+
+
+def test_the_interval_counts_a_deal_once():
+    def width(deals_won):
+        return np.ptp(MatchResult("a", "b", 2, deals_won).ci95)
+
+    assert width((5000, 0, 5000)) == pytest.approx(2 * 1.96 * 0.5 / 100, rel=0.01)
+    assert width((500, 9000, 500)) < width((5000, 0, 5000)) / 3
+    assert width((0, 0, 5)) > 0.3
+
+
+def test_a_tournament_ranks_the_agents_whatever_their_order():
+    event = tournament(["easy", "random", "medium"], games=1000)
+    assert event == tournament(["medium", "easy", "random"], games=1000)
+    assert [rating.agent for rating in event.ratings] == ["medium", "easy", "random"]
+    assert event.result("easy", "medium").wins + event.result("medium", "easy").wins == 1000
+
+
+def test_ratings_are_on_the_elo_scale():
+    better, worse = rate([MatchResult("a", "b", 2, (1000, 20_000, 100_000))])  # 10 to 1.
+    assert better.rating - worse.rating == pytest.approx(400, abs=1)
+    assert better.ci95[0] < better.rating < better.ci95[1]
