@@ -51,7 +51,7 @@ def aec() -> Work:
         yield decisions
 
 
-def batch(encoding: str, games: int = 512, threads: int = 1) -> Work:
+def batch(encoding: str, games: int = 1024, threads: int = 1) -> Work:
     env = BatchEnv(games, encoding=encoding, threads=threads)
     env.reset()
     while True:

@@ -107,7 +107,7 @@ class BatchEnv:
         self._need_reset()
         actions = np.empty(self.num_games, dtype=np.int64)
         self._action_key += 1
-        batch_loops.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, 0, actions)
+        batch_loops.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, actions)
         return actions
 
     def state(self) -> np.ndarray:

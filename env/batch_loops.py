@@ -105,7 +105,7 @@ def first_illegal(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> 
 @compiled
 def first_outside(actions: np.ndarray, limit: int) -> int:
     for index in range(len(actions)):
-        if not 0 <= actions[index] < limit:
+        if np.uint64(actions[index]) >= np.uint64(limit):
             return index
     return -1
 
@@ -117,10 +117,10 @@ def movers(states: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> None:
 
 
 @compiled
-def pick_allowed(masks: np.ndarray, key: int, first_row: int, actions: np.ndarray) -> None:
+def pick_allowed(masks: np.ndarray, key: int, actions: np.ndarray) -> None:
     """One random action from each mask. The masks come as words of eight entries each."""
     for index in range(len(masks)):
         allowed = 0
         for word in range(masks.shape[1]):
             allowed |= (masks[index, word] * 0x0102040810204080 >> 56 & 255) << 8 * word
-        actions[index] = pick(allowed, mix(key, first_row + index)) if allowed else 0
+        actions[index] = pick(allowed, mix(key, index)) if allowed else 0

@@ -45,7 +45,9 @@ def first(mask: int) -> int:
 
 @kernel
 def nth(mask: int, index: int) -> int:
-    for _ in range(index):
+    for skipped in range(3):  # Without a branch, since most sets are a mover's few actions.
+        mask &= mask - (index > skipped)
+    for _ in range(index - 3):
         mask &= mask - 1
     return first(mask)
 

@@ -5,9 +5,9 @@ import numpy as np
 from .bits import RANK, SUIT, first
 from .cards import DRAW, NUM_ACTIONS, TAKE
 from .engine import legal, pile_top
-from .jit import compiled, kernel
+from .jit import bare, compiled, inlined
 from .layout import Layout
-from .state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, Table
+from .state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, Table
 
 RECENT_TURNS = 16
 
@@ -41,24 +41,24 @@ TURN_THROWN = LAYOUT.add(
 SIZE = LAYOUT.size
 
 
-@kernel
+@inlined
 def _mark(out: np.ndarray, start: int, cards: int) -> None:
     while cards:
-        out[np.uint64(start + first(cards))] = 1
+        out[start + first(cards)] = 1
         cards &= cards - 1
 
 
-@kernel
+@inlined
 def _spell(out: np.ndarray, start: int, card: int) -> None:
-    out[start + RANK[card]] = out[start + 13 + SUIT[card]] = 1
+    out[start + RANK[np.uint8(card)]] = out[start + 13 + SUIT[np.uint8(card)]] = 1
 
 
-@kernel
+@inlined
 def _place(table: Table, seat: int, observer: int) -> int:
     return seat - observer + (table.players if seat < observer else 0)
 
 
-@kernel
+@inlined
 def encode(table: Table, seat: int, hand: int, out: np.ndarray) -> None:
     for index in range(SIZE):
         out[index] = 0
@@ -95,6 +95,15 @@ def encode(table: Table, seat: int, hand: int, out: np.ndarray) -> None:
                 _spell(out, TURN_THROWN + 17 * age, thrown)
 
 
+@inlined
+def _observe(state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+    hand = state.hands[seat] if state.table.lives[seat] else 0
+    encode(state.table, seat, hand, bare(out))
+    for action in range(NUM_ACTIONS):
+        mask[action] = 0
+    _mark(bare(mask), 0, legal(state.table, seat, hand))
+
+
 @compiled
 def observe(
     states: np.ndarray, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
@@ -102,11 +111,13 @@ def observe(
     for index in range(len(rows)):
         state = states[rows[index]]
         seat = state.table.to_move if observer == NOBODY else observer
-        hand = state.hands[seat] if state.table.lives[seat] else 0
-        encode(state.table, seat, hand, out[index])
-        for action in range(NUM_ACTIONS):
-            masks[index, action] = 0
-        _mark(masks[index], 0, legal(state.table, seat, hand))
+        _observe(state, seat, out[index], masks[index])
+
+
+@compiled
+def observe_one(states: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+    """Straight into float32, which saves a single game a conversion."""
+    _observe(states[0], seat, out, mask)
 
 
 def translate(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .bits import count, first, nth
 from .checks import whole_number
-from .jit import kernel
+from .jit import inlined, kernel
 
 
 def key_from(seed: int | None, purpose: str) -> int:
@@ -44,7 +44,7 @@ def pick(mask: int, bits: int) -> int:
     return nth(mask, below(bits, count(mask)))
 
 
-@kernel
+@inlined
 def shuffle_into(deck: np.ndarray, start: int, cards: int, key: int) -> None:
     """Lay the set `cards` in random order in `deck`, from position `start` on."""
     for placed in range(count(cards)):

@@ -9,11 +9,11 @@ import numpy as np
 from .bits import ACE, EVERY_SUIT, RANK, SUIT, TENS, VALUE, count, first, ranks_in
 from .cards import DRAW, KNOCK, TAKE, THROW
 from .engine import left_of, legal, pile_top, seats_in, unseen_by
-from .jit import compiled, kernel
+from .jit import bare, compiled, inlined
 from .layout import Layout
 from .outlook import draw_gain, outs_to_31
 from .scoring import best_of_four, half_points, suit_total
-from .state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, Table
+from .state import FIRST_ROW, KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, Table
 
 ACTIONS = 8
 STEPS = np.array([9, 11, 13, 15, *range(17, 32)], dtype=np.int8)
@@ -78,7 +78,7 @@ _SHARE = (VALUE / 11).astype(np.float32)
 _THERMOMETER = (np.arange(32)[:, None] >= STEPS).astype(np.float32)
 
 
-@kernel
+@inlined
 def _strength(table: Table, seat: int, hand: int, suit: int) -> int:
     """A sort key. Suits that the observer holds equally go by what is on the table."""
     own = 8 * suit_total(hand, suit) + 4 - count(ranks_in(hand, suit))
@@ -87,7 +87,7 @@ def _strength(table: Table, seat: int, hand: int, suit: int) -> int:
     return own << 9 | on_top << 8 | wanted << 2 | 3 - suit
 
 
-@kernel
+@inlined
 def suit_order(table: Table, seat: int, hand: int) -> int:
     """The suits, strongest first, packed two bits each."""
     a, b = _strength(table, seat, hand, 0), _strength(table, seat, hand, 1)
@@ -98,13 +98,13 @@ def suit_order(table: Table, seat: int, hand: int) -> int:
     return ~a & 3 | (~b & 3) << 2 | (~c & 3) << 4 | (~d & 3) << 6
 
 
-@kernel
+@inlined
 def _ranked(order: int) -> int:
     """The inverse of `suit_order`: each suit's place in it."""
     return 1 << 2 * (order >> 2 & 3) | 2 << 2 * (order >> 4 & 3) | 3 << 2 * (order >> 6 & 3)
 
 
-@kernel
+@inlined
 def slots(hand: int, order: int) -> int:
     """The cards in slot order, packed a byte each."""
     # Lay the suits out weakest first with aces high, then read the cards from the lowest up.
@@ -115,13 +115,13 @@ def slots(hand: int, order: int) -> int:
     packed = 0
     while spread:
         position = first(spread)
-        suit = order >> 2 * (3 - (position >> 4)) & 3
-        packed = packed << 8 | 13 * suit + ((position & 15) + 1) % 13
+        suit, rank = order >> 2 * (3 - (position >> 4)) & 3, (position & 15) + 1
+        packed = packed << 8 | 13 * suit + rank * (rank < 13)
         spread &= spread - 1
     return packed
 
 
-@kernel
+@inlined
 def _encode_players(table: Table, seat: int, ranked: int, out: np.ndarray) -> None:
     """The observer first, then the others who are still in, in the order of play."""
     other = seat
@@ -142,7 +142,7 @@ def _encode_players(table: Table, seat: int, ranked: int, out: np.ndarray) -> No
         other = left_of(table, other)
 
 
-@kernel
+@inlined
 def _encode_turns(table: Table, seat: int, player: int, ranked: int, out: np.ndarray) -> None:
     recency, finished, has_thrown, has_left = 1.0, 0, False, False
     for turn in range(table.turns + table.throwing - 1, -1, -1):
@@ -170,7 +170,7 @@ def _encode_turns(table: Table, seat: int, player: int, ranked: int, out: np.nda
                 finished += 1
 
 
-@kernel
+@inlined
 def _encode_hand(table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
     triple, unseen, ranked = table.triple, unseen_by(table, hand), _ranked(order)
     throwing = count(hand) == 4
@@ -210,7 +210,7 @@ def _encode_hand(table: Table, seat: int, hand: int, order: int, out: np.ndarray
         out[TAKE_ODDS + 6] = outs_to_31(kept, unseen) / 4
 
 
-@kernel
+@inlined
 def encode(table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
     for index in range(SIZE):
         out[index] = 0
@@ -244,11 +244,15 @@ def observe(
         seat = table.to_move if observer == NOBODY else observer
         hand = state.hands[seat] if table.lives[seat] else 0
         order = suit_order(table, seat, hand)
-        encode(table, seat, hand, order, out[index])
+        encode(table, seat, hand, order, bare(out[index]))
         allowed, cards = legal(table, seat, hand), slots(hand, order)
         for slot in range(4):
             masks[index, DRAW + slot] = allowed >> DRAW + slot & 1
             masks[index, THROW + slot] = allowed >> THROW + (cards >> 8 * slot & 63) & 1
+
+
+def observe_one(states: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+    observe(states, FIRST_ROW, seat, out[None], mask[None])
 
 
 @compiled

@@ -23,6 +23,8 @@ class Encoding:
     num_actions: int
     write: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], None]
     """Compiled: (states, rows, observer or NOBODY for the movers, observations, masks)."""
+    write_one: Callable[[np.ndarray, int, np.ndarray, np.ndarray], None]
+    """The same for an array of one state: (states, seat, float32 observation, mask)."""
     translate: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
     """Compiled: (states, rows, actions), turning the actions into the engine's in place."""
 
@@ -44,8 +46,13 @@ class Encoding:
 
     def observe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """The observation and the action mask that an environment would give this view's seat."""
-        observations, masks = self.observe_rows(view.states(), FIRST_ROW, view.seat)
-        return observations[0], masks[0]
+        return self.observe_one(view.states(), view.seat)
+
+    def observe_one(self, states: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
+        observation = np.empty(self.layout.size, np.float32)
+        mask = np.empty(self.num_actions, np.int8)
+        self.write_one(states, seat, observation, mask)
+        return observation, mask
 
     def action(self, view: View, action: int) -> int:
         """The `Game` action that one of this encoding's actions stands for, on `view`'s turn."""
@@ -64,7 +71,7 @@ class Encoding:
 
 
 ENCODINGS = {
-    name: Encoding(name, module.LAYOUT, dtype, actions, module.observe, module.translate)
+    name: Encoding(name, module.LAYOUT, dtype, actions, module.observe, module.observe_one, module.translate)
     for name, module, dtype, actions in [
         ("cards", cards_encoding, np.int8, NUM_ACTIONS),
         ("compact", compact_encoding, np.float32, compact_encoding.ACTIONS),

@@ -3,7 +3,7 @@
 from .bits import ALL_CARDS, count
 from .cards import DRAW, KNOCK, SHOW, TAKE, THROW
 from .chance import mix, pick, shuffle_into
-from .jit import kernel
+from .jit import inlined, kernel
 from .scoring import THIRTY_ONE, half_points
 from .state import (
     DEALT_31,
@@ -26,7 +26,7 @@ from .state import (
 )
 
 
-@kernel
+@inlined
 def left_of(table: Table, seat: int) -> int:
     """The next seat that is still in."""
     seat = seat + 1 & 3
@@ -65,7 +65,7 @@ def start(state: State, players: int, triple: int, dealer: int, key: int) -> Non
     state.key, state.deals = key, 0
 
 
-@kernel
+@inlined
 def shuffle(state: State) -> None:
     shuffle_into(state.deck, 0, ALL_CARDS, mix(state.key, state.deals))
 
@@ -94,7 +94,7 @@ def deal(state: State) -> None:
             return
 
 
-@kernel
+@inlined
 def legal(table: Table, seat: int, hand: int) -> int:
     """The actions open to `seat`, as a set."""
     if seat != table.to_move or table.ending != PLAYING:
@@ -105,12 +105,12 @@ def legal(table: Table, seat: int, hand: int) -> int:
     return 1 << source | 1 << TAKE | (table.knocker == NOBODY) << KNOCK
 
 
-@kernel
+@inlined
 def legal_now(state: State) -> int:
     return legal(state.table, state.table.to_move, state.hands[state.table.to_move])
 
 
-@kernel
+@inlined
 def step(state: State, action: int) -> None:
     """Play a legal action. A hand that ends is settled, and stays on the table until `deal`."""
     table = state.table
@@ -141,7 +141,7 @@ def step(state: State, action: int) -> None:
         table.keep = top
 
 
-@kernel
+@inlined
 def _throw(state: State, card: int) -> None:
     table = state.table
     seat = table.to_move
@@ -158,7 +158,7 @@ def _throw(state: State, card: int) -> None:
         _end_turn(state)
 
 
-@kernel
+@inlined
 def _end_turn(state: State) -> None:
     table = state.table
     table.turns += 1

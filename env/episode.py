@@ -16,7 +16,7 @@ from .game import Game, IllegalActionError
 from .jit import compiled
 from .rewards import LIVES, chances_for, reward_kind, standing
 from .rules import RulesLike, load_rules
-from .state import FIRST_ROW, MAX_PLAYERS, NOBODY
+from .state import MAX_PLAYERS, NOBODY
 from .text import describe
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -124,10 +124,10 @@ class Episode:
         return self._accounts[1].tolist()
 
     def observe(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
-        observations, masks = self.encoding.observe_rows(self.game.states, FIRST_ROW, seat)
+        seen = self.encoding.observe_one(self.game.states, seat)
         if self.terminated:
-            masks.fill(0)
-        return observations[0], masks[0]
+            seen[1].fill(0)
+        return seen
 
     def render(self, seat: int) -> str | np.ndarray | None:
         if self.render_mode is None:

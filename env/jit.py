@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,6 +24,25 @@ _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
 def kernel(function: F) -> F:
     """Compile a function that only other compiled code may call."""
     return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """A kernel that is copied into its callers. It runs faster, and compiles more slowly."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+@intrinsic
+def _pointer(context: Any, array: Any) -> Any:
+    def generate(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        return target.make_array(array)(target, builder, args[0]).data
+
+    return (numba.types.CPointer(array.dtype)(array), generate) if array.layout == "C" else None
+
+
+@inlined
+def bare(array: np.ndarray) -> np.ndarray:
+    """The array as a pointer. Indexing it skips the test for a negative index."""
+    return _pointer(array)  # pyright: ignore
 
 
 def compiled(function: F) -> F:

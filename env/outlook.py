@@ -3,7 +3,7 @@
 import numpy as np
 
 from .bits import ACE, EVERY_SUIT, RANK, SUIT, TENS, VALUE, count, first, ranks_in, ranks_of
-from .jit import kernel
+from .jit import inlined
 from .scoring import THIRTY_ONE, TOTAL, VALUES_IN, half_points
 
 _LOWEST = np.where(VALUES_IN > 0, VALUES_IN, 11).min(axis=1)
@@ -13,7 +13,7 @@ _BASE = (TOTAL - _LOWEST * ((VALUES_IN > 0).sum(axis=1) == 3)).astype(np.int8)
 _EXCESS = np.maximum(VALUES_IN[:512, None] - np.arange(12)[:, None], 0).sum(axis=2).astype(np.int8)
 
 
-@kernel
+@inlined
 def triple_outs(hand: int, unseen: int) -> int:
     """The unseen cards that would make three of a kind."""
     if count(ranks_of(hand)) != 2:
@@ -22,7 +22,7 @@ def triple_outs(hand: int, unseen: int) -> int:
     return unseen & (ranks_of(hand) ^ odd_one) * EVERY_SUIT
 
 
-@kernel
+@inlined
 def score_with(hand: int, card: int, now: int, triple: int) -> int:
     """The best score of three cards that score `now`, if they may swap one for `card`."""
     best = max(now, 2 * (_BASE[ranks_in(hand, SUIT[card])] + VALUE[card]))
@@ -31,7 +31,7 @@ def score_with(hand: int, card: int, now: int, triple: int) -> int:
     return best
 
 
-@kernel
+@inlined
 def draw_gain(hand: int, unseen: int, triple: int) -> float:
     """The half points that a random unseen card adds to three cards' score, on average."""
     now = half_points(hand, triple)
@@ -39,7 +39,7 @@ def draw_gain(hand: int, unseen: int, triple: int) -> float:
     for suit in range(4):
         short = min((now >> 1) - _BASE[ranks_in(hand, suit)], 11)
         ranks = ranks_in(unseen, suit)
-        gain += 2 * (_EXCESS[ranks & 511, short] + count(ranks & TENS) * max(10 - short, 0))
+        gain += 2 * (_EXCESS[ranks & 511, np.uint64(short)] + count(ranks & TENS) * max(10 - short, 0))
     outs = triple_outs(hand, unseen) if triple else 0
     while outs:
         gain += max(triple - score_with(hand, first(outs), now, 0), 0)
@@ -47,7 +47,7 @@ def draw_gain(hand: int, unseen: int, triple: int) -> float:
     return gain / max(count(unseen), 1)
 
 
-@kernel
+@inlined
 def outs_to_31(hand: int, unseen: int) -> int:
     """How many unseen cards would make 31."""
     outs = 0

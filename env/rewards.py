@@ -5,7 +5,7 @@ import numpy as np
 from .bits import count
 from .checks import one_of
 from .engine import seats_in
-from .jit import kernel
+from .jit import inlined, kernel
 from .state import NOBODY, Table
 from .win_chance import chance_table, lives_index
 
@@ -30,7 +30,7 @@ def opening(table: Table, seat: int, kind: int, chances: np.ndarray) -> float:
     return 0.0 if kind == WIN else standing(table, seat, kind, chances, NOBODY)
 
 
-@kernel
+@inlined
 def standing(table: Table, seat: int, kind: int, chances: np.ndarray, offender: int) -> float:
     """Where a seat stands now. `offender` is the seat that has forfeited, or NOBODY."""
     if kind == LIVES:

@@ -7,7 +7,7 @@ import numpy as np
 from .bits import count, ranks_in, ranks_of
 from .cards import RANK_VALUES, mask_of
 from .checks import items
-from .jit import compiled, kernel
+from .jit import compiled, inlined
 from .rules import Rules, RulesLike, load_rules
 
 THIRTY_ONE = 62
@@ -17,13 +17,13 @@ VALUES_IN = (np.arange(1 << 13)[:, None] >> np.arange(13) & 1) * np.array(RANK_V
 TOTAL = VALUES_IN.sum(axis=1).astype(np.int8)
 
 
-@kernel
+@inlined
 def suit_total(cards: int, suit: int) -> int:
     """In whole points."""
     return np.int64(TOTAL[ranks_in(cards, suit)])  # pyright: ignore[reportReturnType]
 
 
-@kernel
+@inlined
 def half_points(hand: int, triple: int) -> int:
     """The score of three cards. `triple` is what three of a kind is worth, or 0."""
     if triple and count(ranks_of(hand)) == 1 and count(hand) == 3:
@@ -32,7 +32,7 @@ def half_points(hand: int, triple: int) -> int:
     return 2 * max(majors, max(suit_total(hand, 2), suit_total(hand, 3)))
 
 
-@kernel
+@inlined
 def best_of_four(cards: int, triple: int) -> int:
     """The best score that a throw from four cards can leave."""
     best, rest = 0, cards
