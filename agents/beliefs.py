@@ -14,7 +14,7 @@ from ..env.jit import compiled
 from ..env.replay import action_of, public_states
 from ..env.sampling import could_hold, deal_unseen, fill_hand, hand_size, stack_stock
 from ..env.scoring import THIRTY_ONE, half_points
-from ..env.state import OFFERED, STATE
+from ..env.state import OFFERED, STATE, States
 from .policy import Policy, probabilities
 
 SLIP = 0.02
@@ -24,7 +24,7 @@ RECENT_MOVES = 16
 
 
 @compiled
-def _candidates(now: np.ndarray, viewer: int, seat: int, key: int, hands: np.ndarray) -> None:
+def _candidates(now: States, viewer: int, seat: int, key: int, hands: np.ndarray) -> None:
     table = now[0].table
     unseen, size = unseen_by(table, now[0].hands[viewer]), hand_size(table, seat)
     found = attempt = 0
@@ -34,7 +34,7 @@ def _candidates(now: np.ndarray, viewer: int, seat: int, key: int, hands: np.nda
 
 
 @compiled
-def _seat_hands(then: np.ndarray, hands: np.ndarray, states: np.ndarray, shown: np.ndarray) -> None:
+def _seat_hands(then: States, hands: np.ndarray, states: States, shown: np.ndarray) -> None:
     """Copy one moment for each of the mover's possible hands. A 31 would have been shown."""
     table = then[0].table
     for row in range(len(hands)):
@@ -91,7 +91,7 @@ def _likely_hands(
 
 
 @compiled
-def _deal(now: np.ndarray, viewer: int, likely: np.ndarray, key: int, worlds: np.ndarray) -> None:
+def _deal(now: States, viewer: int, likely: np.ndarray, key: int, worlds: States) -> None:
     """Give each other seat one of its likely hands, such that no card is in two places."""
     for row in range(len(worlds)):
         worlds[row] = now[0]

@@ -32,7 +32,9 @@ class Coach(SeededAgent):
         rivals = [action for action, chance in liked.items() if chance >= DOUBT and action != usual]
         if not rivals:
             return usual
-        chances = try_moves(self.network.policy, view, [usual, *rivals], self.samples, key).win_chance
+        chances = try_moves(
+            self.network.policy, view, [usual, *rivals], self.samples, key
+        ).win_chance
         gains = chances[1:] - chances[0]
         assured = gains.mean(axis=1) - CLEARLY * gains.std(axis=1, ddof=1) / np.sqrt(self.samples)
         return rivals[assured.argmax()] if assured.max() > 0 else usual

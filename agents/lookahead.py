@@ -8,7 +8,7 @@ import numpy as np
 from ..env import View
 from ..env.engine import step
 from ..env.jit import compiled
-from ..env.state import PLAYING, STATE
+from ..env.state import PLAYING, STATE, States
 from ..env.win_chance import chance_table, lives_index
 from .beliefs import sample_worlds
 from .policy import Policy, PolicyAgent
@@ -23,7 +23,7 @@ class Outcomes(NamedTuple):
 
 
 @compiled
-def _play(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> int:
+def _play(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
     """Play one action in each of `rows`, and move the rows still in play to the front."""
     playing = 0
     for index in range(len(rows)):
@@ -34,24 +34,32 @@ def _play(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> int:
 
 
 @compiled
-def _chances(states: np.ndarray, seat: int, chances: np.ndarray, out: np.ndarray) -> None:
+def _chances(states: States, seats: np.ndarray, chances: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(states)):
         table = states[row].table
-        out[row] = chances[lives_index(table.lives), table.dealer, seat]
+        out[row] = chances[lives_index(table.lives), table.dealer, seats[row]]
+
+
+def play_out(policy: Policy, worlds: np.ndarray, moves: np.ndarray, key: int) -> Outcomes:
+    """Play each row of legal `moves`, [move, sample], in copies of `worlds`, to the hand's end."""
+    network, samples = PolicyAgent(policy), len(worlds)
+    states = np.tile(worlds.view(np.uint8), len(moves)).view(STATE)
+    seats = states["table"]["to_move"].astype(np.int64)
+    rows, chosen = np.arange(len(states), dtype=np.int64), moves.astype(np.int64).ravel()
+    while len(rows := rows[: _play(states, rows, chosen)]):
+        key += samples
+        chosen = network.act_rows(states, rows, key + rows % samples)
+    win_chance = np.empty(len(states))
+    _chances(states, seats, chance_table(), win_chance)
+    lost_life = states["table"]["lost"][np.arange(len(states)), seats] > 0
+    return Outcomes(win_chance.reshape(moves.shape), lost_life.reshape(moves.shape))
 
 
 def try_moves(
     policy: Policy, view: View, actions: Sequence[int], samples: int, key: int
 ) -> Outcomes:
     """`actions` must be legal in `view`."""
-    rng, network = np.random.default_rng(key), PolicyAgent(policy)
+    rng = np.random.default_rng(key)
     worlds = sample_worlds(policy, view, samples, rng)
-    states = np.tile(worlds.view(np.uint8), len(actions)).view(STATE)
-    rows = np.arange(len(states), dtype=np.int64)
-    chosen = np.repeat(np.array(actions, dtype=np.int64), samples)
-    while len(rows := rows[: _play(states, rows, chosen)]):
-        chosen = network.act_rows(states, rows, rng.integers(2**62) + rows % samples)
-    win_chance = np.empty(len(states))
-    _chances(states, view.seat, chance_table(), win_chance)
-    lost_life = states["table"]["lost"][:, view.seat] > 0
-    return Outcomes(win_chance.reshape(-1, samples), lost_life.reshape(-1, samples))
+    moves = np.repeat(np.array(actions)[:, None], samples, axis=1)
+    return play_out(policy, worlds, moves, int(rng.integers(2**62)))

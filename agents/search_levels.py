@@ -6,10 +6,10 @@ from ..env.bits import SUIT, VALUE, count, first, ranks_in
 from ..env.cards import DRAW, KNOCK, TAKE, THROW
 from ..env.chance import mix
 from ..env.engine import left_of, pile_top, seats_in, unseen_by
-from ..env.jit import compiled, kernel
+from ..env.jit import compiled, int64, kernel
 from ..env.outlook import draw_gain, outs_to_31, score_with
 from ..env.scoring import THIRTY_ONE, half_points
-from ..env.state import KIND, NOBODY, OFFERED, SEAT, THROWN, State, Table
+from ..env.state import KIND, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
 from .guessing import imagine
 from .habits import NO_ACTION, careless, draw_or_show, move_to_31, slips, throwable
 from .playouts import payoff, play_out
@@ -97,7 +97,7 @@ def _knock_is_better(
     for sample in range(1, SAMPLES_A_ROUND * MOST_ROUNDS + 1):
         imagine(worlds[0], table, hand, weighted, mix(key, sample))
         worlds[1] = worlds[0]
-        play_out(worlds[0], np.int64(KNOCK))
+        play_out(worlds[0], int64(KNOCK))
         play_out(worlds[1], otherwise)
         gain = payoff(worlds[0].table, seat, rivals) - payoff(worlds[1].table, seat, rivals)
         total, squares = total + gain, squares + gain * gain
@@ -165,11 +165,11 @@ def _act(table: Table, hand: int, expert: bool, worlds: np.ndarray, key: int) ->
 @compiled
 def act_rows(
     level: int,
-    states: np.ndarray,
+    states: States,
     rows: np.ndarray,
     keys: np.ndarray,
     actions: np.ndarray,
-    worlds: np.ndarray,
+    worlds: States,
 ) -> None:
     """`worlds` is room for two imagined states."""
     for index in range(len(rows)):

@@ -8,7 +8,7 @@ from ..env.engine import legal, pile_top, unseen_by
 from ..env.jit import compiled, kernel
 from ..env.outlook import score_with
 from ..env.scoring import half_points
-from ..env.state import NOBODY, Table
+from ..env.state import NOBODY, States, Table
 from .habits import (
     NO_ACTION,
     careless,
@@ -63,7 +63,7 @@ def medium(table: Table, hand: int, key: int) -> int:
 
 @compiled
 def act_rows(
-    level: int, states: np.ndarray, rows: np.ndarray, keys: np.ndarray, actions: np.ndarray
+    level: int, states: States, rows: np.ndarray, keys: np.ndarray, actions: np.ndarray
 ) -> None:
     for index in range(len(rows)):
         state, key = states[rows[index]], mix(keys[index], 0)

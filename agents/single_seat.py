@@ -19,7 +19,9 @@ _MOST_DEALS = 1000
 
 
 def load_opponents(opponents: Sequence[AgentLike]) -> list[Agent]:
-    several = [opponents] if isinstance(opponents, str | os.PathLike) else items(opponents, "opponents")
+    several = (
+        [opponents] if isinstance(opponents, str | os.PathLike) else items(opponents, "opponents")
+    )
     whole_number(len(several), "the number of opponents", 1, 3)
     return [load_agent(each) for each in several]
 

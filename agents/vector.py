@@ -14,6 +14,7 @@ from ..env.arena import MAX_GAMES, Arena
 from ..env.checks import one_of, whole_number
 from ..env.jit import compiled
 from ..env.rules import RulesLike, load_rules
+from ..env.state import States
 from .base import Agent, BatchAgent, name_of
 from .loading import AgentLike
 from .single_seat import SingleSeatEnv, load_opponents
@@ -48,7 +49,12 @@ class LoopedVectorEnv(SyncVectorEnv):
 
 @compiled
 def _waiting_for(
-    seat: int, lineup: int, states: np.ndarray, lineups: np.ndarray, done: np.ndarray, rows: np.ndarray
+    seat: int,
+    lineup: int,
+    states: States,
+    lineups: np.ndarray,
+    done: np.ndarray,
+    rows: np.ndarray,
 ) -> int:
     """List the games of one line-up in which `seat` is to move. Ends those that seat 0 has lost."""
     found = 0
@@ -62,7 +68,7 @@ def _waiting_for(
 
 
 class CompiledVectorEnv(VectorEnv):
-    """Seat 0 in many games. A game that ends restarts on the next step, which ignores its action."""
+    """Seat 0 in many games. One that ends restarts on the next step, which ignores its action."""
 
     def __init__(
         self,

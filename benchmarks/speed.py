@@ -65,7 +65,9 @@ def vector(games: int = 256) -> Work:
     info, over = envs.reset(seed=0)[1], np.zeros(games, dtype=np.bool_)
     while True:
         masks, decisions = info["action_mask"], games - int(over.sum())
-        _, _, over, _, info = envs.step((rng.random(masks.shape, np.float32) + masks).argmax(axis=1))
+        _, _, over, _, info = envs.step(
+            (rng.random(masks.shape, np.float32) + masks).argmax(axis=1)
+        )
         yield decisions
 
 

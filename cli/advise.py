@@ -109,7 +109,9 @@ def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
     if no_lives:
         assumed.append(f"{len(position.lives)} players with {position.rules.lives} lives each")
     if no_turns:
-        gone = {0: "no turn has", 1: "1 turn has"}.get(position.turns or 0, f"{position.turns} turns have")
+        gone = {0: "no turn has", 1: "1 turn has"}.get(
+            position.turns or 0, f"{position.turns} turns have"
+        )
         assumed.append(f"{gone} gone in this hand (set --turns)")
     if position.knocked is None:
         assumed.append("nobody has knocked")

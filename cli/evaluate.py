@@ -52,7 +52,13 @@ def print_results(results: list[MatchResult], rules: Rules, seed: int, json: boo
         print_json({"rules": rules.to_dict(), "seed": seed, "results": listed})
         return
     rows = [
-        (each.agent, each.opponent, f"{each.games:,}", f"{each.win_rate:.1%}", percent_range(each.ci95))
+        (
+            each.agent,
+            each.opponent,
+            f"{each.games:,}",
+            f"{each.win_rate:.1%}",
+            percent_range(each.ci95),
+        )
         for each in results
     ]
     print_table(("Agent", "Opponent", "Games", "Wins", "95% interval"), rows, text_columns=2)

@@ -101,7 +101,9 @@ class ThirtyOneAEC(AECEnv):
         if not self.agents:
             raise RuntimeError("the episode is over; call reset()")
         if action is not None:
-            raise ValueError(f"the episode is over, so the action must be None, not {shown(action)}")
+            raise ValueError(
+                f"the episode is over, so the action must be None, not {shown(action)}"
+            )
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:

@@ -4,9 +4,9 @@ import numpy as np
 
 from .chance import below, mix, pick
 from .engine import deal, deal_on, legal_now, shuffle, start, step
-from .jit import compiled, kernel
+from .jit import compiled, int64, kernel
 from .rewards import opening, standing
-from .state import MAX_PLAYERS, NOBODY, PLAYING, State
+from .state import MAX_PLAYERS, NOBODY, PLAYING, State, States
 
 # What a batch remembers about each of its games, beside the game itself.
 LEDGER = np.dtype(
@@ -35,7 +35,7 @@ def _begin(
         for seat in range(MAX_PLAYERS):
             lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
             table.lives[seat] = lives if seat < players else 0
-        start(state, players, tables[kind, TRIPLE], np.int64(NOBODY), key)
+        start(state, players, tables[kind, TRIPLE], int64(NOBODY), key)
         for seat in range(players):
             ledger.paid[seat] = opening(table, seat, settings.reward, chances)
         shuffle(state)
@@ -49,9 +49,9 @@ def _begin(
 
 @compiled
 def begin(
-    states: np.ndarray,
+    states: States,
     rows: np.ndarray,
-    ledgers: np.ndarray,
+    ledgers: States,
     tables: np.ndarray,
     settings: np.ndarray,
     chances: np.ndarray,
@@ -63,10 +63,10 @@ def begin(
 
 @compiled
 def play(
-    states: np.ndarray,
+    states: States,
     rows: np.ndarray,
     actions: np.ndarray,
-    ledgers: np.ndarray,
+    ledgers: States,
     settings: np.ndarray,
     chances: np.ndarray,
     rewards: np.ndarray,
@@ -77,7 +77,7 @@ def play(
     for index in range(len(rows)):
         row = rows[index]
         state, ledger = states[row], ledgers[row]
-        table, offender = state.table, np.int64(NOBODY)
+        table, offender = state.table, int64(NOBODY)
         if legal_now(state) >> actions[index] & 1:
             step(state, actions[index])
         else:
@@ -95,7 +95,7 @@ def play(
 
 
 @compiled
-def first_illegal(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> int:
+def first_illegal(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
     for index in range(len(rows)):
         if not legal_now(states[rows[index]]) >> actions[index] & 1:
             return index
@@ -111,7 +111,7 @@ def first_outside(actions: np.ndarray, limit: int) -> int:
 
 
 @compiled
-def movers(states: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> None:
+def movers(states: States, rows: np.ndarray, seats: np.ndarray) -> None:
     for index in range(len(rows)):
         seats[index] = states[rows[index]].table.to_move
 

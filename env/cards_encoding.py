@@ -7,7 +7,7 @@ from .cards import DRAW, NUM_ACTIONS, TAKE
 from .engine import legal, pile_top
 from .jit import bare, compiled, inlined
 from .layout import Layout
-from .state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, Table
+from .state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
 
 RECENT_TURNS = 16
 
@@ -106,7 +106,7 @@ def _observe(state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None
 
 @compiled
 def observe(
-    states: np.ndarray, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
+    states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
 ) -> None:
     for index in range(len(rows)):
         state = states[rows[index]]
@@ -115,7 +115,7 @@ def observe(
 
 
 @compiled
-def observe_one(states: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+def observe_one(states: States, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
     """Straight into float32, which saves a single game a conversion."""
     _observe(states[0], seat, out, mask)
 

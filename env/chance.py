@@ -7,7 +7,7 @@ import numpy as np
 
 from .bits import count, first, nth
 from .checks import whole_number
-from .jit import inlined, kernel
+from .jit import inlined, int64, kernel
 
 
 def key_from(seed: int | None, purpose: str) -> int:
@@ -24,7 +24,7 @@ def mix(key: int, counter: int) -> int:
     x = np.uint64(key) + np.uint64(counter + 1) * np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.int64((x ^ x >> np.uint64(31)) >> np.uint64(1))  # pyright: ignore[reportReturnType]
+    return int64((x ^ x >> np.uint64(31)) >> np.uint64(1))
 
 
 @kernel

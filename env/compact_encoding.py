@@ -13,7 +13,7 @@ from .jit import bare, compiled, inlined
 from .layout import Layout
 from .outlook import draw_gain, outs_to_31
 from .scoring import best_of_four, half_points, suit_total
-from .state import FIRST_ROW, KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, Table
+from .state import FIRST_ROW, KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, States, Table
 
 ACTIONS = 8
 STEPS = np.array([9, 11, 13, 15, *range(17, 32)], dtype=np.int8)
@@ -236,7 +236,7 @@ def encode(table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> N
 
 @compiled
 def observe(
-    states: np.ndarray, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
+    states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
 ) -> None:
     for index in range(len(rows)):
         state = states[rows[index]]
@@ -256,7 +256,7 @@ def observe_one(states: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray
 
 
 @compiled
-def translate(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> None:
+def translate(states: States, rows: np.ndarray, actions: np.ndarray) -> None:
     """Turn the movers' slots into the engine's actions, in place."""
     for index in range(len(rows)):
         if actions[index] >= THROW:

@@ -13,7 +13,9 @@ def decode(observation: Any, encoding: str | None = None) -> str:
 
     It takes the array, or the AEC environment's dict. The length tells the encoding.
     """
-    values = np.asarray(observation["observation"] if isinstance(observation, dict) else observation)
+    values = np.asarray(
+        observation["observation"] if isinstance(observation, dict) else observation
+    )
     by_shape = {(each.layout.size,): name for name, each in ENCODINGS.items()}
     if encoding is None and values.shape not in by_shape:
         sizes = " or ".join(f"{size} ({name})" for (size,), name in by_shape.items())

@@ -71,7 +71,9 @@ class Encoding:
 
 
 ENCODINGS = {
-    name: Encoding(name, module.LAYOUT, dtype, actions, module.observe, module.observe_one, module.translate)
+    name: Encoding(
+        name, module.LAYOUT, dtype, actions, module.observe, module.observe_one, module.translate
+    )
     for name, module, dtype, actions in [
         ("cards", cards_encoding, np.int8, NUM_ACTIONS),
         ("compact", compact_encoding, np.float32, compact_encoding.ACTIONS),

@@ -16,7 +16,7 @@ from .game import Game, IllegalActionError
 from .jit import compiled
 from .rewards import LIVES, chances_for, reward_kind, standing
 from .rules import RulesLike, load_rules
-from .state import MAX_PLAYERS, NOBODY
+from .state import MAX_PLAYERS, NOBODY, States
 from .text import describe
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -24,7 +24,7 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 @compiled
 def _pay(
-    states: np.ndarray, kind: int, chances: np.ndarray, offender: int, accounts: np.ndarray
+    states: States, kind: int, chances: np.ndarray, offender: int, accounts: np.ndarray
 ) -> None:
     """Row 0 of `accounts` holds the standings paid so far; row 1 gets what is owed now."""
     table = states[0].table

@@ -5,9 +5,9 @@ import numpy as np
 from .bits import first
 from .cards_encoding import SIZE as PUBLIC_SIZE
 from .cards_encoding import encode
-from .jit import compiled
+from .jit import compiled, int64
 from .layout import Layout
-from .state import MAX_PLAYERS
+from .state import MAX_PLAYERS, States
 
 LAYOUT = Layout()
 PUBLIC = LAYOUT.add("public", PUBLIC_SIZE, "Seat 0's `cards` observation, with an empty `hand`")
@@ -16,10 +16,10 @@ STOCK = LAYOUT.add("stock", 52, "By card: 1 on top of the stock, 1/52 less each 
 
 
 @compiled
-def _write(states: np.ndarray, out: np.ndarray) -> None:
+def _write(states: States, out: np.ndarray) -> None:
     for row in range(len(states)):
         state = states[row]
-        encode(state.table, np.int64(0), np.int64(0), out[row])
+        encode(state.table, int64(0), int64(0), out[row])
         for seat in range(MAX_PLAYERS):
             hand = state.hands[seat] if state.table.lives[seat] else 0
             while hand:

@@ -15,7 +15,7 @@ from .engine import deal, legal_now, shuffle, start, step
 from .jit import compiled, kernel
 from .rules import MAX_LIVES, Rules, RulesLike, load_rules
 from .scoring import score
-from .state import ENDINGS, MAX_PLAYERS, NOBODY, PLAYING, STATE, State, from_bytes
+from .state import ENDINGS, MAX_PLAYERS, NOBODY, PLAYING, STATE, State, States, from_bytes
 from .view import HandResult, View
 
 # What an entry point returns when it is not the seat to move.
@@ -30,14 +30,14 @@ def _status(state: State) -> int:
 
 
 @compiled
-def _start(states: np.ndarray, lives: bytes, triple: int, dealer: int, key: int) -> None:
+def _start(states: States, lives: bytes, triple: int, dealer: int, key: int) -> None:
     for seat in range(len(lives)):
         states[0].table.lives[seat] = lives[seat]
     start(states[0], len(lives), triple, dealer, key)
 
 
 @compiled
-def _deal(states: np.ndarray, stacked: bytes) -> int:
+def _deal(states: States, stacked: bytes) -> int:
     state = states[0]
     if len(stacked) == 0:
         shuffle(state)
@@ -48,12 +48,12 @@ def _deal(states: np.ndarray, stacked: bytes) -> int:
 
 
 @compiled
-def _legal(states: np.ndarray) -> int:
+def _legal(states: States) -> int:
     return legal_now(states[0])
 
 
 @compiled
-def _step(states: np.ndarray, action: int) -> int:
+def _step(states: States, action: int) -> int:
     if not legal_now(states[0]) >> action & 1:
         return _ILLEGAL
     step(states[0], action)
@@ -61,7 +61,7 @@ def _step(states: np.ndarray, action: int) -> int:
 
 
 @compiled
-def _copy_visible(states: np.ndarray, seat: int, blank: np.ndarray) -> None:
+def _copy_visible(states: States, seat: int, blank: np.ndarray) -> None:
     blank[0].table = states[0].table
     if states[0].table.lives[seat]:
         blank[0].hands[seat] = states[0].hands[seat]

@@ -18,17 +18,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code never allocates, so it can do without Numba's costly reference counts.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_numba: Any = numba  # Its type stubs lack the options used here.
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
+
+
+int64 = cast(Callable[[Any], int], np.int64)
+"""Numba compiles a function anew for each constant that it is given, unless it is wrapped so."""
 
 
 def kernel(function: F) -> F:
     """Compile a function that only other compiled code may call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, _numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: F) -> F:
     """A kernel that is copied into its callers. It runs faster, and compiles more slowly."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, _numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 @intrinsic
@@ -51,11 +56,11 @@ def compiled(function: F) -> F:
     Call each with one set of argument types: processes that cache different ones at the same
     moment can overwrite each other's files.
     """
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher: Any = _numba.njit(nogil=True, **_OPTIONS)(function)
     root = _cache_root()
     if root is not None:
         # Numba watches only the function's own file, so the folder's name covers its imports.
-        config: Any = numba.config
+        config = _numba.config
         usual = config.CACHE_DIR
         config.CACHE_DIR = str(root / fingerprint(Path(function.__code__.co_filename)))
         try:

@@ -35,12 +35,3 @@ class Layout:
         if values.shape != (self.size,):
             raise ValueError(f"expected {self.size} numbers, not an array of shape {values.shape}")
         return {b.name: values[b.start : b.stop].reshape(b.shape) for b in self.blocks}
-
-    def markdown(self) -> str:
-        rows = ["| Index | Block | Shape | Meaning |", "|---|---|---|---|"]
-        for block in self.blocks:
-            last = block.stop - 1
-            index = f"{block.start}–{last}" if last > block.start else f"{block.start}"
-            shape = " × ".join(map(str, block.shape))
-            rows.append(f"| {index} | `{block.name}` | {shape} | {block.meaning} |")
-        return "\n".join(rows)

@@ -39,7 +39,9 @@ def draw_gain(hand: int, unseen: int, triple: int) -> float:
     for suit in range(4):
         short = min((now >> 1) - _BASE[ranks_in(hand, suit)], 11)
         ranks = ranks_in(unseen, suit)
-        gain += 2 * (_EXCESS[ranks & 511, np.uint64(short)] + count(ranks & TENS) * max(10 - short, 0))
+        gain += 2 * (
+            _EXCESS[ranks & 511, np.uint64(short)] + count(ranks & TENS) * max(10 - short, 0)
+        )
     outs = triple_outs(hand, unseen) if triple else 0
     while outs:
         gain += max(triple - score_with(hand, first(outs), now, 0), 0)

@@ -69,7 +69,9 @@ def _lay(image: Image.Image, cards: list[int | None], centre: int, top: int, gap
         image.paste(_card(card), (left + gap * place, top), _card(card))
 
 
-def _write(image: Image.Image, text: str, x: int, y: int, size: int = 15, ink: str = _CHALK) -> None:
+def _write(
+    image: Image.Image, text: str, x: int, y: int, size: int = 15, ink: str = _CHALK
+) -> None:
     while size > 8 and _font(size).getlength(text) > WIDTH - 16:
         size -= 1
     ImageDraw.Draw(image).text((x, y), text, ink, _font(size), "mm")

@@ -6,19 +6,19 @@ import numpy as np
 
 from .cards import MOVE_KINDS, THROW
 from .engine import deal, start, step
-from .jit import compiled
+from .jit import compiled, int64
 from .rules import Rules
-from .state import STATE
+from .state import STATE, States
 from .view import Move
 
 
 @compiled
 def _replay(
-    states: np.ndarray, lives: bytes, triple: int, dealer: int, upcard: int, actions: np.ndarray
+    states: States, lives: bytes, triple: int, dealer: int, upcard: int, actions: np.ndarray
 ) -> None:
     for seat in range(len(lives)):
         states[0].table.lives[seat] = lives[seat]
-    start(states[0], len(lives), triple, dealer, np.int64(0))
+    start(states[0], len(lives), triple, dealer, int64(0))
     for place in range(52):
         states[0].deck[place] = upcard  # Stands in for every card that nobody saw.
     deal(states[0])
@@ -31,7 +31,11 @@ def _replay(
 
 
 def action_of(move: Move) -> int:
-    return THROW + move.card if move.card is not None and move.kind == "throw" else MOVE_KINDS.index(move.kind)
+    return (
+        THROW + move.card
+        if move.card is not None and move.kind == "throw"
+        else MOVE_KINDS.index(move.kind)
+    )
 
 
 def public_states(

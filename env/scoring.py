@@ -7,7 +7,7 @@ import numpy as np
 from .bits import count, ranks_in, ranks_of
 from .cards import RANK_VALUES, mask_of
 from .checks import items
-from .jit import compiled, inlined
+from .jit import compiled, inlined, int64
 from .rules import Rules, RulesLike, load_rules
 
 THIRTY_ONE = 62
@@ -20,7 +20,7 @@ TOTAL = VALUES_IN.sum(axis=1).astype(np.int8)
 @inlined
 def suit_total(cards: int, suit: int) -> int:
     """In whole points."""
-    return np.int64(TOTAL[ranks_in(cards, suit)])  # pyright: ignore[reportReturnType]
+    return int64(TOTAL[ranks_in(cards, suit)])
 
 
 @inlined

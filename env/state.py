@@ -3,13 +3,14 @@
 Bots and encodings are handed the `table` part and one hand, so they cannot read a hidden card.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 # Inside compiled code these are records, with the fields below as attributes.
-Table = Any
-State = Any
+Table: TypeAlias = Any
+State: TypeAlias = Any
+States: TypeAlias = Any  # An array of records.
 
 MAX_PLAYERS = 4
 TURN_LIMIT = 200

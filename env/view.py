@@ -12,7 +12,7 @@ from .engine import legal
 from .jit import compiled
 from .rules import Rules
 from .sampling import deal_unseen
-from .state import NO_CARD, NOBODY, from_bytes
+from .state import NO_CARD, NOBODY, States, from_bytes
 
 if TYPE_CHECKING:
     from .game import Game
@@ -38,12 +38,12 @@ class HandResult(NamedTuple):
 
 
 @compiled
-def _legal(states: np.ndarray, seat: int) -> int:
+def _legal(states: States, seat: int) -> int:
     return legal(states[0].table, seat, states[0].hands[seat])
 
 
 @compiled
-def _deal_unseen(states: np.ndarray, seat: int, deals: int, key: int) -> None:
+def _deal_unseen(states: States, seat: int, deals: int, key: int) -> None:
     deal_unseen(states[0], seat, key)
     states[0].deals = deals
 
@@ -73,7 +73,7 @@ class View:
         return View, (self._data, self.seat, self.rules, self.results)
 
     def states(self) -> np.ndarray:
-        """A fresh array of one engine state for compiled code, blank but for what this seat sees."""
+        """A fresh array of one engine state, blank but for what this seat sees."""
         return from_bytes(self._data)
 
     @property

@@ -7,4 +7,16 @@ from .position import Position
 from .ratings import Rating, Tournament, tournament
 from .reasons import explain
 
-__all__ = ["Advice", "MatchResult", "MoveValue", "Position", "Rating", "Tournament", "advise", "analyse", "evaluate", "explain", "tournament"]
+__all__ = [
+    "Advice",
+    "MatchResult",
+    "MoveValue",
+    "Position",
+    "Rating",
+    "Tournament",
+    "advise",
+    "analyse",
+    "evaluate",
+    "explain",
+    "tournament",
+]

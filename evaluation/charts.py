@@ -47,7 +47,9 @@ def draw_tournament(event: Tournament, path: PathLike) -> None:
     cross.set_yticks(range(count), labels, parse_math=False)
     cross.set_title(f"Row's wins against column ({event.results[0].games:,} games)", fontsize=11)
     margins = [rating.ci95[1] - rating.rating for rating in event.ratings]
-    ladder.errorbar([r.rating for r in event.ratings], range(count), xerr=margins, fmt="o", capsize=4)
+    ladder.errorbar(
+        [r.rating for r in event.ratings], range(count), xerr=margins, fmt="o", capsize=4
+    )
     ladder.set_title("Elo rating, with 95% interval", fontsize=11)
     ladder.grid(alpha=0.3)
     save_figure(figure, path)

@@ -9,8 +9,8 @@ from ..agents.base import BatchAgent, agent_key, for_game
 from ..env import Game, Rules
 from ..env.chance import key_from
 from ..env.engine import deal, deal_on, shuffle, start, step
-from ..env.jit import compiled
-from ..env.state import NOBODY, STATE
+from ..env.jit import compiled, int64
+from ..env.state import NOBODY, STATE, States
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Pairing:
         return (winners == np.arange(self.players)).sum(axis=1, dtype=np.int8)
 
     def winners_one_by_one(self, deals: range) -> np.ndarray:
-        """[deal, the agent's seat]: the seat that won, or NOBODY once the agent is out of a game."""
+        """[deal, the agent's seat]: the seat that won, or NOBODY once the agent is out."""
         return np.array(
             [[self._winner(each, seat) for seat in range(self.players)] for each in deals]
         )
@@ -80,12 +80,12 @@ class Pairing:
 
 
 @compiled
-def _start(states: np.ndarray, keys: np.ndarray, players: int, lives: int, triple: int) -> None:
+def _start(states: States, keys: np.ndarray, players: int, lives: int, triple: int) -> None:
     for row in range(len(states)):
         state = states[row]
         for seat in range(players):
             state.table.lives[seat] = lives
-        start(state, players, triple, np.int64(NOBODY), keys[row // players])
+        start(state, players, triple, int64(NOBODY), keys[row // players])
         shuffle(state)
         deal(state)
         deal_on(state)
@@ -93,7 +93,7 @@ def _start(states: np.ndarray, keys: np.ndarray, players: int, lives: int, tripl
 
 @compiled
 def _to_move(
-    states: np.ndarray, agent: bool, keys: np.ndarray, rows: np.ndarray, moving_keys: np.ndarray
+    states: States, agent: bool, keys: np.ndarray, rows: np.ndarray, moving_keys: np.ndarray
 ) -> int:
     """List the games in which one side is to move. Row r seats the agent at r % players."""
     found = 0
@@ -110,7 +110,7 @@ def _to_move(
 
 
 @compiled
-def _step(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> None:
+def _step(states: States, rows: np.ndarray, actions: np.ndarray) -> None:
     for index in range(len(actions)):
         step(states[rows[index]], actions[index])
         deal_on(states[rows[index]])

@@ -109,7 +109,9 @@ class _History:
         self.knock_turn = None
         if position.knocked is not None:
             if position.knocked not in self.movers:
-                raise _Misfit(f"in {turns} turns seat {position.knocked} has not moved, let alone knocked")
+                raise _Misfit(
+                    f"in {turns} turns seat {position.knocked} has not moved, let alone knocked"
+                )
             self.knock_turn = turns - 1 - self.movers[::-1].index(position.knocked)
         self.throwers = [seat for turn, seat in enumerate(self.movers) if turn != self.knock_turn]
         self.tops: list[int | None] = [None] * (len(self.throwers) + 1)
@@ -122,7 +124,9 @@ class _History:
             for turn, card in self._place(seat, position.threw, "thrown"):
                 self._put(turn + 1, card)
 
-    def _place(self, seat: int, given: Sequence[tuple[int, int]], verb: str) -> list[tuple[int, int]]:
+    def _place(
+        self, seat: int, given: Sequence[tuple[int, int]], verb: str
+    ) -> list[tuple[int, int]]:
         cards = [card for who, card in given if who == seat]
         own = [turn for turn, who in enumerate(self.throwers) if who == seat]
         if len(cards) > len(own):
@@ -138,7 +142,7 @@ class _History:
     def _put(self, place: int, card: int) -> None:
         if (there := self.tops[place]) not in (None, card):
             raise _Misfit(
-                f"{card_name(card)} and {card_name(there)} would both have to top the pile at once; "
+                f"{card_name(card)} and {card_name(there)} would both top the pile at once; "
                 "were there more turns?"
             )
         self.tops[place] = card
@@ -188,7 +192,10 @@ class _History:
             raise _Misfit(f"seat {seat} would hold more than three cards; say what it threw")
         if any(len(cards) == 3 and score(cards) == 31 for cards in (held, earlier)):
             raise _Misfit(f"seat {seat} would have held 31, which ends the hand")
-        return [Move(seat, "take", top) if takes else Move(seat, "draw", None), Move(seat, "throw", thrown)]
+        return [
+            Move(seat, "take", top) if takes else Move(seat, "draw", None),
+            Move(seat, "throw", thrown),
+        ]
 
     def _spare(self) -> int:
         for cards in (self.free, *self.hidden.values()):

@@ -79,7 +79,9 @@ def tournament(
         match = named[agent], named[opponent], players, games, rules
         match_seed = key_from(seed, f"tournament match {number}")
         played.append(evaluate(*match, match_seed, workers=workers, progress=report))
-    mirrored = [MatchResult(r.opponent, r.agent, 2, r.deals_won[::-1]) for r in played if players == 2]
+    mirrored = [
+        MatchResult(r.opponent, r.agent, 2, r.deals_won[::-1]) for r in played if players == 2
+    ]
     return Tournament(rate(played, seed), tuple(played + mirrored))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_vec_env
 
 from thirtyone.agents import Agent, from_policy
@@ -36,22 +37,41 @@ def agent(view: View) -> int:
     return saved().act(view)
 
 
+class Rounds(BaseCallback):
+    """Every so often: save, report, and in self-play seat a copy as the opponent."""
+
+    def __init__(self, self_play: bool) -> None:
+        super().__init__()
+        self.self_play = self_play
+
+    def _on_step(self) -> bool:
+        if self.num_timesteps % ROUND == 0:
+            self.model.save(MODEL)
+            mean = np.mean([episode["r"] for episode in self.model.ep_info_buffer])
+            print(f"{self.num_timesteps:,} steps: {mean:.2f} lives a game", file=sys.stderr)
+            if self.self_play:
+                frozen = MaskablePPO.load(MODEL, device="cpu", seed=None)
+                self.training_env.env_method("set_opponents", [seated(frozen, deterministic=False)])
+        return True
+
+
 def learn(steps: int, self_play: bool) -> None:
     settings = {"opponents": ["medium"], "encoding": "compact", "reward": "lives"}
-    envs = make_vec_env(ENV_ID, n_envs=32, env_kwargs=settings)
-    network = {"net_arch": [128, 128], "activation_fn": torch.nn.ReLU}
     model = MaskablePPO(
-        "MlpPolicy", envs, learning_rate=1e-3, n_steps=125, batch_size=500, n_epochs=3,
-        gamma=0.95, gae_lambda=0.8, ent_coef=0.01, policy_kwargs=network, device="cpu", seed=0,
-    )  # fmt: skip
-    while (left := steps - model.num_timesteps) > 0:
-        model.learn(min(ROUND, left), reset_num_timesteps=False)
-        model.save(MODEL)
-        mean = np.mean([episode["r"] for episode in model.ep_info_buffer])
-        print(f"{model.num_timesteps:,} steps: {mean:.2f} lives a game", file=sys.stderr)
-        if self_play:
-            frozen = MaskablePPO.load(MODEL, device="cpu", seed=None)
-            envs.env_method("set_opponents", [seated(frozen, deterministic=False)])
+        "MlpPolicy",
+        make_vec_env(ENV_ID, n_envs=32, env_kwargs=settings),
+        learning_rate=lambda left: 2e-3 * left,
+        n_steps=125,
+        batch_size=500,
+        n_epochs=3,
+        gamma=0.98,
+        gae_lambda=0.7,
+        ent_coef=0.02,
+        policy_kwargs={"net_arch": [128, 128], "activation_fn": torch.nn.ReLU},
+        device="cpu",
+        seed=0,
+    )
+    model.learn(steps, Rounds(self_play)).save(MODEL)
 
 
 if __name__ == "__main__":
@@ -63,5 +83,7 @@ if __name__ == "__main__":
     learn(arguments.steps, arguments.self_play)
     os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # So that `sb3_ppo` can be imported.
     thirtyone, name = [sys.executable, "-m", "thirtyone.cli"], "sb3_ppo:agent"
-    subprocess.run([*thirtyone, "evaluate", name, "--vs", "medium", "--games", arguments.games], check=True)
+    subprocess.run(
+        [*thirtyone, "evaluate", name, "--vs", "medium", "--games", arguments.games], check=True
+    )
     subprocess.run([*thirtyone, "play", "--vs", name], check=True)

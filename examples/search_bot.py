@@ -1,40 +1,49 @@
-"""A search bot: imagine the hidden cards with `view.sample`, and try each move on them."""
+"""A search bot: imagine the hidden cards with `view.sample`, and try moves on them."""
 
 import argparse
+from statistics import fmean
 
-from thirtyone.agents import load_agent
-from thirtyone.env import KNOCK, Game, View, score
+from thirtyone.env import DRAW, KNOCK, SHOW, TAKE, THROW, Game, View, score
 from thirtyone.evaluation import evaluate
 
-SAMPLES = 12
+SAMPLES = 30
 
 
-class SearchBot:
-    """Handles its cards as Medium does, and searches when a knock is in question."""
+def best_throw(hand: tuple[int, ...], throws: tuple[int, ...]) -> int:
+    return max(throws, key=lambda throw: score(set(hand) - {throw - THROW}))
 
-    def __init__(self) -> None:
-        self.medium = load_agent("medium")
 
-    def act(self, view: View) -> int:
-        usual = self.medium.act(view)
-        # A sample deals the unseen cards evenly, which underrates a player who has had many turns.
-        early = len(view.history) <= 8
-        if not early or usual == KNOCK or KNOCK not in view.legal_actions or score(view.hand) < 18:
-            return usual
-        games = [view.sample(seed) for seed in range(SAMPLES)]
-        return max((usual, KNOCK), key=lambda move: sum(self.gain(g.copy(), move) for g in games))
+def score_after(game: Game, move: int) -> float:
+    game = game.copy()
+    game.step(move)
+    return score(game.hands[game.to_move])  # In a sample every card is imagined, so we may look.
 
-    def gain(self, game: Game, move: int) -> int:
-        """Play the hand out after `move`: the lives that the others lose, less the mover's."""
-        seat, hand = game.to_move, game.hands_played
-        game.step(move)
-        while game.hands_played == hand:
-            game.step(self.medium.act(game.view(game.to_move)))
-        lost = game.results[hand].lost
-        return sum(lost) - 2 * lost[seat]
+
+def survives_a_knock(game: Game) -> bool:
+    game, seat, hand = game.copy(), game.to_move, game.hands_played
+    game.step(KNOCK)
+    while game.hands_played == hand:
+        legal = game.legal_actions()
+        game.step(best_throw(game.hands[game.to_move], legal) if legal[0] >= THROW else legal[0])
+    return not game.results[hand].lost[seat]
+
+
+def bot(view: View) -> int:
+    if len(view.hand) == 4:
+        return best_throw(view.hand, view.legal_actions)
+    games = [view.sample(seed) for seed in range(SAMPLES)]
+    taking = score_after(games[0], TAKE)
+    # A sample deals the unseen cards evenly, but real hands improve, so ask for more each turn.
+    enough = min(0.8 + 0.015 * len(view.history), 0.99)
+    may_knock = KNOCK in view.legal_actions and taking < 31 and score(view.hand) >= 19
+    if may_knock and fmean(map(survives_a_knock, games)) >= enough:
+        return KNOCK
+    if view.stock_size == 0:
+        return TAKE if taking > score(view.hand) else SHOW
+    return TAKE if taking > fmean(score_after(game, DRAW) for game in games) else DRAW
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
-    print(evaluate(SearchBot, "medium", games=parser.parse_args().games))
+    print(evaluate(bot, "medium", games=parser.parse_args().games))

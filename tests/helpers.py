@@ -33,7 +33,7 @@ def action(move):
 
 
 def play(game, *moves):
-    """Beside the moves themselves, "pass" draws and throws that card, and "burn" empties the stock."""
+    """Here "pass" draws a card and throws it, and "burn" passes until the stock is empty."""
     for move in moves:
         if move == "burn":
             play(game, *["pass"] * game.view(0).stock_size)

@@ -60,7 +60,9 @@ class Reference:
             hand.remove(action - 4)
             self.pile.append(action - 4)
             if worth(hand, None) == 31:
-                return self.end("thirty_one", {seat: 1 for seat in self.seats if seat != self.mover})
+                return self.end(
+                    "thirty_one", {seat: 1 for seat in self.seats if seat != self.mover}
+                )
         self.mover, self.turns = self.left_of(self.mover), self.turns + 1
         if self.mover == self.knocker:
             return self.compare("knock")

@@ -6,7 +6,14 @@ import pytest
 import safetensors.numpy
 from helpers import dealt, positions, python
 
-from thirtyone.agents import DESCRIPTIONS, AgentError, Policy, checked_action, from_policy, load_agent
+from thirtyone.agents import (
+    DESCRIPTIONS,
+    AgentError,
+    Policy,
+    checked_action,
+    from_policy,
+    load_agent,
+)
 from thirtyone.agents.policy import MAX_FILE_BYTES, SHIPPED
 from thirtyone.env import Rules, get_encoding
 from thirtyone.evaluation import evaluate
@@ -15,7 +22,9 @@ VIEW = dealt("KH QH 2C", "8S 6H 3C").view(0)
 
 
 @pytest.mark.parametrize("name", list(DESCRIPTIONS))
-@pytest.mark.parametrize(("players", "rules"), [(2, Rules(9, 30)), (3, "three-lives"), (4, Rules(1))])
+@pytest.mark.parametrize(
+    ("players", "rules"), [(2, Rules(9, 30)), (3, "three-lives"), (4, Rules(1))]
+)
 def test_every_agent_plays_legally_at_any_table_and_follows_its_seed(name, players, rules):
     views = [game.view(game.to_move) for game in positions(0, players, rules, every=7)][:20]
     agent, twin = load_agent(name, seed=1), load_agent(name, seed=1)

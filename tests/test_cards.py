@@ -7,7 +7,14 @@ from thirtyone.env import action_name, card_names, parse_cards
 
 @pytest.mark.parametrize(
     "text",
-    ["AH 10H 9C", "ah,th,9c", "A♥ 10♥ 9♣", "A♥\ufe0f, Th;9♣\ufe0f", "AH10H9C", " A♡\u00a0１０h\t9c\n"],
+    [
+        "AH 10H 9C",
+        "ah,th,9c",
+        "A♥ 10♥ 9♣",
+        "A♥\ufe0f, Th;9♣\ufe0f",
+        "AH10H9C",
+        " A♡\u00a0１０h\t9c\n",
+    ],
 )
 def test_cards_are_read_as_people_type_them(text):
     assert parse_cards(text) == (13, 22, 47)

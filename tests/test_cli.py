@@ -75,7 +75,9 @@ def test_a_mistake_gets_one_line_and_leaves_nothing_behind(capsys, tmp_path, arg
 
 def test_train_without_torch_names_the_extra(capsys, monkeypatch):
     find = importlib.util.find_spec
-    monkeypatch.setattr(importlib.util, "find_spec", lambda n, *a: None if n == "torch" else find(n))
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda n, *a: None if n == "torch" else find(n)
+    )
     assert "thirtyone[train]" in refusal(capsys, "train")
 
 

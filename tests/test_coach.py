@@ -76,7 +76,9 @@ def test_the_coach_leaves_the_networks_move_only_for_a_clearly_better_one(monkey
 
 
 def test_advise_lists_moves_as_json_and_says_what_it_assumed(capsys):
-    status, out, _ = thirtyone(capsys, "advise", "--hand", "ah,kh,9c", "--pile", "Q♥\ufe0f", "--json")
+    status, out, _ = thirtyone(
+        capsys, "advise", "--hand", "ah,kh,9c", "--pile", "Q♥\ufe0f", "--json"
+    )
     answer = json.loads(out)
     assert status == 0 and len(answer["moves"]) == 3
     assert (answer["moves"][0]["action"], answer["moves"][0]["move"]) == (1, "take Q♥")
@@ -88,7 +90,11 @@ def test_advise_never_offers_to_throw_the_taken_card(capsys):
     arguments = "--hand", "AH KH 9C 2D", "--taken", "2D", "--coins", "3,0,1", "--knocked", 1
     status, out, _ = thirtyone(capsys, "advise", *arguments, "--took", "2:5S", "--json")
     assert status == 0
-    assert {move["move"] for move in json.loads(out)["moves"]} == {"throw A♥", "throw K♥", "throw 9♣"}
+    assert {move["move"] for move in json.loads(out)["moves"]} == {
+        "throw A♥",
+        "throw K♥",
+        "throw 9♣",
+    }
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,10 @@ def test_the_checkers_of_gymnasium_and_stable_baselines(encoding, opponents):
 
 @pytest.mark.parametrize("reward", ["win", "lives"])
 def test_an_episode_is_seat_0s_game(reward):
-    env, rng = gymnasium.make(ENV_ID, opponents=["random"] * 2, reward=reward), np.random.default_rng(0)
+    env, rng = (
+        gymnasium.make(ENV_ID, opponents=["random"] * 2, reward=reward),
+        np.random.default_rng(0),
+    )
     dealers, early = set(), 0
     for seed in range(40):
         _, info = env.reset(seed=seed)
@@ -39,7 +42,9 @@ def test_an_episode_is_seat_0s_game(reward):
             np.testing.assert_array_equal(info["action_mask"], env.unwrapped.action_masks())
             _, paid, over, _, info = env.step(np.array(sample(info["action_mask"], rng)))
             total += paid
-        assert total == (game.lives[0] - 4 if reward == "lives" else 1 if game.winner == 0 else -0.5)
+        assert total == (
+            game.lives[0] - 4 if reward == "lives" else 1 if game.winner == 0 else -0.5
+        )
         assert info["action_mask"].sum() == 1
         dealers.add(game.results[0].dealer)
         early += not game.over

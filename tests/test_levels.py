@@ -3,10 +3,17 @@
 import collections
 import itertools
 
+import numba
+import numpy as np
 import pytest
 from helpers import action, dealt, play
 
 from thirtyone.agents import LEVELS, load_agent
+from thirtyone.agents.guessing import guess_hand
+from thirtyone.env import score
+from thirtyone.env.cards import members
+from thirtyone.env.chance import mix
+from thirtyone.env.engine import unseen_by
 from thirtyone.evaluation import evaluate
 
 FILLER = "2S 3D 5C"
@@ -29,7 +36,8 @@ def test_no_level_misses_a_31_and_taking_it_comes_before_knocking(level):
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_no_level_slips_into_or_out_of_a_knock(level):
-    assert share(level, dealt("KH QH JH", FILLER, pile="4C"), "knock") == 1
+    late = play(dealt("KH QH JH", FILLER, pile="4C"), *["pass"] * 30)
+    assert share(level, late, "knock", times=100) == 1
     assert share(level, dealt("KH 6H 2C", FILLER, pile="4C"), "knock") == 0
 
 
@@ -42,14 +50,16 @@ def test_a_level_that_would_draw_shows_when_the_stock_is_empty(level):
 @pytest.mark.parametrize("level", LEVELS)
 def test_every_level_knows_three_of_a_kind(level):
     for rules, wanted in [("three-lives", True), ("county", False)]:
-        made = dealt("7S 7H 7D", FILLER, pile="2C", rules=rules)
-        assert share(level, made, "knock") == wanted
+        made = dealt("7S 7H 7D", FILLER, pile="2C", stock="KS", rules=rules)
+        assert (share(level, play(made, "draw"), "KS") > 0.8) == wanted
         near = dealt("3S 3H KD", "2S 4D 5C", pile="3C", rules=rules)
         assert (share(level, near, "take") > 0.8) == wanted
         assert (share(level, play(near, "take"), "KD") > 0.8) == wanted
 
 
-@pytest.mark.parametrize(("level", "enough", "short"), [("easy", "7H", "6H"), ("medium", "5H", "4H")])
+@pytest.mark.parametrize(
+    ("level", "enough", "short"), [("easy", "7H", "6H"), ("medium", "5H", "4H")]
+)
 def test_easy_knocks_at_27_and_medium_at_25(level, enough, short):
     assert share(level, dealt(f"KH QH {enough}", FILLER, pile="4C"), "knock") == 1
     assert share(level, dealt(f"KH QH {short}", FILLER, pile="4C"), "knock") == 0
@@ -68,7 +78,12 @@ def test_medium_takes_only_what_beats_the_average_draw():
 @pytest.mark.parametrize(
     ("level", "source", "throw"),
     # Easy's slip is any legal move, so it can hit the intended one.
-    [("easy", 1 / 10, 3 / 20), ("medium", 1 / 10, 1 / 10), ("hard", 1 / 16, 1 / 16), ("expert", 0, 0)],
+    [
+        ("easy", 1 / 10, 3 / 20),
+        ("medium", 1 / 10, 1 / 10),
+        ("hard", 1 / 16, 1 / 16),
+        ("expert", 0, 0),
+    ],
 )
 def test_how_often_each_level_slips(level, source, throw):
     game = dealt("KH 4H 2C", FILLER, pile="3S", stock="9H")
@@ -86,32 +101,52 @@ def test_hard_values_what_cards_could_grow_into(level):
 
 @pytest.mark.parametrize("level", ["hard", "expert"])
 def test_hard_knocks_early_on_a_modest_hand_but_not_late(level):
-    game = dealt("AH KH 2C", FILLER, pile="3S")
-    assert share(level, game, "knock", times=50) > 0.9
+    game = dealt("9H 8H 3H", FILLER, pile="4C")
+    assert share(level, game, "knock", times=50) > 0.7
     assert share(level, play(game, *["pass"] * 12), "knock", times=50) < 0.1
 
 
 @pytest.mark.parametrize("level", ["hard", "expert"])
 def test_hard_remembers_what_a_player_took(level):
     def after(first, second):
-        game = dealt("2S 3D 5C", "KH QH 6H", pile=first, stock=second)
+        game = dealt("2S 3D 5C", "9H 8H 3H", pile=first, stock=second)
         return play(game, "take", "3D", "pass", "take", "5C")
 
-    assert share(level, after("AS", "KS"), "knock", times=50) < 0.2
-    assert share(level, after("4D", "3C"), "knock", times=50) > 0.8
+    assert share(level, after("AS", "KS"), "knock", times=50) < 0.1
+    assert share(level, after("4D", "3C"), "knock", times=50) > 0.7
 
 
-def test_expert_reads_a_throw_and_hard_does_not():
-    def after(thrown):
-        game = dealt(FILLER, "KH QH 2H", pile="4C", stock=f"3S 4S {thrown}")
-        return play(game, "pass", "pass", "pass")
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        pytest.param(("2H", "2D", ["pass"]), ("2H", "AD", ["pass"]), id="the latest throw"),
+        pytest.param(("2H", "2D", ["pass"]), ("AD", "2D", ["pass"]), id="the card left"),
+        pytest.param(
+            ("2H", "2D", ["pass"] * 2), ("2H", "2D", ["pass"] * 2 + ["knock"]), id="a knock"
+        ),
+    ],
+)
+def test_expert_weighs_sampled_hands_by_what_the_player_did_and_hard_does_not(one, other):
+    def imagined(pile, thrown, moves, weighted):
+        """Seat 0's mean total in diamonds, and its mean score."""
+        game = play(dealt("KS 6S 5C", "9H 8H 2C", pile=pile, stock=f"{thrown} 3C"), *moves)
+        hands = np.empty(600, dtype=np.int64)
+        guess_hands(game.view(1).states(), weighted, hands)
+        cards = [members(hand) for hand in hands.tolist()]
+        return np.mean(
+            [[score([c for c in hand if c // 13 == 2]), score(hand)] for hand in cards], 0
+        )
 
-    gap = {
-        level: share(level, after("2D"), "knock", times=100)
-        - share(level, after("AD"), "knock", times=100)
-        for level in ("hard", "expert")
-    }
-    assert gap["expert"] > 0.5 and abs(gap["hard"]) < 0.25
+    assert np.abs(imagined(*one, False) - imagined(*other, False)).max() < 1.2
+    assert np.abs(imagined(*one, True) - imagined(*other, True)).max() > 1.2
+
+
+@numba.njit(_nrt=False)
+def guess_hands(states, weighted, hands):
+    table = states[0].table
+    unseen = unseen_by(table, states[0].hands[1])
+    for row in range(len(hands)):
+        hands[row] = guess_hand(table, np.int64(0), unseen, weighted, mix(np.int64(1), row))
 
 
 def test_expert_avoids_feeding_the_next_player():

@@ -51,7 +51,9 @@ def test_any_game_follows_the_reference(seed, lives, triple, style):
 def test_every_kind_of_ending_follows_the_reference():
     endings = collections.Counter()
     for seed, style in itertools.product(range(60), STYLES):
-        endings.update(play_both(seed, [1, 1, 1][: 2 + seed % 2], (None, 30.5)[seed % 3 > 0], style))
+        endings.update(
+            play_both(seed, [1, 1, 1][: 2 + seed % 2], (None, 30.5)[seed % 3 > 0], style)
+        )
     for seed in range(150):
         endings.update(play_both(seed, [2, 2, 2, 2], None, "random"))
     assert set(endings) == {"knock", "show", "thirty_one", "dealt_31", "turn_limit", "void"}

@@ -184,7 +184,9 @@ def test_a_hands_deck_depends_only_on_the_seed_and_its_number():
     assert quick.hands == slow.hands != Game(seed=5, dealer=1).hands
 
 
-@pytest.mark.parametrize("clone", [Game.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))])
+@pytest.mark.parametrize(
+    "clone", [Game.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))]
+)
 def test_a_copy_is_independent_and_has_the_same_future(clone):
     game = play(Game(3, seed=2), "pass", "draw")
     twin, hands = clone(game), game.hands

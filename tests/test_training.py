@@ -43,7 +43,9 @@ def stop_at(share):
 
 def test_it_learns_from_random_weights_and_logs_as_it_goes():
     config = Config(steps=700_000, hidden=[64, 64], num_games=128, minibatches=16, players=2)
-    config = dataclasses.replace(config, learning_rate=0.004, eval_every=300_000, eval_against="easy")
+    config = dataclasses.replace(
+        config, learning_rate=0.004, eval_every=300_000, eval_against="easy"
+    )
     result = train(config, "run")
     assert result.finished and 700_000 <= result.steps < 700_000 + 128
     assert evaluate("run", "medium", games=2000).ci95[0] > 0.6
@@ -166,7 +168,7 @@ def test_two_ranks_play_different_games_and_keep_the_same_weights(tmp_path):
         "iterate = Learner.iterate\n"
         "def spying(self, stop):\n"
         "    figures = iterate(self, stop)\n"
-        "    np.savez(os.environ['RANK'], seen=self.rollout.observations, **self.policy().tensors)\n"
+        "    np.savez(os.environ['RANK'], seen=self.rollout.masks, **self.policy().tensors)\n"
         "    return figures\n"
         "Learner.iterate = spying\n"
         "main()\n"

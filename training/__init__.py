@@ -24,7 +24,7 @@ def train(
     resume: bool = False,
     progress: Callable[[float, float, str], None] | None = None,
 ) -> TrainResult:
-    """Train a policy in the folder `out`. Ctrl-C or SIGTERM saves, and returns an unfinished result.
+    """Train a policy in the folder `out`. Ctrl-C or SIGTERM saves and returns early.
 
     With `resume`, go on with the run that is there; `config` may then be left out.
     """

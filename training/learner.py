@@ -36,7 +36,12 @@ class Learner:
         opponents: Sequence[Agent] = (),
     ) -> None:
         """`opponents` stand in for the config's, for agents that have no name."""
-        self.config, self.network, self.device, self.ranks = config, network.to(device), device, ranks
+        self.config, self.network, self.device, self.ranks = (
+            config,
+            network.to(device),
+            device,
+            ranks,
+        )
         self.optimiser = Soap(dict(network.named_parameters()), config.precondition)
         self.opponents = Opponents(opponents or config.opponents, config.rules)
         self.rollout = Rollout(config, self.opponents)
@@ -76,7 +81,9 @@ class Learner:
             self._take_snapshot()
         return figures | {"speed/decisions_per_second": length * games / seconds}
 
-    def _update(self, rng: np.random.Generator, stop: Callable[[], bool]) -> dict[str, float] | None:
+    def _update(
+        self, rng: np.random.Generator, stop: Callable[[], bool]
+    ) -> dict[str, float] | None:
         config, left = self.config, 1 - self.progress
         rate = config.learning_rate * left * min((self.iterations + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
@@ -124,7 +131,8 @@ class Learner:
     def restore(self, checkpoint: Checkpoint) -> None:
         header, arrays = checkpoint
         self.steps, self.iterations, self.optimiser.steps = (
-            whole_number(header.get(key), key, 0, 2**62) for key in ("steps", "iterations", "updates")
+            whole_number(header.get(key), key, 0, 2**62)
+            for key in ("steps", "iterations", "updates")
         )
         self.seconds = real_number(header.get("seconds"), "seconds", 0, 1e12)
         load_arrays(self._tensors(), arrays)

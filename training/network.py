@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -23,7 +24,7 @@ class Network(nn.Module):
         widths = [ENCODING.layout.size, *hidden, sum(_HEADS.values())]
         self.layers: list[nn.Linear] = []
         for inputs, outputs in itertools.pairwise(widths):
-            layer = nn.utils.skip_init(nn.Linear, inputs, outputs)
+            layer = cast(nn.Linear, nn.utils.skip_init(nn.Linear, inputs, outputs))
             nn.init.orthogonal_(layer.weight, math.sqrt(2), generator)
             nn.init.zeros_(layer.bias)
             self.add_module(str(len(self.layers)), layer)

@@ -25,7 +25,9 @@ class _OneByOne(BatchAgent):
             state = from_bytes(states[row].tobytes())
             table, episode = state[0]["table"], int(state[0]["key"])
             fitting = (r for r in self.rules if r.triple == table["triple"])
-            game = Game.from_state(state, next(r for r in fitting if r.lives >= max(table["lives"])))
+            game = Game.from_state(
+                state, next(r for r in fitting if r.lives >= max(table["lives"]))
+            )
             place = row, game.to_move
             if self.seated.get(place, (None,))[0] != episode:
                 self.seated[place] = episode, for_game(self.agent, int(keys[index]))

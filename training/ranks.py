@@ -50,7 +50,9 @@ class Ranks:
             flat = torch.cat([each.reshape(-1) for each in gradients])
             distributed.all_reduce(flat)
             flat /= self.size
-            for each, part in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+            for each, part in zip(
+                gradients, flat.split([g.numel() for g in gradients]), strict=True
+            ):
                 each.copy_(part.view_as(each))
 
     def follow_leader(self, tensors: list[torch.Tensor]) -> None:

@@ -100,7 +100,9 @@ class _Run:
                 figures = learner.iterate(self.stop)
             except DivergedError as error:
                 # The weights that led here may be at fault, so an earlier save is the safer one.
-                raise DivergedError(f"{error}. The last good policy is {self.folder.policy}") from None
+                raise DivergedError(
+                    f"{error}. The last good policy is {self.folder.policy}"
+                ) from None
             if figures is None:
                 learner.restore(last_good)
                 break

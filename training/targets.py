@@ -7,7 +7,7 @@ from ..env.compact_encoding import suit_order
 from ..env.engine import left_of, seats_in
 from ..env.jit import compiled, kernel
 from ..env.scoring import half_points, suit_total
-from ..env.state import MAX_PLAYERS, Table
+from ..env.state import MAX_PLAYERS, States, Table
 from ..env.win_chance import PLACE_VALUE, lives_index
 
 HAND_FACTS = 5 * (MAX_PLAYERS - 1)
@@ -15,7 +15,7 @@ HAND_FACTS = 5 * (MAX_PLAYERS - 1)
 
 
 @compiled
-def hidden_hands(states: np.ndarray, out: np.ndarray) -> None:
+def hidden_hands(states: States, out: np.ndarray) -> None:
     """What the mover's opponents hold. The network learns to guess it, and is never shown it."""
     for row in range(len(states)):
         state = states[row]
@@ -38,7 +38,7 @@ def _chance_if_paid_by(table: Table, payer: int, chances: np.ndarray) -> float:
 
 
 @compiled
-def stakes(states: np.ndarray, chances: np.ndarray, out: np.ndarray) -> None:
+def stakes(states: States, chances: np.ndarray, out: np.ndarray) -> None:
     """The mover's winning chance if another seat pays for this hand, less that if it pays."""
     for row in range(len(states)):
         table = states[row].table
@@ -70,4 +70,7 @@ def advantages(
                     value = values[step, game]
                     advantage = (ahead / scales[step, game] if paid else ahead) - value
                     out[step, game] = advantage
-                    ahead, paid = value + (0 if np.isnan(advantage) else gae_lambda * advantage), False
+                    ahead, paid = (
+                        value + (0 if np.isnan(advantage) else gae_lambda * advantage),
+                        False,
+                    )
