@@ -132,7 +132,7 @@ def _safest_source(table: Table, hand: int, otherwise: int, world: State, key: i
         return otherwise
     edge = 0.0
     for sample in range(LAST_TURN_SAMPLES):
-        imagine(world, table, hand, np.bool_(True), mix(key, sample))
+        imagine(world, table, hand, np.bool_(True), mix(key, sample))  # pyright: ignore[reportArgumentType]
         lowest, rescues = _lowest_rival(world), 0
         for place in range(52 - table.stock_size, 52):
             rescues += score_with(hand, world.deck[place], now, triple) > lowest

@@ -3,7 +3,7 @@
 import difflib
 import numbers
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -70,3 +70,10 @@ def known_keys(given: Iterable[str], valid: Collection[str]) -> None:
         if key not in valid:
             nearest = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0)
             raise ValueError(f"unknown key {shown(key)}; the nearest valid one is {nearest[0]!r}")
+
+
+def unversioned(settings: Mapping[str, Any], newest: int) -> dict[str, Any]:
+    """The settings of a file that people write, without its optional `version`."""
+    if whole_number(settings.get("version", 1), "version", 1) > newest:
+        raise ValueError("it is from a newer thirtyone; please upgrade")
+    return {key: value for key, value in settings.items() if key != "version"}

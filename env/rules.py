@@ -6,9 +6,10 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from .checks import flag, known_keys, one_of, shown, whole_number
+from .checks import flag, known_keys, one_of, shown, unversioned, whole_number
 from .files import PathLike, naming, read_toml
 
+FORMAT_VERSION = 1
 MAX_LIVES = 9
 
 
@@ -75,4 +76,4 @@ def load_rules(rules: RulesLike) -> Rules:
             f"unknown rules {shown(rules)}: choose {', '.join(PRESETS)} or the path of a rules file"
         )
     with naming(rules):
-        return Rules.from_dict(read_toml(rules))
+        return Rules.from_dict(unversioned(read_toml(rules), FORMAT_VERSION))

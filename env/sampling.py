@@ -45,7 +45,7 @@ def fill_hand(hand: int, size: int, cards: int, key: int) -> int:
 @kernel
 def stack_stock(state: State, key: int) -> None:
     """Shuffle into the stock every card that is in neither a hand nor the pile."""
-    held = state.hands[0] | state.hands[1] | state.hands[2] | state.hands[3]
+    held = state.hands[0] + state.hands[1] + state.hands[2] + state.hands[3]
     shuffle_into(state.deck, 52 - state.table.stock_size, unseen_by(state.table, held), key)
 
 

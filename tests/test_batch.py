@@ -1,7 +1,9 @@
 import copy
+import runpy
 
 import numpy as np
 import pytest
+from helpers import ROOT
 
 from thirtyone.env import SHOW, BatchEnv, Game, Rules, aec_env, win_chances
 
@@ -82,3 +84,15 @@ def test_or_it_raises_and_changes_no_game():
     with pytest.raises(ValueError, match="game 1"):
         batch.step([0, SHOW])
     np.testing.assert_array_equal(batch.state(), before)
+
+
+@pytest.mark.skipif(not hasattr(np, "bitwise_count"), reason="The benchmarks need NumPy 2")
+def test_a_short_soak_passes_and_notices_a_lost_card(capsys):
+    soak = runpy.run_path(str(ROOT / "benchmarks" / "soak.py"))
+    soak["soak"](200_000)
+    assert "games" in capsys.readouterr().out
+    batch = BatchEnv(4)
+    batch.reset()
+    batch.arena.states["hands"][2, 0] = 0
+    with pytest.raises(AssertionError, match="lost"):
+        soak["check_cards"](batch.arena.states)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, load_rules
-from ..env.checks import flag, items, known_keys, real_number, shown, whole_number
+from ..env.checks import flag, items, known_keys, real_number, shown, unversioned, whole_number
 from ..env.files import PathLike, naming, read_toml
 
 FORMAT_VERSION = 1
@@ -137,12 +137,14 @@ class Config:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Config":
-        settings = dict(values)
-        if whole_number(settings.pop("version", 1), "version", 1) > FORMAT_VERSION:
-            raise ValueError("it is from a newer thirtyone; please upgrade")
+        settings = unversioned(values, FORMAT_VERSION)
         known_keys(settings, [field.name for field in dataclasses.fields(cls)])
         for key, value in settings.items():
-            if key == "steps" and isinstance(value, float) and value.is_integer():
+            if (
+                key in ("steps", "eval_every", "snapshot_every")
+                and isinstance(value, float)
+                and value.is_integer()
+            ):
                 settings[key] = int(value)  # TOML reads 1e7 as a float.
         return cls(**settings)
 
