@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from tensordict import TensorDictBase
 from tensordict.nn import TensorDictModule
-from torchrl.envs import PettingZooWrapper
+from torchrl.envs import ExplorationType, PettingZooWrapper
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value.functional import generalized_advantage_estimate
@@ -32,6 +32,7 @@ actor = ProbabilisticActor(
     TensorDictModule(policy, [SEEN], ["logits"]),
     in_keys={"logits": "logits", "mask": "action_mask"},
     distribution_class=MaskedCategorical,
+    default_interaction_type=ExplorationType.RANDOM,
     return_log_prob=True,
 )
 critic = ValueOperator(value, in_keys=[SEEN])
@@ -46,19 +47,20 @@ def act(step: TensorDictBase) -> TensorDictBase:
 def play_game() -> TensorDictBase:
     """Every decision of one game, with advantages taken along each seat's own decisions."""
     game, seats = env.rollout(10_000, act), []
+    lost = game["next", "players", "reward"]
+    rewards = lost - lost.mean(dim=1, keepdim=True)  # The others' losses are our gain.
     for seat in range(3):
         moved = game["players", "mask"][:, seat]
-        own = critic(game["players"][:, seat][moved])
-        # A reward belongs to the seat's latest decision, even if it came on another's move.
-        latest = (moved.cumsum(0) - 1).clamp(min=0)
-        now = own["state_value"]
-        if len(own):
-            paid = torch.zeros_like(now).index_add(
-                0, latest, game["next", "players", "reward"][:, seat]
-            )
-            last = torch.arange(len(own))[:, None] == len(own) - 1
+        if moved.any():
+            own = critic(game["players"][:, seat][moved])
+            values = own["state_value"]
+            # A reward belongs to the seat's latest decision, even if it came on another's move.
+            latest = (moved.cumsum(0) - 1).clamp(min=0)
+            alive = lost[:, seat].cumsum(0) - lost[:, seat] > -table.game.rules.lives
+            paid = torch.zeros_like(values).index_add(0, latest, rewards[:, seat] * alive)
+            # Each hand is an episode of its own, which spares us the luck of the later ones.
             own["advantage"], own["value_target"] = generalized_advantage_estimate(
-                0.9, 0.8, now, now.roll(-1, 0), paid, last
+                1.0, 0.7, values, values.roll(-1, 0), paid, paid != 0
             )
             seats.append(own)
     return torch.cat(seats)
@@ -71,7 +73,7 @@ def choose(observation: np.ndarray, mask: np.ndarray) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--steps", type=int, default=40_000)
     parser.add_argument("--games", type=int, default=1500)
     arguments = parser.parse_args()
     loss = ClipPPOLoss(actor, critic, entropy_coeff=0.01, normalize_advantage=True)

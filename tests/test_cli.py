@@ -65,7 +65,7 @@ def test_tournament_prints_ratings_and_draws_them(capsys, tmp_path):
         ("train --device tpu", "choose auto, cpu"),
         ("train --init easy", "init must be"),
         ("train --resume", "no run"),
-        ("exploit easy --start middle", "both, trained, scratch"),
+        ("exploit easy --start middle", "all, scratch, net"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing_behind(capsys, tmp_path, arguments, said):

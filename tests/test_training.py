@@ -184,11 +184,11 @@ def test_two_ranks_play_different_games_and_keep_the_same_weights(tmp_path):
     assert len(list((tmp_path / "run").glob("events.*"))) == 1
 
 
-def test_exploit_tries_both_starts_and_reports_the_better(capsys):
+def test_exploit_tries_each_start_and_reports_the_better(capsys):
     arguments = "exploit", "easy", "--steps", 20_000, "--games", 400, "--save", "counter", "--json"
     status, out, err = thirtyone(capsys, *arguments)
     (result,) = json.loads(out)["results"]
-    assert status == 0 and "lower bound" in err and "Start: trained" in err
+    assert status == 0 and "lower bound" in err and "Start: net" in err
     assert (result["opponent"], result["games"]) == ("easy", 400)
     assert result["win_rate"] == evaluate("counter", "easy", games=400).win_rate > 0.7
 
@@ -197,5 +197,5 @@ def test_exploit_learns_to_punish_a_users_agent():
     def knocks_at_once(view):
         return 2 if 2 in view.legal_actions else view.legal_actions[0]
 
-    found = exploit(knocks_at_once, steps=16_000, games=200, start="trained")
+    found = exploit(knocks_at_once, steps=16_000, games=200, start="net")
     assert found.result.opponent == "knocks_at_once" and found.result.win_rate > 0.8

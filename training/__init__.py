@@ -40,12 +40,12 @@ def exploit(
     games: int = 10_000,
     rules: RulesLike = "county",
     seed: int = 0,
-    start: str = "both",
+    start: str = "all",
     progress: Callable[[float, float, str], None] | None = None,
 ) -> Exploit:
     """Train against `agent` alone, for `steps` decisions from each start, and play the best found.
 
-    The `trained` start is the agent's own weights, or the shipped network's if it has none.
+    The starts are `scratch`, the agent's `own` weights if it has any, and `net`'s.
     """
     need_extra("train", "training", "torch", "filelock")
     from . import best_response

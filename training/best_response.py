@@ -19,9 +19,8 @@ from .network import ENCODING, Network
 from .process import using_threads
 from .ranks import Ranks, choose_device
 
-STARTS = ("trained", "scratch")
 # A strong start needs small steps, or the noise of learning undoes more than it gains.
-_FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024}
+_FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "final_entropy": 0.0, "num_games": 1024}
 
 
 class Exploit(NamedTuple):
@@ -42,10 +41,12 @@ def exploit(
     start: str,
     progress: Callable[[float, float, str], None] | None,
 ) -> Exploit:
-    starts = STARTS if one_of(start, "start", ("both", *STARTS)) == "both" else (start,)
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)
     config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), players=2)
     target, found, trials = load_agent(agent), {}, {}
+    starts = _starts(target)
+    if one_of(start, "start", ("all", *starts)) != "all":
+        starts = {start: starts[start]}
     report = progress or (lambda done, total, note: None)
 
     def match(policy: Policy, match_seed: int) -> MatchResult:
@@ -55,22 +56,30 @@ def exploit(
 
     for place, each in enumerate(starts):
         with using_threads(1):
-            learner = _learner(target, config, each)
+            learner = _learner(target, config, starts[each])
             while learner.progress < 1:
                 learner.iterate()
                 report(place + learner.progress, len(starts), f"start: {each}")
         found[each] = learner.policy()
         if len(starts) > 1:
             trials[each] = match(found[each], key_from(seed, "choosing"))
-    best = max(trials, key=lambda each: trials[each].win_rate, default=starts[0])
+    best = max(trials, key=lambda each: trials[each].win_rate, default=start)
     return Exploit(match(found[best], seed), found[best], best, trials)
 
 
-def _learner(target: Agent, config: Config, start: str) -> Learner:
-    if start == "scratch":
+def _starts(target: Agent) -> dict[str, Policy | None]:
+    own = target.policy if isinstance(target, PolicyAgent) else None
+    starts: dict[str, Policy | None] = {"scratch": None}
+    if own is not None and own.encoding is ENCODING:
+        starts["own"] = own
+    if own is not shipped_policy():
+        starts["net"] = shipped_policy()
+    return starts
+
+
+def _learner(target: Agent, config: Config, start: Policy | None) -> Learner:
+    if start is None:
         network = Network(config.hidden, config.seed)
     else:
-        own = isinstance(target, PolicyAgent) and target.policy.encoding is ENCODING
-        network = Network.from_policy(target.policy if own else shipped_policy())  # pyright: ignore[reportAttributeAccessIssue]
-        config = dataclasses.replace(config, **_FINE_TUNING)
+        network, config = Network.from_policy(start), dataclasses.replace(config, **_FINE_TUNING)
     return Learner(config, network, choose_device("cpu"), Ranks(), [target])

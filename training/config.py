@@ -78,7 +78,7 @@ class Config:
         _MIXED_RULES, _list(_rules), "Presets, rules files or inline tables; each hand draws one"
     )
     players: Any = _setting(
-        (2, 2, 2, 3, 4), _list(_whole(2, 4)), "Table sizes; each hand draws one"
+        (2, 2, 2, 2, 2, 2, 3, 4), _list(_whole(2, 4)), "Table sizes; each hand draws one"
     )
     opponents: Any = _setting(
         ("self",), _list(_text), "`self`, `past`, levels or policies; they share the games evenly"
@@ -100,8 +100,8 @@ class Config:
     )
     precondition: bool = _setting(True, flag, "Optimise with SOAP; false is plain Adam")
     learning_rate: float = _setting(1.5e-3, _real(0, 1), "At the start; it falls linearly to 0")
-    entropy: float = _setting(0.03, _real(0, 10), "The entropy bonus at the start")
-    final_entropy: float = _setting(0.0, _real(0, 10), "The entropy bonus at the end")
+    entropy: float = _setting(0.1, _real(0, 10), "The entropy bonus at the start")
+    final_entropy: float = _setting(0.02, _real(0, 10), "The entropy bonus at the end")
     clip: float = _setting(0.2, _real(0.001, 10), "PPO's clipping range")
     gae_lambda: float = _setting(0.7, _real(0, 1), "GAE's λ, along each seat's own decisions")
     value_weight: float = _setting(0.5, _real(0, 100), "The value loss's weight")
