@@ -67,8 +67,8 @@ def gain(states: np.ndarray, moves: np.ndarray, instead_of: np.ndarray) -> list[
     return [f"{gains.mean():+.1f} ± {margin:.1f} ({len(gains):,})"]
 
 
-def thresholds(players: int, hands: int) -> dict[str, list[float]]:
-    """The lowest total from which the network knocks more often than not, by lives and turn."""
+def knock_shares(players: int, hands: int) -> dict[str, np.ndarray]:
+    """By lives, [turn, total]: how often the network knocks when it may. NaN if seldom seen."""
     chances, knocks = np.zeros((2, 5, TURNS, 32))
     for states, moves in self_play(players, hands, random_lives=True):
         turn = states["table"]["turns"] // players
@@ -80,9 +80,12 @@ def thresholds(players: int, hands: int) -> dict[str, list[float]]:
     found = {}
     for name, lives in LIVES.items():
         seen, knocked = chances[list(lives)].sum(axis=0), knocks[list(lives)].sum(axis=0)
-        too_low = (seen >= 10) & (2 * knocked <= seen) & (np.arange(32) < 30)
-        found[name] = [np.flatnonzero(row)[-1] + 1 if row.any() else np.nan for row in too_low]
+        found[name] = knocked / np.where(seen >= 20, seen, np.nan)
     return found
+
+
+def lowest_knocks(shares: np.ndarray) -> list[int | None]:
+    return [int(row.argmax()) if row.any() else None for row in shares >= 1 / 3]
 
 
 def first_turns(players: int, hands: int) -> tuple[dict[int, np.ndarray], list[list[str]]]:
@@ -138,26 +141,27 @@ def rate_text(rate: float, interval: tuple[float, float], games: int) -> str:
     return f"{100 * rate:.1f} ± {50 * (interval[1] - interval[0]):.1f} ({games:,})"
 
 
-def draw(path: Path, lowest: dict, survival: dict) -> None:
-    figure = new_figure(path, 9, 3.4)
+def draw(path: Path, shares: np.ndarray, survival: dict[int, dict[int, np.ndarray]]) -> None:
+    figure = new_figure(path, 9, 3.8)
     by_turn, by_total = figure.subplots(1, 2)
-    for players, marker in zip(SIZES, "os^", strict=True):
-        style = {"marker": marker, "label": f"{players} players"}
-        by_turn.plot(range(1, TURNS + 1), lowest[players]["3 or 4 lives"], **style)
-        counts = survival[players]
-        by_total.plot(
-            list(counts), [100 * n[1] / max(n.sum(), 1) for n in counts.values()], **style
-        )
-    by_turn.set(title="Lowest total worth a knock", xlabel="Your turn", ylabel="Total")
-    by_total.set(title="A first-turn knock survives", xlabel="Total", ylabel="Percent")
-    for panel in (by_turn, by_total):
-        panel.grid(alpha=0.3)
-        panel.legend()
+    percent = 100 * shares[:, 19:31].T
+    edges = 0.5, TURNS + 0.5, 18.5, 30.5
+    by_turn.imshow(percent, "Greens", origin="lower", extent=edges, aspect="auto", vmin=0, vmax=150)
+    for (row, turn), value in np.ndenumerate(percent):
+        by_turn.text(turn + 1, row + 19, f"{value:.0f}", ha="center", va="center", fontsize=9)
+    by_turn.set(title="How often the network knocks, 2 players (%)", yticks=range(19, 31))
+    by_turn.set(xlabel="Your turn", ylabel="Total")
+    for (players, counts), marker in zip(survival.items(), "os^", strict=True):
+        survived = [100 * each[1] / max(each.sum(), 1) for each in counts.values()]
+        by_total.plot(list(counts), survived, marker=marker, label=f"{players} players")
+    by_total.set(title="A first-turn knock survives (%)", xlabel="Total")
+    by_total.grid(alpha=0.3)
+    by_total.legend()
     save_figure(figure, path)
 
 
 def generate(page: Path, hands: int, games: int) -> None:
-    lowest = {players: thresholds(players, hands) for players in SIZES}
+    shares = {players: knock_shares(players, hands) for players in SIZES}
     openings = {players: first_turns(players, hands) for players in SIZES}
     survival = {players: counts for players, (counts, _) in openings.items()}
     sizes = [f"{players} players" for players in SIZES]
@@ -177,7 +181,11 @@ def generate(page: Path, hands: int, games: int) -> None:
     tables = {
         "thresholds": markdown(
             ["Players", "Your lives", *(f"Turn {turn + 1}" for turn in range(TURNS))],
-            [[p, name, *row] for p in SIZES for name, row in lowest[p].items()],
+            [
+                [p, name, *(total or "–" for total in lowest_knocks(each))]
+                for p in SIZES
+                for name, each in shares[p].items()
+            ],
         ),
         "survival": by_size(
             "Total",
@@ -210,7 +218,7 @@ def generate(page: Path, hands: int, games: int) -> None:
         ),
     }
     fill_in(page, tables)
-    draw(page.parent / "images" / "strategy.png", lowest, survival)
+    draw(page.parent / "images" / "strategy.png", shares[2]["3 or 4 lives"], survival)
 
 
 if __name__ == "__main__":
