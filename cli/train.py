@@ -42,11 +42,14 @@ def train(
     announce_compiling()
     leads = os.environ.get("RANK", "0") == "0"
     if out is None:
-        out = latest_run(Path("runs")) if resume else Path("runs", time.strftime("%Y%m%d-%H%M%S"))
+        new = Path("runs", time.strftime("%Y%m%d-%H%M%S"))
+        out = latest_run(Path("runs")) if resume and leads else new
     if config:
         settings = training.Config.load(config)
+    elif resume and (leads or RunFolder(out).holds_run()):  # Other machines hear from rank 0.
+        settings = RunFolder(out).config()
     else:
-        settings = RunFolder(out).config() if resume else training.Config()
+        settings = training.Config()
     flags = {"init": init, "rules": rules, "device": device, "seed": seed}
     flags = {key: value for key, value in flags.items() if value is not None}
     if steps is not None or minutes is not None:
