@@ -30,8 +30,12 @@ def ascii_only() -> bool:
         return True
     if os.name == "nt" or os.getenv("PYTHONIOENCODING") or os.getenv("PYTHONUTF8"):
         return False
-    # Unasked, Python turns UTF-8 mode on in the C locale, and from 3.15 in every locale.
-    in_c_locale = bool(sys.flags.utf8_mode) and sys.version_info < (3, 15)
+    # Python hides the C locale: it turns UTF-8 mode on, and sets LC_CTYPE unless LC_ALL is set.
+    if sys.version_info < (3, 15):
+        in_c_locale = bool(sys.flags.utf8_mode)
+    else:  # UTF-8 mode is always on.
+        coerced = os.getenv("LC_CTYPE") == "C.UTF-8" and not os.getenv("LC_ALL")
+        in_c_locale = coerced and os.getenv("LANG", "C") in ("", "C", "POSIX")
     return in_c_locale or "utf" not in locale.getencoding().lower()
 
 
