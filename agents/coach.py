@@ -8,8 +8,8 @@ from .base import SeededAgent
 from .lookahead import try_moves
 from .policy import PolicyAgent, shipped_policy
 
-SAMPLES = 400
-DOUBT = 0.02
+SAMPLES = 200
+DOUBT = 0.25
 """A move is looked into only if the network gives it at least this probability."""
 CLEARLY = 2.5
 """How many standard errors better a move must be to replace the network's."""
