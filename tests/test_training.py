@@ -15,6 +15,7 @@ from thirtyone.agents import Policy
 from thirtyone.env import Rules
 from thirtyone.evaluation import evaluate
 from thirtyone.training import Config, exploit, ppo, targets, train
+from thirtyone.training.hardware import choose_precision
 from thirtyone.training.network import Network
 from thirtyone.training.run_folder import RunFolder
 
@@ -199,3 +200,18 @@ def test_exploit_learns_to_punish_a_users_agent():
 
     found = exploit(knocks_at_once, steps=16_000, games=200, start="net")
     assert found.result.opponent == "knocks_at_once" and found.result.win_rate > 0.8
+
+
+@pytest.mark.parametrize(("native", "expected"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, native, expected):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native, raising=False)
+    assert choose_precision("auto", torch.device("cpu")) == expected
+    assert choose_precision("float32", torch.device("cpu")) == torch.float32
+
+
+def test_bfloat16_changes_only_the_rounding():
+    for precision in ("float32", "bfloat16"):
+        train(tiny(steps=512, precision=precision), precision)
+    exact, rounded = (logged(run, "loss/value")[0][1] for run in ("float32", "bfloat16"))
+    assert rounded != exact and rounded == pytest.approx(exact, rel=0.2)
+    assert all(each.dtype == np.float32 for each in weights("bfloat16").values())

@@ -14,10 +14,11 @@ from ..env.rules import RulesLike
 from ..evaluation import MatchResult, evaluate
 from ..evaluation.matches import MAX_MATCH_GAMES, label
 from .config import Config
+from .hardware import choose_device
 from .learner import Learner
 from .network import ENCODING, Network
 from .process import using_threads
-from .ranks import Ranks, choose_device
+from .ranks import Ranks
 
 # A strong start needs small steps, or the noise of learning undoes more than it gains.
 _FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "final_entropy": 0.0, "num_games": 1024}

@@ -8,7 +8,16 @@ from typing import Any
 
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, load_rules
-from ..env.checks import flag, items, known_keys, real_number, shown, unversioned, whole_number
+from ..env.checks import (
+    flag,
+    items,
+    known_keys,
+    one_of,
+    real_number,
+    shown,
+    unversioned,
+    whole_number,
+)
 from ..env.files import PathLike, naming, read_toml
 
 FORMAT_VERSION = 1
@@ -16,8 +25,8 @@ DEFAULT_STEPS = 10_000_000
 MAX_BATCH = 2**20
 MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
-CHANGEABLE = ("steps", "minutes", "device", "threads", "temperature", "save_seconds")
-CHANGEABLE += ("eval_every", "eval_games", "eval_against")
+CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature")
+CHANGEABLE += ("save_seconds", "eval_every", "eval_games", "eval_against")
 
 Check = Callable[[Any, str], Any]
 
@@ -85,6 +94,11 @@ class Config:
     )
     init: str | None = _setting(None, _optional(_text), "A policy or a run to start from")
     device: str = _setting("cpu", _text, "`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best")
+    precision: str = _setting(
+        "auto",
+        lambda value, key: one_of(value, key, ("auto", "float32", "bfloat16")),
+        "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it",
+    )
     threads: int = _setting(1, _whole(1, 256), "Torch threads in each process")
     hidden: Any = _setting(
         (256, 256, 128),

@@ -12,6 +12,7 @@ from ..env.chance import key_from
 from ..env.checks import real_number, whole_number
 from . import ppo
 from .config import Config
+from .hardware import choose_precision
 from .network import ENCODING, Network, load_arrays, to_arrays
 from .opponents import PAST, Opponents
 from .ranks import Ranks
@@ -42,7 +43,9 @@ class Learner:
             device,
             ranks,
         )
-        self.optimiser = Soap(dict(network.named_parameters()), config.precondition)
+        network.precision = choose_precision(config.precision, device)
+        parameters = dict(network.named_parameters())
+        self.optimiser = Soap(parameters, config.precondition, network.precision)
         self.opponents = Opponents(opponents or config.opponents, config.rules)
         self.rollout = Rollout(config, self.opponents)
         self.steps = self.iterations = 0

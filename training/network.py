@@ -22,6 +22,8 @@ class Network(nn.Module):
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
         widths = [ENCODING.layout.size, *hidden, sum(_HEADS.values())]
+        self.precision = torch.float32
+        """Of the hidden layers' arithmetic. The weights and the outputs stay float32."""
         self.layers: list[nn.Linear] = []
         for inputs, outputs in itertools.pairwise(widths):
             layer = cast(nn.Linear, nn.utils.skip_init(nn.Linear, inputs, outputs))
@@ -37,10 +39,11 @@ class Network(nn.Module):
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """Logits, the value, and a guess at the other hands."""
-        values = observations
+        values = observations.to(self.precision)
         for layer in self.layers[:-1]:
-            values = layer(values).relu_()
-        logits, value, hands = self.layers[-1](values).split(list(_HEADS.values()), dim=1)
+            weight, bias = layer.weight.to(self.precision), layer.bias.to(self.precision)
+            values = nn.functional.linear(values, weight, bias).relu_()
+        logits, value, hands = self.layers[-1](values.float()).split(list(_HEADS.values()), dim=1)
         return logits, value.squeeze(1), hands
 
     def stored(self) -> dict[str, torch.Tensor]:

@@ -8,23 +8,7 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
-from ..env.checks import shown
-
 T = TypeVar("T")
-
-
-def choose_device(name: str) -> torch.device:
-    available = ["cpu"] + ["cuda"] * torch.cuda.is_available()
-    available += ["mps"] * torch.backends.mps.is_available()
-    gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    if name == "auto":
-        name = available[-1]
-    if name not in available + gpus:
-        choices = ", ".join(["auto", *available, *gpus])
-        raise ValueError(f"device {shown(name)} is not available here; choose {choices}")
-    if name == "cuda":
-        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % len(gpus))
-    return torch.device(name)
 
 
 class Ranks:

@@ -14,10 +14,11 @@ from ..env.files import PathLike, naming
 from ..evaluation import evaluate
 from .board import Board
 from .config import Config
+from .hardware import choose_device
 from .learner import DivergedError, Learner
 from .network import Network, hidden_widths
 from .process import catching_stops, using_threads
-from .ranks import choose_device, joined
+from .ranks import joined
 from .run_folder import Checkpoint, RunFolder
 
 Progress = Callable[[float, float, str], None]

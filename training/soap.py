@@ -13,8 +13,13 @@ REFRESH_EVERY = 20
 
 
 class Soap:
-    def __init__(self, parameters: dict[str, torch.nn.Parameter], rotate: bool = True) -> None:
-        self.parameters, self.steps = parameters, 0
+    def __init__(
+        self,
+        parameters: dict[str, torch.nn.Parameter],
+        rotate: bool = True,
+        precision: torch.dtype = torch.float32,
+    ) -> None:
+        self.parameters, self.precision, self.steps = parameters, precision, 0
         self.state: dict[str, torch.Tensor] = {}
         for name, each in parameters.items():
             self.state[f"{name}.mean"] = torch.zeros_like(each)
@@ -32,17 +37,21 @@ class Soap:
             assert gradient is not None
             if basis is not None and self.steps % 2 == 0:
                 moment = self.state[f"{name}.moment"]
-                moment.addmm_(gradient.T, gradient, beta=BASIS_BETA, alpha=1 - BASIS_BETA)
+                moment.lerp_(self._product(gradient.T, gradient), 1 - BASIS_BETA)
             if self.steps:
-                rotated = gradient if basis is None else gradient @ basis
+                rotated = gradient if basis is None else self._product(gradient, basis)
                 mean, square = self.state[f"{name}.mean"], self.state[f"{name}.square"]
                 mean.lerp_(rotated, 1 - BETA1)
                 square.mul_(BETA2).addcmul_(rotated, rotated, value=1 - BETA2)
                 change = mean / square.sqrt().add_(1e-8)
-                weights.sub_(change if basis is None else change @ basis.T, alpha=rate)
+                change = change if basis is None else self._product(change, basis.T)
+                weights.sub_(change, alpha=rate)
             if basis is not None and self.steps % REFRESH_EVERY == 0:
                 self._refresh(name, basis)
         self.steps += 1
+
+    def _product(self, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+        return (left.to(self.precision) @ right.to(self.precision)).float()
 
     def _refresh(self, name: str, basis: torch.Tensor) -> None:
         """Move the basis towards the eigenvectors, by one round of power iteration."""
