@@ -1,4 +1,4 @@
-"""Draw the win rates that training logged. Each further run goes on from the one before."""
+"""Draw the win rates that a training run logged."""
 
 import argparse
 from pathlib import Path
@@ -10,25 +10,21 @@ from thirtyone.evaluation.charts import new_figure, save_figure
 from thirtyone.training import Config
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("runs", type=Path, nargs="+")
+parser.add_argument("run", type=Path)
 parser.add_argument("picture", type=Path)
 arguments = parser.parse_args()
 
-config = Config.load(arguments.runs[0] / "config.toml")
-logs = [EventAccumulator(str(run)).Reload() for run in arguments.runs]
+config = Config.load(arguments.run / "config.toml")
+log = EventAccumulator(str(arguments.run)).Reload()
 figure = new_figure(arguments.picture, 3 * len(config.eval_against), 3)
 panels = figure.subplots(1, len(config.eval_against), squeeze=False)[0]
 for panel, name in zip(panels, config.eval_against, strict=True):
-    start = 0
-    for stage, log in enumerate(logs, start=1):
-        points = [(e.step / 1e6, 100 * e.value) for e in log.Scalars(f"win_rate/{name}")]
-        steps, rates = np.array(points).T
-        margin = 1.96 * np.sqrt(rates * (100 - rates) / config.eval_games)
-        panel.fill_between(start + steps, rates - margin, rates + margin, alpha=0.2)
-        panel.plot(start + steps, rates, "o-", markersize=3, label=f"Stage {stage}")
-        start += steps[-1]
+    points = [(e.step / 1e6, 100 * e.value) for e in log.Scalars(f"win_rate/{name}")]
+    steps, rates = np.array(points).T
+    margin = 1.96 * np.sqrt(rates * (100 - rates) / config.eval_games)
+    panel.fill_between(steps, rates - margin, rates + margin, alpha=0.2)
+    panel.plot(steps, rates, "o-", markersize=3)
     panel.set(title=f"v {Path(name).stem}", xlabel="Million decisions", xlim=(0, None))
     panel.grid(alpha=0.3)
 panels[0].set_ylabel(f"Wins in % of {config.eval_games:,} games")
-panels[-1].legend(loc="lower right")
 save_figure(figure, arguments.picture)

@@ -13,6 +13,7 @@ from ..env.chance import key_from
 from ..env.checks import shown, whole_number
 from .intervals import Z95, around
 
+DEFAULT_PLAYOUTS = 6_000
 MAX_SAMPLES = 50_000
 
 
@@ -52,8 +53,8 @@ def analyse(view: View, seed: int | None = 0, samples: int | None = None) -> tup
 
 
 def effort(view: View, samples: int | None) -> int:
-    if samples is None:  # More players make each playout longer.
-        return 4800 // (sum(lives > 0 for lives in view.lives) - 1)
+    if samples is None:
+        return DEFAULT_PLAYOUTS // len(view.legal_actions)
     return whole_number(samples, "samples", 2, MAX_SAMPLES)
 
 

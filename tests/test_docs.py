@@ -7,6 +7,7 @@ import pytest
 import typer.main
 from helpers import ROOT, python
 
+from thirtyone.agents.policy import shipped_policy
 from thirtyone.cli.main import app
 from thirtyone.training import Config
 
@@ -62,9 +63,9 @@ def test_the_documented_configs_load(tmp_path):
     (tmp_path / "shown.toml").write_text(blocks(ROOT / "docs" / "training.md", "toml")[0])
     assert "past" in Config.load("shown.toml").opponents
     assert Config.load(ROOT / "benchmarks" / "baseline.toml").steps == 10_000_000
-    first, second = (Config.load(ROOT / "checkpoints" / f"stage-{n}.toml") for n in (1, 2))
-    assert first.steps + second.steps <= 500_000_000
-    assert (first.init, first.opponents, second.opponents) == (None, ("self",), ("self",))
+    shipped = Config.load(ROOT / "checkpoints" / "net.toml")
+    assert shipped.steps <= 500_000_000 and shipped.hidden == shipped_policy().widths[:-1]
+    assert (shipped.init, shipped.opponents) == (None, ("self",))
 
 
 def test_the_strategy_guide_can_be_generated(tmp_path):
