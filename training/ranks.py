@@ -11,6 +11,15 @@ from torch import distributed
 T = TypeVar("T")
 
 
+@contextlib.contextmanager
+def _as_one(tensors: list[torch.Tensor]) -> Iterator[torch.Tensor]:
+    """The tensors end to end, copied back afterwards: one message is far cheaper than many."""
+    flat = torch.cat([each.reshape(-1) for each in tensors])
+    yield flat
+    for each, part in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
+        each.copy_(part.view_as(each))
+
+
 class Ranks:
     def __init__(self) -> None:
         together = distributed.is_available() and distributed.is_initialized()
@@ -30,22 +39,15 @@ class Ranks:
 
     def average_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
         if self.size > 1:
-            gradients = [each.grad for each in parameters if each.grad is not None]
-            flat = torch.cat([each.reshape(-1) for each in gradients])
-            distributed.all_reduce(flat)
-            flat /= self.size
-            for each, part in zip(
-                gradients, flat.split([g.numel() for g in gradients]), strict=True
-            ):
-                each.copy_(part.view_as(each))
+            with _as_one([each.grad for each in parameters if each.grad is not None]) as flat:
+                distributed.all_reduce(flat)
+                flat /= self.size
 
     def follow_leader(self, tensors: list[torch.Tensor]) -> None:
         """Copy rank 0's values over everyone else's."""
         if self.size > 1:
-            for tensor in tensors:
-                shared = tensor.detach().contiguous()
-                distributed.broadcast(shared, 0)
-                tensor.detach().copy_(shared)
+            with _as_one(tensors) as flat:
+                distributed.broadcast(flat, 0)
 
     def from_leader(self, value: T | None) -> T:
         """Rank 0's value, on every rank."""
