@@ -3,6 +3,7 @@
 torchrun --nproc-per-node 2 --master-addr 127.0.0.1 benchmarks/ranks.py
 """
 
+import argparse
 import statistics
 import time
 
@@ -22,8 +23,10 @@ def rate(learner: Learner) -> float:
     return (learner.steps - before) / (time.perf_counter() - began)
 
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--precision", default="auto")
 torch.set_num_threads(1)
-config, cpu = Config(), torch.device("cpu")
+config, cpu = Config(precision=parser.parse_args().precision), torch.device("cpu")
 alone = Learner(config, Network(config.hidden), cpu, Ranks())
 with joined(cpu) as ranks:
     together = Learner(config, Network(config.hidden), cpu, ranks)

@@ -1,8 +1,7 @@
-"""How training and evaluation scale: over two ranks, and in memory. Run it on an idle machine."""
+"""What two ranks learn beside one, and memory as the work grows. Run it on an idle machine."""
 
 import argparse
 import contextlib
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -10,7 +9,6 @@ import time
 from pathlib import Path
 
 import psutil
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from thirtyone.evaluation import evaluate
 
@@ -30,18 +28,12 @@ def peak_megabytes(*arguments: object) -> float:
     return peak / 1e6
 
 
-def speed(run: Path) -> float:
-    events = EventAccumulator(str(run)).Reload().Scalars("speed/decisions_per_second")
-    return statistics.harmonic_mean(event.value for event in events)
-
-
 def measure(steps: int, place: Path) -> None:
     train, one, two = (*THIRTYONE, "train", "--steps"), place / "one", place / "two"
     short = peak_megabytes(*train, steps // 10, "--out", place / "short")
     long = peak_megabytes(*train, steps, "--out", one)
     print(f"Training: {short:.0f} MB, and {long:.0f} MB for ten times the steps", flush=True)
     peak_megabytes(*TORCHRUN, *train, steps, "--out", two)
-    print(f"Two ranks: {speed(two):,.0f} a second, {speed(two) / speed(one):.2f}x one")
     for run in (one, two):
         print(evaluate(run, "medium", games=20_000, seed=2026), flush=True)
     for games in (10_000, 100_000):

@@ -5,7 +5,6 @@ Run it on an idle machine.
 """
 
 import argparse
-import itertools
 import os
 import random
 import statistics
@@ -148,9 +147,9 @@ def environments() -> None:
 
 
 def threads() -> None:
-    for encoding, games in itertools.product(("cards", "compact"), (4096, 16_384)):
-        two, one = (batch(encoding, games, count) for count in (2, 1))
-        compare(f"BatchEnv({games}), {encoding}, two threads", two, "one thread", one)
+    for encoding in ("cards", "compact"):
+        two, one = (batch(encoding, 16_384, count) for count in (2, 1))
+        compare(f"BatchEnv, {encoding}, two threads", two, "one thread", one)
 
 
 def training() -> None:
