@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -81,4 +82,6 @@ def joined(device: torch.device) -> Iterator[Ranks]:
         yield Ranks()
     finally:
         if joining:
+            # Older torch deadlocks if a worker thread has yet to free the last message's tensors.
+            time.sleep(0.5)
             distributed.destroy_process_group()
