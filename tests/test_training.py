@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from thirtyone.agents import Policy
 from thirtyone.env import Rules
 from thirtyone.evaluation import evaluate
-from thirtyone.training import Config, exploit, ppo, targets, train
+from thirtyone.training import Config, exploit, ppo, referee, targets, train
 from thirtyone.training.hardware import choose_precision
 from thirtyone.training.network import Network
 from thirtyone.training.run_folder import RunFolder
@@ -62,7 +62,8 @@ def test_advantages_follow_each_seats_own_decisions():
     rewards, done = np.zeros((6, 1, 2), np.float32), np.arange(6)[:, None] == 3
     rewards[3] = 0.5, -0.5
     found = np.empty_like(values)
-    targets.advantages(seats, values, rewards, np.full_like(values, 0.5), done, 0.5, found)
+    scales, luck, rivals = np.full_like(values, 0.5), np.zeros_like(values), np.ones_like(seats)
+    targets.advantages(seats, values, rewards, scales, done, luck, rivals, 0.5, found)
     expected = [0.3 + 0.5 * 0.6, 0.1 + 0.5 * -1.3, 0.6, -1.3, 0.2, np.nan]
     np.testing.assert_allclose(found[:, 0], expected, atol=1e-6)
 
@@ -76,7 +77,7 @@ def test_the_update_prefers_surprises_and_can_pick_any_decision():
 
 def test_a_saved_policy_computes_what_the_network_does():
     network, seen = Network([32, 16], seed=1), torch.rand(5, 263)
-    expected = network(seen)[0].detach().numpy()
+    expected = network(seen, torch.rand(5, referee.SECRETS)).logits.detach().numpy()
     np.testing.assert_allclose(network.policy(0).logits(seen.numpy()), expected, atol=1e-5)
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..agents import Agent, Policy, PolicyAgent, load_agent
 from ..agents.loading import AgentLike
@@ -20,8 +20,10 @@ from .network import ENCODING, Network
 from .process import using_threads
 from .ranks import Ranks
 
+# Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
+_SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "barrier": 0.0}
 # A strong start needs small steps, or the noise of learning undoes more than it gains.
-_FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "final_entropy": 0.0, "num_games": 1024}
+_FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024}
 
 
 class Exploit(NamedTuple):
@@ -43,7 +45,7 @@ def exploit(
     progress: Callable[[float, float, str], None] | None,
 ) -> Exploit:
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)
-    config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), players=2)
+    config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), **_SEARCH)
     target, found, trials = load_agent(agent), {}, {}
     starts = _starts(target)
     if one_of(start, "start", ("all", *starts)) != "all":

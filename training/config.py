@@ -114,12 +114,16 @@ class Config:
     )
     precondition: bool = _setting(True, flag, "Optimise with SOAP; false is plain Adam")
     learning_rate: float = _setting(1.5e-3, _real(0, 1), "At the start; it falls linearly to 0")
-    entropy: float = _setting(0.1, _real(0, 10), "The entropy bonus at the start")
-    final_entropy: float = _setting(0.02, _real(0, 10), "The entropy bonus at the end")
+    entropy: float = _setting(0.06, _real(0, 10), "The entropy bonus at the start")
+    final_entropy: float = _setting(0.01, _real(0, 10), "The entropy bonus at the end")
+    barrier: float = _setting(0.003, _real(0, 10), "A penalty on any legal move's chance nearing 0")
     clip: float = _setting(0.2, _real(0.001, 10), "PPO's clipping range")
-    gae_lambda: float = _setting(0.7, _real(0, 1), "GAE's λ, along each seat's own decisions")
-    value_weight: float = _setting(0.5, _real(0, 100), "The value loss's weight")
+    gae_lambda: float = _setting(0.85, _real(0, 1), "GAE's λ, along each seat's own decisions")
+    value_weight: float = _setting(2.0, _real(0, 100), "The value loss's weight")
     hands_weight: float = _setting(0.5, _real(0, 100), "The weight of guessing the other hands")
+    referee: bool = _setting(
+        True, flag, "Judge moves knowing the hidden cards, less the luck of draws"
+    )
     even_stakes: bool = _setting(True, flag, "Scale rewards so that every hand matters equally")
     max_grad_norm: float = _setting(0.5, _real(1e-6, 1e6), "Gradients are clipped to this norm")
     temperature: float = _setting(

@@ -1,9 +1,9 @@
-"""The network in torch: a policy, with extra outputs that only training uses."""
+"""The network in torch: a policy, with extra outputs and a critic that only training uses."""
 
 import itertools
 import math
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -11,40 +11,65 @@ from torch import nn
 
 from ..agents import Policy
 from ..env import KNOCK, get_encoding
-from .targets import HAND_FACTS
+from .referee import CARD_FACTS, HAND_FACTS, SECRETS
 
 ENCODING = get_encoding("compact")
 _HEADS = {"policy": ENCODING.num_actions, "value": 1, "hands": HAND_FACTS}
+_CRITIC = (96, 64)
+
+
+class Outputs(NamedTuple):
+    logits: torch.Tensor
+    hands: torch.Tensor
+    """A guess at the other hands. Like the logits, it comes from the observation alone."""
+    values: torch.Tensor
+    worths: torch.Tensor
+    """What each fact about a drawn card would add to the value."""
 
 
 class Network(nn.Module):
-    def __init__(self, hidden: Sequence[int], seed: int = 0) -> None:
+    def __init__(self, hidden: Sequence[int], seed: int = 0, referee: bool = True) -> None:
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
-        widths = [ENCODING.layout.size, *hidden, sum(_HEADS.values())]
         self.precision = torch.float32
         """Of the hidden layers' arithmetic. The weights and the outputs stay float32."""
-        self.layers: list[nn.Linear] = []
-        for inputs, outputs in itertools.pairwise(widths):
-            layer = cast(nn.Linear, nn.utils.skip_init(nn.Linear, inputs, outputs))
-            nn.init.orthogonal_(layer.weight, math.sqrt(2), generator)
-            nn.init.zeros_(layer.bias)
-            self.add_module(str(len(self.layers)), layer)
-            self.layers.append(layer)
+        self.layers = self._stack(
+            "", [ENCODING.layout.size, *hidden, sum(_HEADS.values())], generator
+        )
+        widths = [hidden[-1] + SECRETS, *_CRITIC, 1 + CARD_FACTS] if referee else []
+        self.critic = self._stack("critic", widths, generator)
         with torch.no_grad():
             head = self.layers[-1]
             head.weight[: ENCODING.num_actions] *= 0.01
             head.weight[ENCODING.num_actions :] *= 0.1
             head.bias[KNOCK] = -2  # Otherwise the first hands all end at once.
+            if referee:
+                self.critic[-1].weight *= 0.01
 
-    def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        """Logits, the value, and a guess at the other hands."""
-        values = observations.to(self.precision)
-        for layer in self.layers[:-1]:
+    def _stack(self, name: str, widths: list[int], generator: torch.Generator) -> list[nn.Linear]:
+        layers = []
+        for index, (inputs, outputs) in enumerate(itertools.pairwise(widths)):
+            layer = cast(nn.Linear, nn.utils.skip_init(nn.Linear, inputs, outputs))
+            nn.init.orthogonal_(layer.weight, math.sqrt(2), generator)
+            nn.init.zeros_(layer.bias)
+            self.add_module(f"{name}{index}", layer)
+            layers.append(layer)
+        return layers
+
+    def forward(self, observations: torch.Tensor, secrets: torch.Tensor) -> Outputs:
+        trunk = self._last_hidden(self.layers, observations)
+        logits, values, hands = self.layers[-1](trunk).split(list(_HEADS.values()), dim=1)
+        if not self.critic:
+            return Outputs(logits, hands, values[:, 0], trunk.new_zeros(len(trunk), CARD_FACTS))
+        judged = self.critic[-1](self._last_hidden(self.critic, torch.cat([trunk, secrets], dim=1)))
+        return Outputs(logits, hands, values[:, 0] + judged[:, 0], judged[:, 1:])
+
+    def _last_hidden(self, layers: list[nn.Linear], inputs: torch.Tensor) -> torch.Tensor:
+        values = inputs.to(self.precision)
+        for layer in layers[:-1]:
             weight, bias = layer.weight.to(self.precision), layer.bias.to(self.precision)
             values = nn.functional.linear(values, weight, bias).relu_()
-        logits, value, hands = self.layers[-1](values.float()).split(list(_HEADS.values()), dim=1)
-        return logits, value.squeeze(1), hands
+        return values.float()
 
     def stored(self) -> dict[str, torch.Tensor]:
         """The weights themselves, not copies, under their names in a policy file."""
@@ -54,15 +79,17 @@ class Network(nn.Module):
             acting, value, hands = head.split(list(_HEADS.values()))
             named |= {f"policy.{n}.{part}": each for n, each in enumerate([*trunk, acting])}
             named |= {f"value.{part}": value, f"hands.{part}": hands}
+            for n, layer in enumerate(self.critic):
+                named[f"critic.{n}.{part}"] = getattr(layer, part).detach()
         return named
 
     def policy(self, temperature: float) -> Policy:
         return Policy(ENCODING, to_arrays(self.stored()), temperature)
 
     @classmethod
-    def from_policy(cls, policy: Policy, seed: int = 0) -> "Network":
+    def from_policy(cls, policy: Policy, seed: int = 0, referee: bool = True) -> "Network":
         """A policy that lacks the extra outputs gets new ones."""
-        network = cls(hidden_widths(policy), seed)
+        network = cls(hidden_widths(policy), seed, referee)
         stored = network.stored()
         load_arrays({name: stored[name] for name in stored.keys() & policy.tensors}, policy.tensors)
         return network

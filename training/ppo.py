@@ -7,8 +7,10 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ..env import DRAW
 from .config import Config
 from .network import Network
+from .referee import HAND_FACTS
 from .rollout import Rollout
 
 _EVEN_PART = 0.3  # Of the sample, so that no decision's weight can grow large.
@@ -21,7 +23,10 @@ class Decisions(NamedTuple):
     log_chances: torch.Tensor
     advantages: torch.Tensor
     returns: torch.Tensor
-    hands: torch.Tensor
+    secrets: torch.Tensor
+    surprises: torch.Tensor
+    jumps: torch.Tensor
+    """The change in value that a drawn card brought."""
     weights: torch.Tensor
     """They sum to about 1 in each minibatch."""
 
@@ -58,8 +63,11 @@ def minibatches(
     interest = advantages.abs() * (1 - log_chances.exp())
     chances = keep_chances(interest.numpy(), config.update_share)
     weights = usable * config.minibatches / (torch.from_numpy(chances) * len(chances))
-    seen, hands = flat(rollout.observations), flat(rollout.hands)
-    everything = Decisions(seen, masks, actions, log_chances, advantages, returns, hands, weights)
+    seen, *hidden = map(flat, (rollout.observations, rollout.secrets, rollout.surprises))
+    values = rollout.values[: rollout.steps]
+    jumps = flat(np.diff(values, axis=0, append=values[-1:])) * (actions == DRAW)
+    played = seen, masks, actions, log_chances, advantages, returns
+    everything = (*played, *hidden, jumps, weights)
     for _ in range(config.epochs):
         kept = rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
         for part in torch.from_numpy(kept).tensor_split(config.minibatches):
@@ -70,7 +78,7 @@ def losses(
     network: Network, batch: Decisions, config: Config, entropy_bonus: float
 ) -> dict[str, torch.Tensor]:
     """The figures to log. `loss/total` is the one to minimise."""
-    logits, values, hands = network(batch.observations)
+    logits, hands, values, worths = network(batch.observations, batch.secrets)
     log_chances = _log_chances(logits, batch.masks)
     change = log_chances.gather(1, batch.actions[:, None])[:, 0] - batch.log_chances
     ratio = change.exp()
@@ -78,12 +86,16 @@ def losses(
     policy = -torch.minimum(ratio * batch.advantages, clipped * batch.advantages) @ batch.weights
     entropy = -(log_chances.exp() * log_chances).sum(dim=1) @ batch.weights
     value = (values - batch.returns).square() @ batch.weights
-    guess = (hands - batch.hands).square().mean(dim=1) @ batch.weights
-    total = policy - entropy_bonus * entropy + config.value_weight * value
+    guess = (hands - batch.secrets[:, :HAND_FACTS]).square().mean(dim=1) @ batch.weights
+    luck = ((worths * batch.surprises).sum(dim=1) - batch.jumps).square() @ batch.weights
+    # Unlike entropy, this pushes back however rare a move is, so odd play is never forgotten.
+    barrier = -(log_chances * batch.masks).sum(dim=1) @ batch.weights
+    total = policy - entropy_bonus * entropy + config.barrier * barrier
     return {
-        "loss/total": total + config.hands_weight * guess,
+        "loss/total": total + config.value_weight * (value + luck) + config.hands_weight * guess,
         "loss/policy": policy,
         "loss/value": value,
+        "loss/luck": luck,
         "loss/hands": guess,
         "policy/entropy": entropy,
         "policy/kl": (ratio - 1 - change).detach() @ batch.weights,

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from ..agents.policy import choose
-from ..env import batch_loops
+from ..env import DRAW, batch_loops
 from ..env.arena import Arena
 from ..env.state import NOBODY
 from ..env.win_chance import chance_table
-from . import targets
+from . import referee, targets
 from .config import Config
 from .network import ENCODING, Network
 from .opponents import Opponents
@@ -37,9 +37,10 @@ class Rollout:
         self.observations = np.empty((*shape, ENCODING.layout.size), dtype=np.float32)
         self.masks = np.empty((*shape, ENCODING.num_actions), dtype=np.int8)
         self.logits = np.empty(self.masks.shape, dtype=np.float32)
-        self.hands = np.empty((*shape, targets.HAND_FACTS), dtype=np.float32)
-        self.seats, self.actions = np.empty((2, *shape), dtype=np.int64)
-        self.values, self.advantages = np.empty((2, *shape), dtype=np.float32)
+        self.secrets = np.empty((*shape, referee.SECRETS), dtype=np.float32)
+        self.surprises = np.empty((*shape, referee.CARD_FACTS), dtype=np.float32)
+        self.seats, self.actions, self.rivals = np.empty((3, *shape), dtype=np.int64)
+        self.values, self.advantages, self.luck = np.empty((3, *shape), dtype=np.float32)
         self.stakes = np.full(shape, _USUAL_STAKE, dtype=np.float32)
         self.rewards = np.empty((*shape, max(config.players)), dtype=np.float32)
         self.done = np.empty(shape, dtype=np.bool_)
@@ -63,18 +64,22 @@ class Rollout:
                 return
             ENCODING.write(states, rows, NOBODY, self.observations[step], self.masks[step])
             batch_loops.movers(states, rows, self.seats[step])
-            targets.hidden_hands(states, self.hands[step])
+            targets.rivals(states, self.rivals[step])
+            referee.observe(states, self.secrets[step], self.surprises[step])
             if self.config.even_stakes:
                 targets.stakes(states, chance_table(), self.stakes[step])
-            logits, values, _ = network(torch.from_numpy(self.observations[step]).to(device))
-            self.logits[step], self.values[step] = logits.cpu().numpy(), values.cpu().numpy()
+            inputs = self.observations[step], self.secrets[step]
+            outputs = network(*(torch.from_numpy(each).to(device) for each in inputs))
+            self.logits[step], _, self.values[step], worths = (o.cpu().numpy() for o in outputs)
             choose(self.logits[step], self.masks[step], 1.0, self._keys(rows), self.actions[step])
+            self.surprises[step, self.actions[step] != DRAW] = 0
+            np.einsum("ij,ij->i", worths, self.surprises[step], out=self.luck[step])
             chosen = self.actions[step].copy()
             ENCODING.translate(states, rows, chosen)
             arena.play(rows, chosen)
             self._advance(step)
         played = self.seats[:steps], self.values, self.rewards, self.stakes, self.done
-        targets.advantages(*played, self.config.gae_lambda, self.advantages)
+        targets.advantages(*played, self.luck, self.rivals, self.config.gae_lambda, self.advantages)
 
     def _keys(self, rows: np.ndarray) -> np.ndarray:
         return self._rng.integers(2**62, size=len(rows))

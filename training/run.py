@@ -46,7 +46,9 @@ def train(
             with ranks.failing_together():
                 opened = _open(folder, config, resume, held) if ranks.leads else None
             config, policy, saved = ranks.from_leader(opened)
-            learner = Learner(config, Network.from_policy(policy), device, ranks)
+            learner = Learner(
+                config, Network.from_policy(policy, referee=config.referee), device, ranks
+            )
             if saved:
                 with naming(folder.checkpoint):
                     learner.restore(saved)
@@ -69,14 +71,14 @@ def _open(
         return opened
     seed = key_from(config.seed, "weights")
     if config.init is None:
-        network = Network(config.hidden, seed)
+        network = Network(config.hidden, seed, config.referee)
     else:
         start = load_agent(config.init)
         if not isinstance(start, PolicyAgent):
             raise ValueError(f"init must be net, a policy file or a run, not {shown(config.init)}")
         with naming(config.init):
             config = dataclasses.replace(config, hidden=hidden_widths(start.policy))
-            network = Network.from_policy(start.policy, seed)
+            network = Network.from_policy(start.policy, seed, config.referee)
     policy = network.policy(config.temperature)
     held.enter_context(folder.created(config, policy))
     return config, policy, None

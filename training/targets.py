@@ -3,32 +3,10 @@
 import numpy as np
 
 from ..env.bits import count
-from ..env.compact_encoding import suit_order
 from ..env.engine import left_of, seats_in
 from ..env.jit import compiled, kernel
-from ..env.scoring import half_points, suit_total
 from ..env.state import MAX_PLAYERS, States, Table
 from ..env.win_chance import PLACE_VALUE, lives_index
-
-HAND_FACTS = 5 * (MAX_PLAYERS - 1)
-"""For each other player, its score and its four suit totals."""
-
-
-@compiled
-def hidden_hands(states: States, out: np.ndarray) -> None:
-    """What the mover's opponents hold. The network learns to guess it, and is never shown it."""
-    for row in range(len(states)):
-        state = states[row]
-        table, seat = state.table, state.table.to_move
-        order = suit_order(table, seat, state.hands[seat])
-        for index in range(HAND_FACTS):
-            out[row, index] = 0
-        for other in range(count(seats_in(table)) - 1):
-            seat = left_of(table, seat)
-            hand = state.hands[seat]
-            out[row, 5 * other] = (half_points(hand, table.triple) - 44) / 12
-            for place in range(4):
-                out[row, 5 * other + 1 + place] = suit_total(hand, order >> 2 * place & 3) / 21
 
 
 @kernel
@@ -50,27 +28,38 @@ def stakes(states: States, chances: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled
+def rivals(states: States, out: np.ndarray) -> None:
+    """How many others are still in."""
+    for row in range(len(states)):
+        out[row] = count(seats_in(states[row].table)) - 1
+
+
+@compiled
 def advantages(
     seats: np.ndarray,
     values: np.ndarray,
     rewards: np.ndarray,
     scales: np.ndarray,
     done: np.ndarray,
+    luck: np.ndarray,
+    rivals: np.ndarray,
     gae_lambda: float,
     out: np.ndarray,
 ) -> None:
-    """GAE along each seat's own decisions, all [step, game]. NaN where nothing follows yet."""
+    """GAE along each seat's own decisions, all [step, game]. NaN where nothing follows yet.
+
+    A draw's `luck` is taken out of the mover's result, and given back to its `rivals` in shares.
+    """
     for game in range(seats.shape[1]):
         for seat in range(MAX_PLAYERS):
-            ahead, paid = np.nan, False
+            ahead, paid, unearned = np.nan, False, 0.0
             for step in range(len(seats) - 1, -1, -1):
                 if done[step, game] and seat < rewards.shape[2]:
-                    ahead, paid = rewards[step, game, seat], True
-                if seats[step, game] == seat:
-                    value = values[step, game]
-                    advantage = (ahead / scales[step, game] if paid else ahead) - value
-                    out[step, game] = advantage
-                    ahead, paid = (
-                        value + (0 if np.isnan(advantage) else gae_lambda * advantage),
-                        False,
-                    )
+                    ahead, paid, unearned = rewards[step, game, seat], True, 0.0
+                if seats[step, game] != seat:
+                    unearned -= luck[step, game] / rivals[step, game]
+                    continue
+                value, result = values[step, game], ahead / scales[step, game] if paid else ahead
+                advantage = out[step, game] = result - unearned - luck[step, game] - value
+                ahead = value + (0 if np.isnan(advantage) else gae_lambda * advantage)
+                paid, unearned = False, 0.0
