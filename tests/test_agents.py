@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 import safetensors.numpy
-from helpers import dealt, positions, python
+from helpers import SAMPLES, dealt, positions, python
 
 from thirtyone.agents import (
     DESCRIPTIONS,
@@ -35,6 +35,11 @@ def test_every_agent_plays_legally_at_any_table_and_follows_its_seed(name, playe
 def test_the_shipped_network_is_small_and_beats_medium():
     assert SHIPPED.stat().st_size <= 2_000_000
     assert evaluate("net", "medium", games=2000, seed=1).ci95[0] > 0.74
+
+
+def test_the_shipped_network_does_not_knock_into_bluff_takes():
+    # This counter-strategy wins 54% against a network trained without `barrier`.
+    assert evaluate("net", SAMPLES / "bluffer.safetensors", games=1000, seed=1).ci95[0] > 0.6
 
 
 def test_playing_needs_no_torch():

@@ -8,7 +8,8 @@ from helpers import dealt, play, positions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from thirtyone.agents.policy import probabilities
+from thirtyone.agents.policy import probabilities, shipped_policy
+from thirtyone.env import DRAW
 from thirtyone.env.state import from_bytes
 from thirtyone.training import Config, referee, targets
 from thirtyone.training.learner import Learner
@@ -77,6 +78,14 @@ def test_a_draws_luck_leaves_the_movers_result_and_is_shared_among_its_rivals():
     rivals = np.full_like(seats, 2)
     targets.advantages(seats, values, rewards, values + 1, done, luck, rivals, 1.0, found)
     np.testing.assert_allclose(found[:, 0], [-1 + 0.2, 0.5 - 0.4, 0.5, np.nan], atol=1e-6)
+
+
+def test_the_referee_takes_noise_out_of_the_advantages():
+    settings = {"start": shipped_policy(), "steps": 40_000, "learning_rate": 1e-4}
+    judged, plain = (last_rollout(referee=each, **settings) for each in (True, False))
+    assert np.nanvar(judged.advantages) < 0.6 * np.nanvar(plain.advantages)
+    assert judged.luck[judged.actions == DRAW].any()
+    assert not judged.luck[judged.actions != DRAW].any() and not plain.luck.any()
 
 
 def test_the_barrier_keeps_poor_moves_in_play():
