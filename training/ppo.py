@@ -63,11 +63,19 @@ def minibatches(
     interest = advantages.abs() * (1 - log_chances.exp())
     chances = keep_chances(interest.numpy(), config.update_share)
     weights = usable * config.minibatches / (torch.from_numpy(chances) * len(chances))
-    seen, *hidden = map(flat, (rollout.observations, rollout.secrets, rollout.surprises))
     values = rollout.values[: rollout.steps]
-    jumps = flat(np.diff(values, axis=0, append=values[-1:])) * (actions == DRAW)
-    played = seen, masks, actions, log_chances, advantages, returns
-    everything = (*played, *hidden, jumps, weights)
+    everything = Decisions(
+        observations=flat(rollout.observations),
+        masks=masks,
+        actions=actions,
+        log_chances=log_chances,
+        advantages=advantages,
+        returns=returns,
+        secrets=flat(rollout.secrets),
+        surprises=flat(rollout.surprises),
+        jumps=flat(np.diff(values, axis=0, append=values[-1:])) * (actions == DRAW),
+        weights=weights,
+    )
     for _ in range(config.epochs):
         kept = rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
         for part in torch.from_numpy(kept).tensor_split(config.minibatches):
