@@ -11,6 +11,8 @@ _LOWEST = np.where(VALUES_IN > 0, VALUES_IN, 11).min(axis=1)
 _BASE = (TOTAL - _LOWEST * ((VALUES_IN > 0).sum(axis=1) == 3)).astype(np.int8)
 # [ranks from ace to nine, shortfall]: by how much those cards beat the shortfall, summed.
 _EXCESS = np.maximum(VALUES_IN[:512, None] - np.arange(12)[:, None], 0).sum(axis=2).astype(np.int8)
+# By value: the ranks that are worth that or more.
+_WORTH_AT_LEAST = (VALUES_IN[-1] >= np.arange(13)[:, None]) @ (1 << np.arange(13))
 
 
 @inlined
@@ -57,4 +59,14 @@ def outs_to_31(hand: int, unseen: int) -> int:
         missing = THIRTY_ONE // 2 - _BASE[ranks_in(hand, suit)]
         if missing <= 11:
             outs += count(ranks_in(unseen, suit) & (ACE if missing == 11 else TENS))
+    return outs
+
+
+@inlined
+def outs_to(hand: int, cards: int, points: int) -> int:
+    """How many of `cards` would bring their own suit in a hand of three to at least `points`."""
+    outs = 0
+    for suit in range(4):
+        missing = min(max(points - _BASE[ranks_in(hand, suit)], 0), 12)
+        outs += count(ranks_in(cards, suit) & _WORTH_AT_LEAST[missing])
     return outs

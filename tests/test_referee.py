@@ -8,7 +8,7 @@ from helpers import dealt, play, positions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from thirtyone.agents.policy import probabilities, shipped_policy
+from thirtyone.agents.policy import probabilities
 from thirtyone.env import DRAW
 from thirtyone.env.state import from_bytes
 from thirtyone.training import Config, referee, targets
@@ -19,18 +19,15 @@ from thirtyone.training.ranks import Ranks
 
 def refereed(states):
     secrets = np.full((len(states), referee.SECRETS), np.nan, np.float32)
-    surprises = np.full((len(states), referee.CARD_FACTS), np.nan, np.float32)
+    surprises = np.full((len(states), referee.SURPRISES), np.nan, np.float32)
     referee.observe(states, secrets, surprises)
-    return secrets, surprises
+    return secrets, surprises[:, : referee.CARD_FACTS]
 
 
-def last_rollout(start=None, **changes):
+def last_rollout(**changes):
     config = Config(steps=400_000, hidden=[32], num_games=128, minibatches=16, players=2)
     config = dataclasses.replace(config, **changes)
-    if start:
-        network = Network.from_policy(start, referee=config.referee)
-    else:
-        network = Network(config.hidden, referee=config.referee)
+    network = Network(config.hidden, critic=config.critic_in_use)
     learner = Learner(config, network, torch.device("cpu"), Ranks())
     while learner.progress < 0.9:
         learner.iterate()
@@ -59,7 +56,7 @@ def test_the_referee_sees_a_lucky_draw_and_what_a_throw_would_feed():
     game = dealt("KH QH 2S", "KS QS 3D", pile="4C", stock="5D")
     play(game, "draw")
     (secrets,), (surprise,) = refereed(game.states)
-    assert sorted(referee.LAYOUT.split(secrets)["feeds"] * 6) == pytest.approx([0, 0, 0, 2])
+    assert sorted(referee.LAYOUT.split(secrets)["feeds"][:, 0] * 6) == pytest.approx([0, 0, 0, 2])
     assert not surprise.any()
 
 
@@ -70,22 +67,45 @@ def test_secrets_change_the_value_and_never_the_move():
     assert not torch.equal(one.values, other.values)
 
 
-def test_a_draws_luck_leaves_the_movers_result_and_is_shared_among_its_rivals():
-    seats, done = np.array([[0], [1], [2], [0]]), np.arange(4)[:, None] == 2
-    values, rewards = np.zeros((4, 1), np.float32), np.zeros((4, 1, 3), np.float32)
-    rewards[2] = -1, 0.5, 0.5
-    luck, found = np.array([[0], [0.4], [0], [0.8]], np.float32), np.empty_like(values)
-    rivals = np.full_like(seats, 2)
-    targets.advantages(seats, values, rewards, values + 1, done, luck, rivals, 1.0, found)
-    np.testing.assert_allclose(found[:, 0], [-1 + 0.2, 0.5 - 0.4, 0.5, np.nan], atol=1e-6)
+def test_the_referee_knows_each_sides_chance_of_catching_the_other():
+    game = dealt("KH QH 2C", "KS 9S 3D", pile="4C", stock="5D")
+    (secrets,), _ = refereed(game.states)
+    theirs, own = referee.LAYOUT.split(secrets)["chases"][0]
+    # On 19 against 20, any of the other eleven spades passes it.
+    assert theirs == pytest.approx([0, 0, 11 / 45, 11 / 45]) and own.tolist() == [1, 1, 1, 1]
+
+
+def test_later_luck_leaves_each_seats_result():
+    seats = np.array([[[0, 1, 2, -1]], [[1, 2, 0, -1]], [[2, 0, 1, -1]]], np.int8)
+    values, luck, found = np.zeros((3, 3, 1, 4), np.float32)
+    rewards, done = np.zeros((3, 1, 3), np.float32), np.arange(3)[:, None] == 2
+    rewards[2], luck[1] = (-1, 0.5, 0.5), (0.4, -0.1, -0.3, 0)
+    ahead = np.full((1, 4), np.nan, np.float32)
+    targets.results(seats, values, luck, rewards, values + 1, done, 1.0, ahead, found)
+    np.testing.assert_allclose(found[0, 0], [-1 + 0.3, 0.5 - 0.4, 0.5 + 0.1, np.nan], atol=1e-6)
+    np.testing.assert_allclose(found[1, 0], [0.5, 0.5, -1, np.nan])
+
+
+def test_the_luck_of_a_sampled_move_averages_zero_whatever_the_critic_thinks():
+    rng, actions = np.random.default_rng(0), np.array([0, 1, 2])
+    logits = np.tile(rng.normal(size=8).astype(np.float32), (3, 1))
+    masks = np.tile(np.int8([1, 1, 1, 0, 0, 0, 0, 0]), (3, 1))
+    worths = np.tile(rng.normal(size=(4, referee.SURPRISES)).astype(np.float32), (3, 1, 1))
+    surprises, gains, luck = (np.zeros((3, n), np.float32) for n in (referee.SURPRISES, 8, 4))
+    targets.luck(logits, masks, actions, worths, surprises, gains, luck)
+    np.testing.assert_allclose(probabilities(logits, masks)[0, :3] @ luck, 0, atol=1e-6)
+    np.testing.assert_allclose(gains[0, :3], luck[:, 0], atol=1e-6)
+    assert luck.all()
 
 
 def test_the_referee_takes_noise_out_of_the_advantages():
-    settings = {"start": shipped_policy(), "steps": 40_000, "learning_rate": 1e-4}
+    settings = {"learning_rate": 0.004, "gae_lambda": 1.0}
     judged, plain = (last_rollout(referee=each, **settings) for each in (True, False))
-    assert np.nanvar(judged.advantages) < 0.6 * np.nanvar(plain.advantages)
-    assert judged.luck[judged.actions == DRAW].any()
-    assert not judged.luck[judged.actions != DRAW].any() and not plain.luck.any()
+    noise = [np.nanvar((r.results - r.values - r.luck)[..., 0]) for r in (judged, plain)]
+    assert noise[0] < 0.6 * noise[1]
+    cards = judged.surprises[..., : referee.CARD_FACTS]
+    assert cards[judged.actions == DRAW].any() and not cards[judged.actions != DRAW].any()
+    assert judged.luck.any() and not plain.luck.any()
 
 
 def test_the_barrier_keeps_poor_moves_in_play():

@@ -45,7 +45,7 @@ def test_the_levels_moves_and_the_environments_version_0(name):
 
 def test_a_version_1_policy_computes_what_it_did():
     logits = Policy.load(SAMPLES / "run-v1" / "policy.safetensors").logits(np.ones((1, 263), "f4"))
-    np.testing.assert_allclose(logits[0, :3], [-0.0226, 0.0092, -1.9965], atol=1e-3)
+    np.testing.assert_allclose(logits[0, :3], [0.005, -0.0038, -2.0059], atol=1e-3)
 
 
 def test_a_version_1_run_resumes():

@@ -14,9 +14,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from thirtyone.agents import Policy
 from thirtyone.env import Rules
 from thirtyone.evaluation import evaluate
-from thirtyone.training import Config, exploit, ppo, referee, targets, train
+from thirtyone.training import Config, exploit, ppo, referee, replayed, targets, train
 from thirtyone.training.hardware import choose_precision
-from thirtyone.training.network import Network
+from thirtyone.training.learner import Learner
+from thirtyone.training.network import Network, critic_widths
+from thirtyone.training.ranks import Ranks
 from thirtyone.training.run_folder import RunFolder
 
 TINY = Config(
@@ -57,15 +59,50 @@ def test_it_learns_from_random_weights_and_logs_as_it_goes():
 
 
 def test_advantages_follow_each_seats_own_decisions():
-    seats = np.array([[0], [1], [0], [1], [0], [0]])
-    values = np.array([[0.1], [0.2], [0.4], [0.3], [0.5], [0.7]], np.float32)
+    seats = np.array([[[s, 1 - s, -1, -1]] for s in (0, 1, 0, 1, 0, 0)], np.int8)
+    values, luck, found = np.zeros((3, 6, 1, 4), np.float32)
+    values[:, 0, 0] = 0.1, 0.2, 0.4, 0.3, 0.5, 0.7
     rewards, done = np.zeros((6, 1, 2), np.float32), np.arange(6)[:, None] == 3
     rewards[3] = 0.5, -0.5
-    found = np.empty_like(values)
-    scales, luck, rivals = np.full_like(values, 0.5), np.zeros_like(values), np.ones_like(seats)
-    targets.advantages(seats, values, rewards, scales, done, luck, rivals, 0.5, found)
+    ahead = np.full((1, 4), np.nan, np.float32)
+    targets.results(seats, values, luck, rewards, luck + 0.5, done, 0.5, ahead, found)
     expected = [0.3 + 0.5 * 0.6, 0.1 + 0.5 * -1.3, 0.6, -1.3, 0.2, np.nan]
-    np.testing.assert_allclose(found[:, 0], expected, atol=1e-6)
+    np.testing.assert_allclose((found - values)[:, 0, 0], expected, atol=1e-6)
+
+
+def test_a_sample_has_an_exact_size_and_follows_the_chances():
+    rng, chances = np.random.default_rng(0), np.float32([0.1, 1, 0.4, 0.5])
+    samples = np.array([ppo.sample(chances, 2, rng) for _ in range(4000)])
+    np.testing.assert_allclose(np.bincount(samples.flat) / 4000, chances, atol=0.03)
+    assert sorted(ppo.sample(np.ones(50, np.float32), 50, rng)) == list(range(50))
+
+
+def test_threads_do_not_change_the_games():
+    played = []
+    for threads in (1, 3):
+        config = tiny(threads=threads, opponents=["self", "medium"])
+        rollout = Learner(config, Network([16]), torch.device("cpu"), Ranks()).rollout
+        rollout.collect(16, np.random.default_rng(0), bool)
+        played.append((rollout.observations, rollout.actions, rollout.results))
+    np.testing.assert_equal(*played)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_graphs_compute_what_plain_calls_do(monkeypatch):
+    config = tiny(device="cuda", precision="float32", opponents=["self", "past"], threads=2)
+    train(config, "graphs")
+    monkeypatch.setattr(replayed, "_REHEARSALS", 10**9)
+    train(config, "plain")
+    for name, each in weights("graphs").items():
+        np.testing.assert_allclose(each, weights("plain")[name], atol=1e-4)
+    train(tiny(steps=8192, opponents=["self", "past"]), "graphs", resume=True)
+
+
+def test_init_keeps_a_critic_that_fits_and_replaces_one_that_does_not():
+    policy = Network([16], seed=1, critic=[12]).policy(0)
+    np.testing.assert_equal(Network.from_policy(policy).policy(0).tensors, policy.tensors)
+    policy.tensors["critic.1.bias"] = np.zeros(3, np.float32)
+    assert critic_widths(Network.from_policy(policy, critic=[5]).policy(0)) == (5,)
 
 
 def test_the_update_prefers_surprises_and_can_pick_any_decision():

@@ -42,6 +42,8 @@ def exploit(
     seed: int = 0,
     start: str = "all",
     progress: Callable[[float, float, str], None] | None = None,
+    device: str = "cpu",
+    threads: int = 1,
 ) -> Exploit:
     """Train against `agent` alone, for `steps` decisions from each start, and play the best found.
 
@@ -50,4 +52,4 @@ def exploit(
     need_extra("train", "training", "torch", "filelock")
     from . import best_response
 
-    return best_response.exploit(agent, steps, games, rules, seed, start, progress)
+    return best_response.exploit(agent, steps, games, rules, seed, start, progress, device, threads)

@@ -43,9 +43,13 @@ def exploit(
     seed: int,
     start: str,
     progress: Callable[[float, float, str], None] | None,
+    device: str,
+    threads: int,
 ) -> Exploit:
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)
     config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), **_SEARCH)
+    config = dataclasses.replace(config, device=device, threads=threads)
+    choose_device(device)
     target, found, trials = load_agent(agent), {}, {}
     starts = _starts(target)
     if one_of(start, "start", ("all", *starts)) != "all":
@@ -58,7 +62,7 @@ def exploit(
         return dataclasses.replace(result, opponent=label(agent))
 
     for place, each in enumerate(starts):
-        with using_threads(1):
+        with using_threads(threads):
             learner = _learner(target, config, starts[each])
             while learner.progress < 1:
                 learner.iterate()
@@ -85,4 +89,4 @@ def _learner(target: Agent, config: Config, start: Policy | None) -> Learner:
         network = Network(config.hidden, config.seed)
     else:
         network, config = Network.from_policy(start), dataclasses.replace(config, **_FINE_TUNING)
-    return Learner(config, network, choose_device("cpu"), Ranks(), [target])
+    return Learner(config, network, choose_device(config.device), Ranks(), [target])

@@ -22,6 +22,7 @@ from ..env.files import PathLike, naming, read_toml
 
 FORMAT_VERSION = 1
 DEFAULT_STEPS = 10_000_000
+DEFAULT_CRITIC = (96, 64)
 MAX_BATCH = 2**20
 MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
@@ -99,11 +100,16 @@ class Config:
         lambda value, key: one_of(value, key, ("auto", "float32", "bfloat16")),
         "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it",
     )
-    threads: int = _setting(1, _whole(1, 256), "Torch threads in each process")
+    threads: int = _setting(1, _whole(1, 256), "Threads in each process, for the games and torch")
     hidden: Any = _setting(
         (256, 256, 128),
         _list(_whole(1, MAX_WIDTH), most=MAX_LAYERS - 1),
         "Layer widths; `init` brings its own",
+    )
+    critic: Any = _setting(
+        DEFAULT_CRITIC,
+        _list(_whole(1, 1024), most=4),
+        "The referee's layer widths; `init` brings its own, if it has them",
     )
     num_games: int = _setting(512, _whole(1, 2**15), "Games played at once, in each process")
     rollout_steps: int = _setting(128, _whole(16, 4096), "Decisions in each game between updates")
@@ -122,7 +128,7 @@ class Config:
     value_weight: float = _setting(2.0, _real(0, 100), "The value loss's weight")
     hands_weight: float = _setting(0.5, _real(0, 100), "The weight of guessing the other hands")
     referee: bool = _setting(
-        True, flag, "Judge moves knowing the hidden cards, less the luck of draws"
+        True, flag, "Judge moves knowing the hidden cards, less the luck of draws and moves"
     )
     even_stakes: bool = _setting(True, flag, "Scale rewards so that every hand matters equally")
     max_grad_norm: float = _setting(0.5, _real(1e-6, 1e6), "Gradients are clipped to this norm")
@@ -153,6 +159,10 @@ class Config:
         weights = sum(a * b for a, b in zip(self.hidden, self.hidden[1:], strict=False))
         whole_number(weights, "the number of weights between hidden layers", 0, MAX_PARAMETERS)
 
+    @property
+    def critic_in_use(self) -> tuple[int, ...]:
+        return self.critic if self.referee else ()
+
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Config":
         settings = unversioned(values, FORMAT_VERSION)
@@ -174,7 +184,7 @@ class Config:
     def resumed_as(self, wanted: "Config") -> "Config":
         """`wanted`, if it changes nothing that the run so far depends on."""
         if self.init is not None:
-            wanted = dataclasses.replace(wanted, hidden=self.hidden)
+            wanted = dataclasses.replace(wanted, hidden=self.hidden, critic=self.critic)
         for key, value in vars(self).items():
             if key not in CHANGEABLE and getattr(wanted, key) != value:
                 raise ValueError(

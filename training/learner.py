@@ -1,6 +1,5 @@
 """One iteration after another: play, then update. It reads and writes no files."""
 
-import collections
 import time
 from collections.abc import Callable, Sequence
 
@@ -16,6 +15,7 @@ from .hardware import choose_precision
 from .network import ENCODING, Network, load_arrays, to_arrays
 from .opponents import PAST, Opponents
 from .ranks import Ranks
+from .replayed import Replayed
 from .rollout import Rollout
 from .run_folder import Checkpoint
 from .soap import Soap
@@ -47,7 +47,8 @@ class Learner:
         parameters = dict(network.named_parameters())
         self.optimiser = Soap(parameters, config.precondition, network.precision)
         self.opponents = Opponents(opponents or config.opponents, config.rules)
-        self.rollout = Rollout(config, self.opponents)
+        self.rollout = Rollout(config, network, self.opponents)
+        self._backward = Replayed(self._find_gradients, device)
         self.steps = self.iterations = 0
         self.seconds = 0.0
         self._take_snapshot()
@@ -70,7 +71,7 @@ class Learner:
         if config.steps:
             length = min(length, -(-(config.steps - self.steps) // games))
         ranks.follow_leader(list(self._tensors().values()))  # Unlike processors round differently.
-        self.rollout.collect(self.network, length, rng, stop)
+        self.rollout.collect(length, rng, stop)
         if ranks.total(stop())[0]:
             return None
         figures = self._update(rng, stop)
@@ -91,23 +92,27 @@ class Learner:
         rate = config.learning_rate * left * min((self.iterations + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
         parameters = list(self.network.parameters())
-        figures: dict[str, float] = collections.defaultdict(float)
+        losses, logged = {}, []
         for batch in ppo.minibatches(self.rollout, config, rng, self.device):
             if self.ranks.size == 1 and stop():  # Several ranks must all stop at the same point.
                 return None
-            losses = ppo.losses(self.network, batch, config, bonus)
-            self.network.zero_grad()
-            losses["loss/total"].backward()
+            losses = self._backward(torch.tensor(bonus), *batch)
+            logged.append(torch.stack([*losses.values()]))
             self.ranks.average_gradients(parameters)
-            self._need_finite(torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm))
+            torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm)
             self.optimiser.step(rate)
-            for name, loss in losses.items():
-                figures[name] += loss.item() / (config.epochs * config.minibatches)
         self._need_finite(*self._tensors().values())
-        return figures | {"policy/learning_rate": rate}
+        means = torch.stack(logged).mean(dim=0).tolist()
+        return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": rate}
+
+    def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
+        losses = ppo.losses(self.network, ppo.Decisions(*batch), self.config, bonus)
+        self.network.zero_grad(set_to_none=False)
+        losses["loss/total"].backward()
+        return {name: loss.detach() for name, loss in losses.items()}
 
     def _need_finite(self, *tensors: torch.Tensor) -> None:
-        if not all(each.isfinite().all() for each in tensors):
+        if not torch.cat([each.reshape(-1) for each in tensors]).isfinite().all():
             raise DivergedError(
                 f"the loss turned NaN or infinite after {self.steps:,} decisions; "
                 "try a lower learning_rate"

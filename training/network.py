@@ -11,11 +11,13 @@ from torch import nn
 
 from ..agents import Policy
 from ..env import KNOCK, get_encoding
-from .referee import CARD_FACTS, HAND_FACTS, SECRETS
+from ..env.state import MAX_PLAYERS
+from .config import DEFAULT_CRITIC
+from .referee import HAND_FACTS, SECRETS, SURPRISES
 
 ENCODING = get_encoding("compact")
 _HEADS = {"policy": ENCODING.num_actions, "value": 1, "hands": HAND_FACTS}
-_CRITIC = (96, 64)
+_JUDGEMENTS = MAX_PLAYERS * (1 + SURPRISES)
 
 
 class Outputs(NamedTuple):
@@ -23,12 +25,16 @@ class Outputs(NamedTuple):
     hands: torch.Tensor
     """A guess at the other hands. Like the logits, it comes from the observation alone."""
     values: torch.Tensor
+    """By place: the mover, then the others in order of play."""
     worths: torch.Tensor
-    """What each fact about a drawn card would add to the value."""
+    """By place: what each of the referee's surprises would add to the value."""
 
 
 class Network(nn.Module):
-    def __init__(self, hidden: Sequence[int], seed: int = 0, referee: bool = True) -> None:
+    def __init__(
+        self, hidden: Sequence[int], seed: int = 0, critic: Sequence[int] = DEFAULT_CRITIC
+    ) -> None:
+        """With no `critic` layers, the value comes from the observation alone."""
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
         self.precision = torch.float32
@@ -36,14 +42,14 @@ class Network(nn.Module):
         self.layers = self._stack(
             "", [ENCODING.layout.size, *hidden, sum(_HEADS.values())], generator
         )
-        widths = [hidden[-1] + SECRETS, *_CRITIC, 1 + CARD_FACTS] if referee else []
+        widths = [hidden[-1] + SECRETS, *critic, _JUDGEMENTS] if critic else []
         self.critic = self._stack("critic", widths, generator)
         with torch.no_grad():
             head = self.layers[-1]
             head.weight[: ENCODING.num_actions] *= 0.01
             head.weight[ENCODING.num_actions :] *= 0.1
             head.bias[KNOCK] = -2  # Otherwise the first hands all end at once.
-            if referee:
+            if critic:
                 self.critic[-1].weight *= 0.01
 
     def _stack(self, name: str, widths: list[int], generator: torch.Generator) -> list[nn.Linear]:
@@ -59,10 +65,12 @@ class Network(nn.Module):
     def forward(self, observations: torch.Tensor, secrets: torch.Tensor) -> Outputs:
         trunk = self._last_hidden(self.layers, observations)
         logits, values, hands = self.layers[-1](trunk).split(list(_HEADS.values()), dim=1)
+        values = nn.functional.pad(values, (0, MAX_PLAYERS - 1))
         if not self.critic:
-            return Outputs(logits, hands, values[:, 0], trunk.new_zeros(len(trunk), CARD_FACTS))
+            return Outputs(logits, hands, values, values.new_zeros(*values.shape, SURPRISES))
         judged = self.critic[-1](self._last_hidden(self.critic, torch.cat([trunk, secrets], dim=1)))
-        return Outputs(logits, hands, values[:, 0] + judged[:, 0], judged[:, 1:])
+        secret_values, worths = judged.tensor_split([MAX_PLAYERS], dim=1)
+        return Outputs(logits, hands, values + secret_values, worths.unflatten(1, (-1, SURPRISES)))
 
     def _last_hidden(self, layers: list[nn.Linear], inputs: torch.Tensor) -> torch.Tensor:
         values = inputs.to(self.precision)
@@ -87,11 +95,18 @@ class Network(nn.Module):
         return Policy(ENCODING, to_arrays(self.stored()), temperature)
 
     @classmethod
-    def from_policy(cls, policy: Policy, seed: int = 0, referee: bool = True) -> "Network":
+    def from_policy(
+        cls, policy: Policy, seed: int = 0, critic: Sequence[int] = DEFAULT_CRITIC
+    ) -> "Network":
         """A policy that lacks the extra outputs gets new ones."""
-        network = cls(hidden_widths(policy), seed, referee)
-        stored = network.stored()
-        load_arrays({name: stored[name] for name in stored.keys() & policy.tensors}, policy.tensors)
+        own = critic_widths(policy)
+        network = cls(hidden_widths(policy), seed, critic and (own or critic))
+        kept = {
+            name: each
+            for name, each in network.stored().items()
+            if name in policy.tensors and (own or not name.startswith("critic."))
+        }
+        load_arrays(kept, policy.tensors)
         return network
 
 
@@ -99,6 +114,14 @@ def hidden_widths(policy: Policy) -> tuple[int, ...]:
     if policy.encoding is not ENCODING:
         raise ValueError(f"only compact policies can be trained, not {policy.encoding.name}")
     return policy.widths[:-1]
+
+
+def critic_widths(policy: Policy) -> tuple[int, ...]:
+    """Empty if the policy has no critic for this referee."""
+    widths = []
+    while (bias := policy.tensors.get(f"critic.{len(widths)}.bias")) is not None:
+        widths.append(bias.size)
+    return tuple(widths[:-1]) if widths[-1:] == [_JUDGEMENTS] else ()
 
 
 def to_arrays(tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """Who the learner meets: itself, its past, or fixed agents."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,8 +19,13 @@ class _OneByOne(BatchAgent):
     def __init__(self, agent: Agent, rules: Sequence[Rules]) -> None:
         self.agent, self.rules = agent, sorted(rules, key=lambda each: each.lives)
         self.seated: dict[tuple[int, int], tuple[int, Agent]] = {}
+        self._lock = threading.Lock()
 
     def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        with self._lock:  # A user's agent need not be safe in threads.
+            return self._ask(states, rows, keys)
+
+    def _ask(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
         actions = np.empty(len(rows), dtype=np.int64)
         for index, row in enumerate(rows.tolist()):
             state = from_bytes(states[row].tobytes())

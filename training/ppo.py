@@ -1,5 +1,6 @@
-"""PPO's update, on an importance-weighted sample of a rollout."""
+"""PPO's update, over all of a decision's moves, on an importance-weighted sample of a rollout."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,7 +8,6 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ..env import DRAW
 from .config import Config
 from .network import Network
 from .referee import HAND_FACTS
@@ -19,14 +19,12 @@ _EVEN_PART = 0.3  # Of the sample, so that no decision's weight can grow large.
 class Decisions(NamedTuple):
     observations: torch.Tensor
     masks: torch.Tensor
-    actions: torch.Tensor
     log_chances: torch.Tensor
-    advantages: torch.Tensor
-    returns: torch.Tensor
+    pulls: torch.Tensor
+    """Each move's advantage, times its chance."""
+    results: torch.Tensor
     secrets: torch.Tensor
     surprises: torch.Tensor
-    jumps: torch.Tensor
-    """The change in value that a drawn card brought."""
     weights: torch.Tensor
     """They sum to about 1 in each minibatch."""
 
@@ -47,64 +45,73 @@ def keep_chances(interest: np.ndarray, share: float) -> np.ndarray:
     return np.minimum(scale * wanted, 1)
 
 
+def sample(chances: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Exactly `size` indices, shuffled, each as often on average as its share of `chances`."""
+    edges = np.cumsum(chances, dtype=np.float64)
+    return rng.permutation(edges.searchsorted((np.arange(size) + rng.random()) * edges[-1] / size))
+
+
 def minibatches(
     rollout: Rollout, config: Config, rng: np.random.Generator, device: torch.device
 ) -> Iterator[Decisions]:
     def flat(values: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(values[: rollout.steps]).flatten(0, 1)
+        return torch.from_numpy(values[: rollout.steps]).flatten(0, 1).to(device)
 
-    masks, actions, advantages = map(flat, (rollout.masks, rollout.actions, rollout.advantages))
-    usable = ~advantages.isnan()
-    advantages = advantages.nan_to_num()
-    returns = advantages + flat(rollout.values)
-    advantages = advantages / (advantages.square().mean().sqrt() + 1e-8)
-    log_chances = _log_chances(flat(rollout.logits), masks).gather(1, actions[:, None])[:, 0]
-    # A decision's gradient is large when its result surprised and its action was in doubt.
-    interest = advantages.abs() * (1 - log_chances.exp())
-    chances = keep_chances(interest.numpy(), config.update_share)
-    weights = usable * config.minibatches / (torch.from_numpy(chances) * len(chances))
-    values = rollout.values[: rollout.steps]
+    masks, gains, results = map(flat, (rollout.masks, rollout.gains, rollout.results))
+    actions = flat(rollout.actions)[:, None]
+    log_chances = _log_chances(flat(rollout.logits), masks)
+    odds = log_chances.exp()
+    # The critic prices every move, and its error on the one played keeps the whole unbiased.
+    errors = (results - flat(rollout.values) - flat(rollout.luck))[:, :1]
+    usable, errors = ~errors[:, 0].isnan(), errors.nan_to_num()
+    scale = (gains.gather(1, actions) + errors).square().mean().sqrt() + 1e-8
+    pulls = (odds * gains).scatter_add(1, actions, errors) / scale
+    # The size of a decision's gradient.
+    interest = (pulls - odds * pulls.sum(dim=1, keepdim=True)).abs().sum(dim=1)
+    chances = keep_chances(interest.nan_to_num().cpu().numpy(), config.update_share)
+    size = math.ceil(config.update_share * len(chances) / config.minibatches)
+    weights = usable * torch.from_numpy(chances.mean() / (size * chances)).to(device)
     everything = Decisions(
         observations=flat(rollout.observations),
         masks=masks,
-        actions=actions,
-        log_chances=log_chances,
-        advantages=advantages,
-        returns=returns,
+        log_chances=log_chances.contiguous(),
+        pulls=pulls.contiguous(),
+        results=results,
         secrets=flat(rollout.secrets),
         surprises=flat(rollout.surprises),
-        jumps=flat(np.diff(values, axis=0, append=values[-1:])) * (actions == DRAW),
         weights=weights,
     )
     for _ in range(config.epochs):
-        kept = rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
-        for part in torch.from_numpy(kept).tensor_split(config.minibatches):
-            yield Decisions(*(each.index_select(0, part).to(device) for each in everything))
+        kept = torch.from_numpy(sample(chances, size * config.minibatches, rng)).to(device)
+        for part in kept.split(size):
+            yield Decisions(*(each.index_select(0, part) for each in everything))
 
 
 def losses(
-    network: Network, batch: Decisions, config: Config, entropy_bonus: float
+    network: Network, batch: Decisions, config: Config, entropy_bonus: torch.Tensor
 ) -> dict[str, torch.Tensor]:
     """The figures to log. `loss/total` is the one to minimise."""
     logits, hands, values, worths = network(batch.observations, batch.secrets)
     log_chances = _log_chances(logits, batch.masks)
-    change = log_chances.gather(1, batch.actions[:, None])[:, 0] - batch.log_chances
+    change = (log_chances - batch.log_chances) * batch.masks
     ratio = change.exp()
     clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
-    policy = -torch.minimum(ratio * batch.advantages, clipped * batch.advantages) @ batch.weights
+    policy = -torch.minimum(ratio * batch.pulls, clipped * batch.pulls).sum(dim=1) @ batch.weights
     entropy = -(log_chances.exp() * log_chances).sum(dim=1) @ batch.weights
-    value = (values - batch.returns).square() @ batch.weights
+    expected = values + (worths * batch.surprises[:, None]).sum(dim=2)
+    misses = ((expected - batch.results.nan_to_num()) * ~batch.results.isnan()).square()
+    value, others = misses[:, 0] @ batch.weights, misses[:, 1:].sum(dim=1) @ batch.weights
     guess = (hands - batch.secrets[:, :HAND_FACTS]).square().mean(dim=1) @ batch.weights
-    luck = ((worths * batch.surprises).sum(dim=1) - batch.jumps).square() @ batch.weights
     # Unlike entropy, this pushes back however rare a move is, so odd play is never forgotten.
     barrier = -(log_chances * batch.masks).sum(dim=1) @ batch.weights
     total = policy - entropy_bonus * entropy + config.barrier * barrier
+    total = total + config.value_weight * (value + others / 3) + config.hands_weight * guess
     return {
-        "loss/total": total + config.value_weight * (value + luck) + config.hands_weight * guess,
+        "loss/total": total,
         "loss/policy": policy,
         "loss/value": value,
-        "loss/luck": luck,
+        "loss/others": others,
         "loss/hands": guess,
         "policy/entropy": entropy,
-        "policy/kl": (ratio - 1 - change).detach() @ batch.weights,
+        "policy/kl": -(batch.log_chances.exp() * change.detach()).sum(dim=1) @ batch.weights,
     }

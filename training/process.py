@@ -15,7 +15,7 @@ def using_threads(threads: int) -> Iterator[None]:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # Unlikely moves have tiny gradients, which are slow otherwise.
     try:
-        with threadpool_limits(threads, user_api="blas"):
+        with threadpool_limits(1, user_api="blas"):  # The games' threads each call NumPy.
             yield
     finally:
         torch.set_flush_denormal(False)

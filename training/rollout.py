@@ -1,19 +1,23 @@
 """Playing a batch of single hands, and keeping what the learner saw and did."""
 
+import functools
+import itertools
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
 
 from ..agents.policy import choose
-from ..env import DRAW, batch_loops
+from ..env import batch_loops
 from ..env.arena import Arena
-from ..env.state import NOBODY
+from ..env.state import MAX_PLAYERS, NOBODY
 from ..env.win_chance import chance_table
 from . import referee, targets
 from .config import Config
 from .network import ENCODING, Network
 from .opponents import Opponents
+from .replayed import Replayed
 
 _USUAL_STAKE = 0.3
 
@@ -21,10 +25,11 @@ _USUAL_STAKE = 0.3
 class Rollout:
     """Its arrays are [step, game], and are filled anew by each `collect`."""
 
-    def __init__(self, config: Config, opponents: Opponents) -> None:
+    def __init__(self, config: Config, network: Network, opponents: Opponents) -> None:
         self.config, self.opponents = config, opponents
+        games, device = config.num_games, network.layers[0].weight.device
         self.arena = Arena(
-            config.num_games,
+            games,
             config.players,
             config.rules,
             ENCODING.name,
@@ -33,71 +38,106 @@ class Rollout:
             episode="hand",
             random_lives=True,
         )
-        shape = config.rollout_steps, config.num_games
-        self.observations = np.empty((*shape, ENCODING.layout.size), dtype=np.float32)
+        self._network = Replayed(network, device)
+        edges = np.linspace(0, games, min(config.threads, games) + 1, dtype=int).tolist()
+        self._parts = [slice(*pair) for pair in itertools.pairwise(edges)]
+
+        def floats(*shape: int) -> np.ndarray:
+            pinned = device.type == "cuda"  # The GPU reads such memory several times faster.
+            return torch.zeros(shape, dtype=torch.float32, pin_memory=pinned).numpy()
+
+        shape = config.rollout_steps, games
+        self.observations = floats(*shape, ENCODING.layout.size)
+        self.secrets = floats(*shape, referee.SECRETS)
+        self.surprises = floats(*shape, referee.SURPRISES)
         self.masks = np.empty((*shape, ENCODING.num_actions), dtype=np.int8)
-        self.logits = np.empty(self.masks.shape, dtype=np.float32)
-        self.secrets = np.empty((*shape, referee.SECRETS), dtype=np.float32)
-        self.surprises = np.empty((*shape, referee.CARD_FACTS), dtype=np.float32)
-        self.seats, self.actions, self.rivals = np.empty((3, *shape), dtype=np.int64)
-        self.values, self.advantages, self.luck = np.empty((3, *shape), dtype=np.float32)
-        self.stakes = np.full(shape, _USUAL_STAKE, dtype=np.float32)
+        self.logits, self.gains = floats(2, *self.masks.shape)
+        self.actions = np.empty(shape, dtype=np.int64)
+        self.seats = np.empty((*shape, MAX_PLAYERS), dtype=np.int8)
+        self.values, self.luck, self.results = floats(3, *self.seats.shape)
+        self.stakes = np.full(self.seats.shape, _USUAL_STAKE, dtype=np.float32)
         self.rewards = np.empty((*shape, max(config.players)), dtype=np.float32)
         self.done = np.empty(shape, dtype=np.bool_)
+        self._worths = floats(games, MAX_PLAYERS, referee.SURPRISES)
         self.steps = 0
 
-    @torch.inference_mode()
-    def collect(
-        self, network: Network, steps: int, rng: np.random.Generator, stop: Callable[[], bool]
-    ) -> None:
+    @torch.no_grad()  # Inference mode would spoil later CUDA graphs.
+    def collect(self, steps: int, rng: np.random.Generator, stop: Callable[[], bool]) -> None:
         """Play `steps` decisions in every game, from new deals, so that no game need be saved."""
-        arena, device = self.arena, network.layers[0].weight.device
-        states, rows = arena.states, arena.rows
-        self.steps, self._rng = steps, rng
-        self._seated = self.opponents.draw(len(rows), rng)
+        arena, games = self.arena, self.config.num_games
+        self.steps, self._seated = steps, self.opponents.draw(games, rng)
+        self._alone = np.zeros(games, dtype=np.bool_)
+        for _, theirs in self._seated:
+            self._alone[theirs] = True
+        self._keys = rng.integers(2**62, size=(steps + 1, games))
         arena.seed(int(rng.integers(2**62)))
         arena.done[:] = True
-        self._advance(0)
-        self.done[:] = False
-        for step in range(steps):
-            if stop():
-                return
-            ENCODING.write(states, rows, NOBODY, self.observations[step], self.masks[step])
-            batch_loops.movers(states, rows, self.seats[step])
-            targets.rivals(states, self.rivals[step])
-            referee.observe(states, self.secrets[step], self.surprises[step])
-            if self.config.even_stakes:
-                targets.stakes(states, chance_table(), self.stakes[step])
-            inputs = self.observations[step], self.secrets[step]
-            outputs = network(*(torch.from_numpy(each).to(device) for each in inputs))
-            self.logits[step], _, self.values[step], worths = (o.cpu().numpy() for o in outputs)
-            choose(self.logits[step], self.masks[step], 1.0, self._keys(rows), self.actions[step])
-            self.surprises[step, self.actions[step] != DRAW] = 0
-            np.einsum("ij,ij->i", worths, self.surprises[step], out=self.luck[step])
-            chosen = self.actions[step].copy()
-            ENCODING.translate(states, rows, chosen)
-            arena.play(rows, chosen)
-            self._advance(step)
-        played = self.seats[:steps], self.values, self.rewards, self.stakes, self.done
-        targets.advantages(*played, self.luck, self.rivals, self.config.gae_lambda, self.advantages)
+        with ThreadPoolExecutor(len(self._parts)) as pool:
 
-    def _keys(self, rows: np.ndarray) -> np.ndarray:
-        return self._rng.integers(2**62, size=len(rows))
+            def in_parts(work: Callable[[slice], None]) -> None:
+                others = pool.map(work, self._parts[1:])
+                work(self._parts[0])
+                list(others)
 
-    def _advance(self, step: int) -> None:
+            in_parts(self._open)
+            for step in range(steps):
+                if stop():
+                    return
+                self._judge(step)
+                in_parts(functools.partial(self._play, step))
+        ahead = np.full((games, MAX_PLAYERS), np.nan, dtype=np.float32)
+        played = self.seats[:steps], self.values, self.luck, self.rewards, self.stakes, self.done
+        targets.results(*played, self.config.gae_lambda, ahead, self.results)
+
+    def _open(self, part: slice) -> None:
+        self._advance(0, part, self._keys[-1])
+        self.done[:, part] = False
+        self._observe(0, part)
+
+    def _observe(self, step: int, part: slice) -> None:
+        states, rows, at = self.arena.states, self.arena.rows[part], (step, part)
+        ENCODING.write(states, rows, NOBODY, self.observations[at], self.masks[at])
+        targets.seating(states[part], self._alone[part], self.seats[at])
+        referee.observe(states[part], self.secrets[at], self.surprises[at])
+        if self.config.even_stakes:
+            targets.stakes(states[part], self.seats[at], chance_table(), self.stakes[at])
+
+    def _judge(self, step: int) -> None:
+        seen = self.observations[step], self.secrets[step]
+        outputs = self._network(*map(torch.from_numpy, seen))
+        torch.from_numpy(self.logits[step]).copy_(outputs.logits)
+        torch.from_numpy(self.values[step]).copy_(outputs.values)
+        torch.from_numpy(self._worths).copy_(outputs.worths)
+
+    def _play(self, step: int, part: slice) -> None:
+        arena, rows, at = self.arena, self.arena.rows[part], (step, part)
+        options, actions = (self.logits[at], self.masks[at]), self.actions[at]
+        choose(*options, 1.0, self._keys[at], actions)
+        targets.luck(
+            *options, actions, self._worths[part], self.surprises[at], self.gains[at], self.luck[at]
+        )
+        chosen = actions.copy()
+        ENCODING.translate(arena.states, rows, chosen)
+        arena.play(rows, chosen)
+        self._advance(step, part, self._keys[step])
+        if step + 1 < self.steps:
+            self._observe(step + 1, part)
+
+    def _advance(self, step: int, part: slice, keys: np.ndarray) -> None:
         """Note the hands that ended, deal again, and play on until the learner is to move."""
-        arena, moved = self.arena, True
+        arena, moved, rounds = self.arena, True, 0
         while moved:
-            ended = np.flatnonzero(arena.done)
+            ended = part.start + np.flatnonzero(arena.done[part])
             # A new hand can end before the learner has moved in it; that one does not count.
             counted = ended[~self.done[step, ended]]
             self.rewards[step, counted], self.done[step, counted] = arena.rewards[counted], True
             arena.rewards[ended], arena.done[ended] = 0, False
             arena.begin(ended)
-            moved = False
-            for agent, games in self._seated:
+            moved, rounds = False, rounds + 1
+            for agent, theirs in self._seated:
+                games = theirs[slice(*theirs.searchsorted((part.start, part.stop)))]
                 movers = np.empty_like(games)
                 batch_loops.movers(arena.states, games, movers)
                 if len(rows := games[movers != 0]):
-                    arena.play(rows, agent.act_rows(arena.states, rows, self._keys(rows)))
+                    arena.play(rows, agent.act_rows(arena.states, rows, keys[rows] + rounds))
                     moved = True

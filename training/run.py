@@ -16,7 +16,7 @@ from .board import Board
 from .config import Config
 from .hardware import choose_device
 from .learner import DivergedError, Learner
-from .network import Network, hidden_widths
+from .network import Network, critic_widths, hidden_widths
 from .process import catching_stops, using_threads
 from .ranks import joined
 from .run_folder import Checkpoint, RunFolder
@@ -47,7 +47,7 @@ def train(
                 opened = _open(folder, config, resume, held) if ranks.leads else None
             config, policy, saved = ranks.from_leader(opened)
             learner = Learner(
-                config, Network.from_policy(policy, referee=config.referee), device, ranks
+                config, Network.from_policy(policy, critic=config.critic_in_use), device, ranks
             )
             if saved:
                 with naming(folder.checkpoint):
@@ -71,14 +71,15 @@ def _open(
         return opened
     seed = key_from(config.seed, "weights")
     if config.init is None:
-        network = Network(config.hidden, seed, config.referee)
+        network = Network(config.hidden, seed, config.critic_in_use)
     else:
         start = load_agent(config.init)
         if not isinstance(start, PolicyAgent):
             raise ValueError(f"init must be net, a policy file or a run, not {shown(config.init)}")
         with naming(config.init):
-            config = dataclasses.replace(config, hidden=hidden_widths(start.policy))
-            network = Network.from_policy(start.policy, seed, config.referee)
+            hidden, critic = hidden_widths(start.policy), critic_widths(start.policy)
+            config = dataclasses.replace(config, hidden=hidden, critic=critic or config.critic)
+            network = Network.from_policy(start.policy, seed, config.critic_in_use)
     policy = network.policy(config.temperature)
     held.enter_context(folder.created(config, policy))
     return config, policy, None
