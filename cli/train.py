@@ -30,6 +30,9 @@ def train(
         str | None, typer.Option(help="Train for one preset or rules file, not a mixture.")
     ] = None,
     device: Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N, mps or auto.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(help="Threads for the games and the network; 1 by default.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
@@ -50,7 +53,7 @@ def train(
         settings = RunFolder(out).config()
     else:
         settings = training.Config()
-    flags = {"init": init, "rules": rules, "device": device, "seed": seed}
+    flags = {"init": init, "rules": rules, "device": device, "threads": threads, "seed": seed}
     flags = {key: value for key, value in flags.items() if value is not None}
     if steps is not None or minutes is not None:
         flags |= {"steps": steps, "minutes": minutes}

@@ -7,7 +7,7 @@ import pytest
 import typer.main
 from helpers import ROOT, python
 
-from thirtyone.agents.policy import shipped_policy
+from thirtyone.agents.policy import SHIPPED, shipped_policy
 from thirtyone.cli.main import app
 from thirtyone.training import Config
 
@@ -66,6 +66,9 @@ def test_the_documented_configs_load(tmp_path):
     shipped = Config.load(ROOT / "checkpoints" / "net.toml")
     assert shipped.steps <= 500_000_000 and shipped.hidden == shipped_policy().widths[:-1]
     assert (shipped.init, shipped.opponents) == (None, ("self",))
+    assert SHIPPED.stat().st_size <= 2_000_000
+    for start in ("own", "scratch"):
+        assert Config.load(ROOT / "benchmarks" / f"counter_{start}.toml").opponents == ("net",)
 
 
 def test_the_strategy_guide_can_be_generated(tmp_path):

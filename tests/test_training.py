@@ -98,6 +98,15 @@ def test_cuda_graphs_compute_what_plain_calls_do(monkeypatch):
     train(tiny(steps=8192, opponents=["self", "past"]), "graphs", resume=True)
 
 
+def test_a_run_that_leaves_the_critic_out_of_its_policy_still_resumes_exactly():
+    train(TINY, "whole")
+    train(tiny(save_critic=False), "lean", progress=stop_at(0.5))
+    train(None, "lean", resume=True)
+    expected = {name: each for name, each in weights("whole").items() if "critic" not in name}
+    assert len(expected) < len(weights("whole"))
+    np.testing.assert_equal(weights("lean"), expected)
+
+
 def test_init_keeps_a_critic_that_fits_and_replaces_one_that_does_not():
     policy = Network([16], seed=1, critic=[12]).policy(0)
     np.testing.assert_equal(Network.from_policy(policy).policy(0).tensors, policy.tensors)

@@ -23,7 +23,8 @@ from .ranks import Ranks
 # Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
 _SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "barrier": 0.0}
 # A strong start needs small steps, or the noise of learning undoes more than it gains.
-_FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024}
+# Its critic may be new, so it leans on real results.
+_FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024, "gae_lambda": 0.85}
 
 
 class Exploit(NamedTuple):

@@ -27,7 +27,7 @@ MAX_BATCH = 2**20
 MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
 CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature")
-CHANGEABLE += ("save_seconds", "eval_every", "eval_games", "eval_against")
+CHANGEABLE += ("save_critic", "save_seconds", "eval_every", "eval_games", "eval_against")
 
 Check = Callable[[Any, str], Any]
 
@@ -119,12 +119,15 @@ class Config:
         0.25, _real(0.01, 1), "The share of decisions, mostly surprising ones, that a pass uses"
     )
     precondition: bool = _setting(True, flag, "Optimise with SOAP; false is plain Adam")
+    refresh_every: int = _setting(
+        20, _whole(1, None), "Optimiser steps between turns of SOAP's bases, which use the CPU"
+    )
     learning_rate: float = _setting(1.5e-3, _real(0, 1), "At the start; it falls linearly to 0")
-    entropy: float = _setting(0.06, _real(0, 10), "The entropy bonus at the start")
-    final_entropy: float = _setting(0.01, _real(0, 10), "The entropy bonus at the end")
-    barrier: float = _setting(0.003, _real(0, 10), "A penalty on any legal move's chance nearing 0")
+    entropy: float = _setting(0.1, _real(0, 10), "The entropy bonus at the start")
+    final_entropy: float = _setting(0.012, _real(0, 10), "The entropy bonus at the end")
+    barrier: float = _setting(0.004, _real(0, 10), "A penalty on any legal move's chance nearing 0")
     clip: float = _setting(0.2, _real(0.001, 10), "PPO's clipping range")
-    gae_lambda: float = _setting(0.85, _real(0, 1), "GAE's λ, along each seat's own decisions")
+    gae_lambda: float = _setting(0.5, _real(0, 1), "GAE's λ, along each seat's own decisions")
     value_weight: float = _setting(2.0, _real(0, 100), "The value loss's weight")
     hands_weight: float = _setting(0.5, _real(0, 100), "The weight of guessing the other hands")
     referee: bool = _setting(
@@ -135,6 +138,7 @@ class Config:
     temperature: float = _setting(
         0.0, _real(0, 100), "How the saved policy plays: 0 takes the likeliest move, 1 samples"
     )
+    save_critic: bool = _setting(True, flag, "Keep the critic in the policy file too, for `init`")
     snapshot_every: int = _setting(
         1_000_000, _whole(1, None), "Decisions between the snapshots that `past` plays"
     )

@@ -45,7 +45,9 @@ class Learner:
         )
         network.precision = choose_precision(config.precision, device)
         parameters = dict(network.named_parameters())
-        self.optimiser = Soap(parameters, config.precondition, network.precision)
+        self.optimiser = Soap(
+            parameters, config.precondition, network.precision, config.refresh_every
+        )
         self.opponents = Opponents(opponents or config.opponents, config.rules)
         self.rollout = Rollout(config, network, self.opponents)
         self._backward = Replayed(self._find_gradients, device)
@@ -61,7 +63,7 @@ class Learner:
         return min(max(self.steps / steps if steps else 0, by_time), 1)
 
     def policy(self) -> Policy:
-        return self.network.policy(self.config.temperature)
+        return self.network.policy(self.config.temperature, self.config.save_critic)
 
     def iterate(self, stop: Callable[[], bool] = lambda: False) -> dict[str, float] | None:
         """The figures to log; or `None` if `stop` cut it short, after which it must be restored."""

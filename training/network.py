@@ -91,8 +91,9 @@ class Network(nn.Module):
                 named[f"critic.{n}.{part}"] = getattr(layer, part).detach()
         return named
 
-    def policy(self, temperature: float) -> Policy:
-        return Policy(ENCODING, to_arrays(self.stored()), temperature)
+    def policy(self, temperature: float, critic: bool = True) -> Policy:
+        kept = {k: each for k, each in self.stored().items() if critic or "critic" not in k}
+        return Policy(ENCODING, to_arrays(kept), temperature)
 
     @classmethod
     def from_policy(

@@ -12,7 +12,6 @@ import torch
 from .replayed import Replayed
 
 BETA1, BETA2, BASIS_BETA = 0.9, 0.99, 0.98
-REFRESH_EVERY = 20
 
 
 class Soap:
@@ -21,7 +20,9 @@ class Soap:
         parameters: dict[str, torch.nn.Parameter],
         rotate: bool = True,
         precision: torch.dtype = torch.float32,
+        refresh_every: int = 20,
     ) -> None:
+        self.refresh_every = refresh_every
         self.parameters, self.precision, self.steps = parameters, precision, 0
         self.state: dict[str, torch.Tensor] = {}
         for name, each in parameters.items():
@@ -41,7 +42,7 @@ class Soap:
             self._track()
         if self.steps:
             self._move(torch.tensor(rate))
-        if self.steps % REFRESH_EVERY == 0:
+        if self.steps % self.refresh_every == 0:
             for name, _, basis in self._gradients():
                 if basis is not None:
                     self._refresh(name, basis)
