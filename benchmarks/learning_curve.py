@@ -17,7 +17,7 @@ arguments = parser.parse_args()
 
 config = Config.load(arguments.run / "config.toml")
 log = EventAccumulator(str(arguments.run)).Reload()
-figure = new_figure(arguments.picture, 3 * len(config.eval_against), 3)
+figure = new_figure(arguments.picture, 3 * max(len(config.eval_against), 2), 3)
 panels = figure.subplots(1, len(config.eval_against), squeeze=False)[0]
 for panel, name in zip(panels, config.eval_against, strict=True):
     points = [(e.step / 1e6, 100 * e.value) for e in log.Scalars(f"win_rate/{name}")]
