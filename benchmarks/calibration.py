@@ -4,6 +4,7 @@ import argparse
 import random
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from thirtyone.agents import load_agent
 from thirtyone.env import Game
@@ -29,10 +30,11 @@ def forecast(number: int, samples: int) -> tuple[float, bool]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=5000)
+    parser.add_argument("--games", type=int, default=10_000)
     parser.add_argument("--samples", type=int, default=100)
     arguments = parser.parse_args()
-    said, won = np.array([forecast(n, arguments.samples) for n in range(arguments.games)]).T
+    jobs = (delayed(forecast)(n, arguments.samples) for n in range(arguments.games))
+    said, won = np.array(list(Parallel(n_jobs=-1)(jobs))).T
     print(
         "| Predicted | Positions | Mean | Really won | Allowed gap | Within |\n" + "|---" * 6 + "|"
     )
