@@ -80,9 +80,9 @@ def _open(
             hidden, critic = hidden_widths(start.policy), critic_widths(start.policy)
             config = dataclasses.replace(config, hidden=hidden, critic=critic or config.critic)
             network = Network.from_policy(start.policy, seed, config.critic_in_use)
-    policy = network.policy(config.temperature, config.save_critic)
-    held.enter_context(folder.created(config, policy))
-    return config, policy, None
+    saved = network.policy(config.temperature, config.save_critic)
+    held.enter_context(folder.created(config, saved))
+    return config, network.policy(config.temperature), None
 
 
 class _Run:
