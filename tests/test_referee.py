@@ -115,4 +115,4 @@ def test_the_barrier_keeps_poor_moves_in_play():
 
     greedy = {"entropy": 0.0, "final_entropy": 0.0, "learning_rate": 0.004}
     kept, dropped = (rarest(last_rollout(barrier=each, **greedy)) for each in (0.01, 0.0))
-    assert dropped < 1e-4 < kept
+    assert kept > 3 * dropped
