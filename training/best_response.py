@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import torch
+
 from ..agents import Agent, Policy, PolicyAgent, load_agent
 from ..agents.loading import AgentLike
 from ..agents.policy import shipped_policy
@@ -50,7 +52,7 @@ def exploit(
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)
     config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), **_SEARCH)
     config = dataclasses.replace(config, device=device, threads=threads)
-    choose_device(device)
+    hardware = choose_device(device)
     target, found, trials = load_agent(agent), {}, {}
     starts = _starts(target)
     if one_of(start, "start", ("all", *starts)) != "all":
@@ -64,7 +66,7 @@ def exploit(
 
     for place, each in enumerate(starts):
         with using_threads(threads):
-            learner = _learner(target, config, starts[each])
+            learner = _learner(target, config, starts[each], hardware)
             while learner.progress < 1:
                 learner.iterate()
                 report(place + learner.progress, len(starts), f"start: {each}")
@@ -85,9 +87,9 @@ def _starts(target: Agent) -> dict[str, Policy | None]:
     return starts
 
 
-def _learner(target: Agent, config: Config, start: Policy | None) -> Learner:
+def _learner(target: Agent, config: Config, start: Policy | None, device: torch.device) -> Learner:
     if start is None:
         network = Network(config.hidden, config.seed)
     else:
         network, config = Network.from_policy(start), dataclasses.replace(config, **_FINE_TUNING)
-    return Learner(config, network, choose_device(config.device), Ranks(), [target])
+    return Learner(config, network, device, Ranks(), [target])

@@ -103,7 +103,7 @@ class Learner:
             self.ranks.average_gradients(parameters)
             torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm)
             self.optimiser.step(rate)
-        self._need_finite(*self._tensors().values())
+        self._need_finite()
         means = torch.stack(logged).mean(dim=0).tolist()
         return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": rate}
 
@@ -113,7 +113,8 @@ class Learner:
         losses["loss/total"].backward()
         return {name: loss.detach() for name, loss in losses.items()}
 
-    def _need_finite(self, *tensors: torch.Tensor) -> None:
+    def _need_finite(self) -> None:
+        tensors = self._tensors().values()
         if not torch.cat([each.reshape(-1) for each in tensors]).isfinite().all():
             raise DivergedError(
                 f"the loss turned NaN or infinite after {self.steps:,} decisions; "
