@@ -1,9 +1,6 @@
 """Many games, stepped together in compiled code."""
 
-import functools
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +11,7 @@ from .chance import key_from
 from .checks import whole_number
 from .rules import RulesLike
 from .state import NOBODY
+from .threads import Crew
 
 
 class Batch(NamedTuple):
@@ -29,12 +27,6 @@ class Batch(NamedTuple):
     """[games, players], what the step brought each seat"""
     done: np.ndarray
     """[games], whether the step ended an episode"""
-
-
-@functools.cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """Keyed by process too, because a forked child does not inherit running threads."""
-    return ThreadPoolExecutor(threads)
 
 
 class BatchEnv:
@@ -64,8 +56,7 @@ class BatchEnv:
         """The games themselves, for this package's compiled agents."""
         self.encoding = self.arena.encoding
         self.num_games = games = len(self.arena.rows)
-        parts = min(whole_number(threads, "threads", 1, 256), games)
-        self._parts = [slice(games * k // parts, games * (k + 1) // parts) for k in range(parts)]
+        self._crew = Crew(games, whole_number(threads, "threads", 1, 256))
         seats = np.zeros(games, dtype=np.int64)
         self._now = Batch(*self.encoding.buffers(games), seats, self.arena.rewards, self.arena.done)
         self._started = False
@@ -79,7 +70,7 @@ class BatchEnv:
         self.arena.done.fill(False)
         self.arena.begin(self.arena.rows)
         self._started = True
-        self._share_out(self._observe)
+        self._crew.share_out(self._observe)
         return self._now
 
     def step(self, actions: Any) -> Batch:
@@ -99,7 +90,7 @@ class BatchEnv:
                 arena.begin(rows[arena.done[part]])
                 self._observe(part)
 
-        self._share_out(advance)
+        self._crew.share_out(advance)
         return self._now
 
     def random_actions(self) -> np.ndarray:
@@ -127,12 +118,3 @@ class BatchEnv:
         states, rows, now = self.arena.states, self.arena.rows[part], self._now
         self.encoding.write(states, rows, NOBODY, now.observation[part], now.action_mask[part])
         batch_loops.movers(states, rows, now.seat[part])
-
-    def _share_out(self, work: Callable[[slice], None]) -> None:
-        mine, *rest = self._parts
-        others = [_pool(len(rest), os.getpid()).submit(work, part) for part in rest]
-        try:
-            work(mine)
-        finally:
-            for other in others:
-                other.result()

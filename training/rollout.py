@@ -1,9 +1,7 @@
 """Playing a batch of single hands, and keeping what the learner saw and did."""
 
 import functools
-import itertools
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -12,6 +10,7 @@ from ..agents.policy import choose
 from ..env import batch_loops
 from ..env.arena import Arena
 from ..env.state import MAX_PLAYERS, NOBODY
+from ..env.threads import Crew
 from ..env.win_chance import chance_table
 from . import referee, targets
 from .config import Config
@@ -39,8 +38,7 @@ class Rollout:
             random_lives=True,
         )
         self._network = Replayed(network, device)
-        edges = np.linspace(0, games, min(config.threads, games) + 1, dtype=int).tolist()
-        self._parts = [slice(*pair) for pair in itertools.pairwise(edges)]
+        self._crew = Crew(games, config.threads)
 
         def floats(*shape: int) -> np.ndarray:
             pinned = device.type == "cuda"  # The GPU reads such memory several times faster.
@@ -72,19 +70,12 @@ class Rollout:
         self._keys = rng.integers(2**62, size=(steps + 1, games))
         arena.seed(int(rng.integers(2**62)))
         arena.done[:] = True
-        with ThreadPoolExecutor(len(self._parts)) as pool:
-
-            def in_parts(work: Callable[[slice], None]) -> None:
-                others = pool.map(work, self._parts[1:])
-                work(self._parts[0])
-                list(others)
-
-            in_parts(self._open)
-            for step in range(steps):
-                if stop():
-                    return
-                self._judge(step)
-                in_parts(functools.partial(self._play, step))
+        self._crew.share_out(self._open)
+        for step in range(steps):
+            if stop():
+                return
+            self._judge(step)
+            self._crew.share_out(functools.partial(self._play, step))
         ahead = np.full((games, MAX_PLAYERS), np.nan, dtype=np.float32)
         played = self.seats[:steps], self.values, self.luck, self.rewards, self.stakes, self.done
         targets.results(*played, self.config.gae_lambda, ahead, self.results)
