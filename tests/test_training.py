@@ -107,6 +107,19 @@ def test_a_run_that_leaves_the_critic_out_of_its_policy_still_resumes_exactly():
     np.testing.assert_equal(weights("lean"), expected)
 
 
+def test_such_a_run_resumes_exactly_after_a_crash_before_its_first_save():
+    def crash(done, total, note):
+        raise MemoryError
+
+    train(TINY, "whole")
+    with pytest.raises(MemoryError):
+        train(tiny(save_critic=False, save_seconds=3600), "lean", progress=crash)
+    assert not RunFolder("lean").checkpoint.exists()
+    train(None, "lean", resume=True)
+    lean = weights("lean")
+    np.testing.assert_equal(lean, {name: weights("whole")[name] for name in lean})
+
+
 def test_init_keeps_a_critic_that_fits_and_replaces_one_that_does_not():
     policy = Network([16], seed=1, critic=[12]).policy(0)
     np.testing.assert_equal(Network.from_policy(policy).policy(0).tensors, policy.tensors)

@@ -80,9 +80,10 @@ def _open(
             hidden, critic = hidden_widths(start.policy), critic_widths(start.policy)
             config = dataclasses.replace(config, hidden=hidden, critic=critic or config.critic)
             network = Network.from_policy(start.policy, seed, config.critic_in_use)
-    saved = network.policy(config.temperature, config.save_critic)
-    held.enter_context(folder.created(config, saved))
-    return config, network.policy(config.temperature), None
+    # With its critic, because a run that is killed before its first save resumes from this file.
+    first = network.policy(config.temperature)
+    held.enter_context(folder.created(config, first))
+    return config, first, None
 
 
 class _Run:
