@@ -60,8 +60,9 @@ def test_generated_tables_are_current():
 
 
 def test_the_documented_configs_load(tmp_path):
-    (tmp_path / "shown.toml").write_text(blocks(ROOT / "docs" / "training.md", "toml")[0])
-    assert "past" in Config.load("shown.toml").opponents
+    for shown in blocks(ROOT / "docs" / "training.md", "toml"):
+        (tmp_path / "shown.toml").write_text(shown)
+        assert "past" in Config.load("shown.toml").stages()[-1].config.opponents
     assert Config.load(ROOT / "benchmarks" / "baseline.toml").steps == 10_000_000
     shipped = Config.load(ROOT / "checkpoints" / "net.toml")
     assert shipped.steps <= 500_000_000 and shipped.hidden == shipped_policy().widths[:-1]

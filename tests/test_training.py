@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 import torch
 from helpers import COMMAND, python, refusal, thirtyone
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tiny_runs import TINY, logged, stop_at, tiny, weights
 
-from thirtyone.agents import Policy
 from thirtyone.env import Rules
 from thirtyone.evaluation import evaluate
 from thirtyone.training import Config, exploit, ppo, referee, replayed, targets, train
@@ -21,27 +20,7 @@ from thirtyone.training.network import Network, critic_widths
 from thirtyone.training.ranks import Ranks
 from thirtyone.training.run_folder import RunFolder
 
-TINY = Config(
-    steps=6144, hidden=[16], num_games=32, rollout_steps=16, minibatches=2, eval_games=0,
-    snapshot_every=1000, save_seconds=0,
-)  # fmt: skip
 UNIX = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
-
-
-def tiny(**changes):
-    return dataclasses.replace(TINY, **changes)
-
-
-def weights(run):
-    return Policy.load(run).tensors
-
-
-def logged(run, tag):
-    return [(event.step, event.value) for event in EventAccumulator(run).Reload().Scalars(tag)]
-
-
-def stop_at(share):
-    return lambda done, total, note: done >= share and signal.raise_signal(signal.SIGINT)
 
 
 def test_it_learns_from_random_weights_and_logs_as_it_goes():

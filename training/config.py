@@ -4,7 +4,7 @@ import dataclasses
 import json
 import os
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, load_rules
@@ -28,12 +28,22 @@ MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
 CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature")
 CHANGEABLE += ("save_critic", "save_seconds", "eval_every", "eval_games", "eval_against")
+_WHOLE_RUN = (*CHANGEABLE, "seed", "init", "rules", "hidden", "critic", "referee", "precondition")
+_WHOLE_RUN += ("finish", "finish_share")
 
 Check = Callable[[Any, str], Any]
 
 
 def _whole(low: int | None, high: int | None) -> Check:
     return lambda value, key: whole_number(value, key, low, high)
+
+
+def _decisions(high: int | None) -> Check:
+    def checked(value: Any, key: str) -> int:
+        whole = isinstance(value, float) and value.is_integer()  # TOML reads 1e7 as a float.
+        return whole_number(int(value) if whole else value, key, 1, high)
+
+    return checked
 
 
 def _real(low: float, high: float) -> Check:
@@ -65,6 +75,17 @@ def _rules(value: Any, key: str) -> Rules:
     return Rules.from_dict(value) if isinstance(value, Mapping) else load_rules(value)
 
 
+def _changes(value: Any, key: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise ValueError(f"{key} must be a table of settings, not {shown(value)}")
+    checks = {field.name: field.metadata["check"] for field in dataclasses.fields(Config)}
+    known_keys(value, checks)
+    for name in value:
+        if name in _WHOLE_RUN:
+            raise ValueError(f"{key} cannot change {name}, which holds for the whole run")
+    return {name: checks[name](each, f"{key}.{name}") for name, each in value.items()}
+
+
 def _setting(default: Any, check: Check, meaning: str) -> Any:
     return dataclasses.field(default=default, metadata={"check": check, "meaning": meaning})
 
@@ -73,12 +94,20 @@ _COUNTY, _THREE_LIVES = PRESETS.values()
 _MIXED_RULES = (*[_COUNTY] * 6, *[_THREE_LIVES] * 2, Rules(9), Rules(6, three_of_a_kind=30))
 
 
+class Stage(NamedTuple):
+    """The settings for the part of a run between two shares of its budget."""
+
+    config: "Config"
+    start: float
+    end: float
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Config:
     """Training settings. In a list of rules, players or opponents, a repeat adds weight."""
 
     steps: int | None = _setting(
-        None, _optional(_whole(1, 10**13)), "Decisions to learn from; 10,000,000 without `minutes`"
+        None, _optional(_decisions(10**13)), "Decisions to learn from; 10,000,000 without `minutes`"
     )
     minutes: float | None = _setting(
         None, _optional(_real(0.001, 1e6)), "A time budget; with `steps`, whichever ends first"
@@ -140,10 +169,17 @@ class Config:
     )
     save_critic: bool = _setting(True, flag, "Keep the critic in the policy file too, for `init`")
     snapshot_every: int = _setting(
-        1_000_000, _whole(1, None), "Decisions between the snapshots that `past` plays"
+        1_000_000, _decisions(None), "Decisions between the snapshots that `past` plays"
     )
     snapshots: int = _setting(4, _whole(1, 16), "How many of the latest snapshots `past` keeps")
-    eval_every: int = _setting(2_500_000, _whole(1, None), "Decisions between logged win rates")
+    snapshot_noise: float = _setting(
+        0.0, _real(0, 10), "Noise on the weights that `past` plays, as a share of their spread"
+    )
+    finish: Any = _setting(
+        None, _optional(_changes), "A table of the settings that change for the end of the run"
+    )
+    finish_share: float = _setting(0.1, _real(0.001, 0.999), "The share of the budget for `finish`")
+    eval_every: int = _setting(2_500_000, _decisions(None), "Decisions between logged win rates")
     eval_games: int = _setting(400, _whole(0, 10**6), "Games against each opponent; 0 for none")
     eval_against: Any = _setting(
         ("easy", "medium", "hard", "expert"), _list(_text, least=0), "Those opponents"
@@ -162,6 +198,13 @@ class Config:
         whole_number(len(self.opponents), "the number of opponents", 1, self.num_games)
         weights = sum(a * b for a, b in zip(self.hidden, self.hidden[1:], strict=False))
         whole_number(weights, "the number of weights between hidden layers", 0, MAX_PARAMETERS)
+        self.stages()  # The finish's settings must fit together too.
+
+    def stages(self) -> list[Stage]:
+        if self.finish is None:
+            return [Stage(self, 0, 1)]
+        last, turn = dataclasses.replace(self, finish=None, **self.finish), 1 - self.finish_share
+        return [Stage(self, 0, turn), Stage(last, turn, 1)]
 
     @property
     def critic_in_use(self) -> tuple[int, ...]:
@@ -171,13 +214,6 @@ class Config:
     def from_dict(cls, values: Mapping[str, Any]) -> "Config":
         settings = unversioned(values, FORMAT_VERSION)
         known_keys(settings, [field.name for field in dataclasses.fields(cls)])
-        for key, value in settings.items():
-            if (
-                key in ("steps", "eval_every", "snapshot_every")
-                and isinstance(value, float)
-                and value.is_integer()
-            ):
-                settings[key] = int(value)  # TOML reads 1e7 as a float.
         return cls(**settings)
 
     @classmethod

@@ -1,5 +1,6 @@
 """One iteration after another: play, then update. It reads and writes no files."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 
@@ -10,7 +11,7 @@ from ..agents import Agent, Policy
 from ..env.chance import key_from
 from ..env.checks import real_number, whole_number
 from . import ppo
-from .config import Config
+from .config import Config, Stage
 from .hardware import choose_precision
 from .network import ENCODING, Network, load_arrays, to_arrays
 from .opponents import PAST, Opponents
@@ -37,23 +38,31 @@ class Learner:
         opponents: Sequence[Agent] = (),
     ) -> None:
         """`opponents` stand in for the config's, for agents that have no name."""
-        self.config, self.network, self.device, self.ranks = (
-            config,
-            network.to(device),
-            device,
-            ranks,
-        )
+        self.config, self.network = config, network.to(device)
+        self.device, self.ranks, self._given_opponents = device, ranks, opponents
         network.precision = choose_precision(config.precision, device)
+        self.steps = self.iterations = 0
+        self.seconds = 0.0
+        self._stages = config.stages()
+        self._enter(self._stages[0])
+
+    def _enter(self, stage: Stage) -> None:
+        """Only the weights carry over from one stage to the next."""
+        self.stage, config, network = stage, stage.config, self.network
         parameters = dict(network.named_parameters())
         self.optimiser = Soap(
             parameters, config.precondition, network.precision, config.refresh_every
         )
-        self.opponents = Opponents(opponents or config.opponents, config.rules)
+        entries = self._given_opponents or config.opponents
+        self.opponents = Opponents(entries, config.rules, config.snapshot_noise)
         self.rollout = Rollout(config, network, self.opponents)
-        self._backward = Replayed(self._find_gradients, device)
-        self.steps = self.iterations = 0
-        self.seconds = 0.0
+        self._backward = Replayed(self._find_gradients, self.device)
         self._take_snapshot()
+
+    def _keep_to_schedule(self) -> None:
+        due = [stage for stage in self._stages if stage.start <= self.progress][-1]
+        if due is not self.stage:
+            self._enter(due)
 
     @property
     def progress(self) -> float:
@@ -67,11 +76,12 @@ class Learner:
 
     def iterate(self, stop: Callable[[], bool] = lambda: False) -> dict[str, float] | None:
         """The figures to log; or `None` if `stop` cut it short, after which it must be restored."""
-        config, ranks, began = self.config, self.ranks, time.perf_counter()
+        config, ranks, began = self.stage.config, self.ranks, time.perf_counter()
         rng = np.random.default_rng([key_from(config.seed, "train"), ranks.rank, self.iterations])
         games, length = config.num_games * ranks.size, config.rollout_steps
         if config.steps:
-            length = min(length, -(-(config.steps - self.steps) // games))
+            left = config.steps * self.stage.end - self.steps
+            length = min(length, max(math.ceil(left / games), 1))
         ranks.follow_leader(list(self._tensors().values()))  # Unlike processors round differently.
         self.rollout.collect(length, rng, stop)
         if ranks.total(stop())[0]:
@@ -85,13 +95,16 @@ class Learner:
         self.seconds += seconds
         if self.steps // config.snapshot_every > before // config.snapshot_every:
             self._take_snapshot()
+        self._keep_to_schedule()
         return figures | {"speed/decisions_per_second": length * games / seconds}
 
     def _update(
         self, rng: np.random.Generator, stop: Callable[[], bool]
     ) -> dict[str, float] | None:
-        config, left = self.config, 1 - self.progress
-        rate = config.learning_rate * left * min((self.iterations + 1) / _WARM_UP_ITERATIONS, 1)
+        config, start, end = self.stage
+        left = (end - self.progress) / (end - start)
+        done = self.optimiser.steps // (config.epochs * config.minibatches)
+        rate = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
         parameters = list(self.network.parameters())
         losses, logged = {}, []
@@ -108,7 +121,7 @@ class Learner:
         return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": rate}
 
     def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        losses = ppo.losses(self.network, ppo.Decisions(*batch), self.config, bonus)
+        losses = ppo.losses(self.network, ppo.Decisions(*batch), self.stage.config, bonus)
         self.network.zero_grad(set_to_none=False)
         losses["loss/total"].backward()
         return {name: loss.detach() for name, loss in losses.items()}
@@ -124,7 +137,7 @@ class Learner:
     def _take_snapshot(self) -> None:
         if PAST in self.opponents.entries:
             snapshots = [*self.opponents.snapshots, self.network.policy(temperature=1.0)]
-            self.opponents.snapshots = snapshots[-self.config.snapshots :]
+            self.opponents.snapshots = snapshots[-self.stage.config.snapshots :]
 
     def _tensors(self) -> dict[str, torch.Tensor]:
         moments = {f"optimiser.{name}": each for name, each in self.optimiser.state.items()}
@@ -141,11 +154,13 @@ class Learner:
 
     def restore(self, checkpoint: Checkpoint) -> None:
         header, arrays = checkpoint
-        self.steps, self.iterations, self.optimiser.steps = (
+        self.steps, self.iterations, updates = (
             whole_number(header.get(key), key, 0, 2**62)
             for key in ("steps", "iterations", "updates")
         )
         self.seconds = real_number(header.get("seconds"), "seconds", 0, 1e12)
+        self._keep_to_schedule()
+        self.optimiser.steps = updates
         load_arrays(self._tensors(), arrays)
         snapshots = []
         for age in range(whole_number(header.get("snapshots"), "snapshots", 0, 16)):

@@ -1,5 +1,6 @@
 """Who the learner meets: itself, its past, or fixed agents."""
 
+import dataclasses
 import threading
 from collections.abc import Sequence
 
@@ -41,10 +42,23 @@ class _OneByOne(BatchAgent):
         return actions
 
 
+def _shaken(policy: Policy, noise: float, rng: np.random.Generator) -> Policy:
+    """A copy with habits of its own: unlike a sampled slip, each of its errors recurs."""
+    tensors = {
+        name: each + noise * each.std() * rng.standard_normal(each.shape, np.float32)
+        for name, each in sorted(policy.tensors.items())
+        if name.startswith("policy.") and name.endswith(".weight")
+    }
+    return dataclasses.replace(policy, tensors=policy.tensors | tensors)
+
+
 class Opponents:
     """Game g is played against entry g % len(entries), which fills every seat but seat 0."""
 
-    def __init__(self, entries: Sequence[str | Agent], rules: Sequence[Rules]) -> None:
+    def __init__(
+        self, entries: Sequence[str | Agent], rules: Sequence[Rules], noise: float = 0.0
+    ) -> None:
+        self.noise = noise
         self.entries: list[str | BatchAgent] = []
         for entry in entries:
             if isinstance(entry, str) and entry in (SELF, PAST):
@@ -60,7 +74,8 @@ class Opponents:
         drawn = []
         for place, entry in enumerate(self.entries):
             if entry == PAST:
-                entry = PolicyAgent(self.snapshots[rng.integers(len(self.snapshots))])
+                past = self.snapshots[rng.integers(len(self.snapshots))]
+                entry = PolicyAgent(_shaken(past, self.noise, rng) if self.noise else past)
             if isinstance(entry, BatchAgent):
                 drawn.append((entry, np.arange(place, games, len(self.entries), dtype=np.int64)))
         return drawn

@@ -60,7 +60,8 @@ def _open(
     folder: RunFolder, config: Config, resume: bool, held: contextlib.ExitStack
 ) -> tuple[Config, Policy, Checkpoint | None]:
     """Lock the folder. Everything that can be checked is checked before anything is written."""
-    for name in {*config.opponents, *config.eval_against} - {"self", "past"}:
+    opponents = {name for stage in config.stages() for name in stage.config.opponents}
+    for name in {*opponents, *config.eval_against} - {"self", "past"}:
         load_agent(name)
     if resume:
         stored = folder.config()
