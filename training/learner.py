@@ -62,6 +62,7 @@ class Learner:
     def _keep_to_schedule(self) -> None:
         due = [stage for stage in self._stages if stage.start <= self.progress][-1]
         if due is not self.stage:
+            del self.rollout  # Its arrays are most of a run's memory, so never hold two.
             self._enter(due)
 
     @property
@@ -107,17 +108,18 @@ class Learner:
         rate = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
         parameters = list(self.network.parameters())
-        losses, logged = {}, []
+        # A sum, because small tensors kept in a list stop the heap between them from being reused.
+        losses, total = {}, torch.zeros((), device=self.device)
         for batch in ppo.minibatches(self.rollout, config, rng, self.device):
             if self.ranks.size == 1 and stop():  # Several ranks must all stop at the same point.
                 return None
             losses = self._backward(torch.tensor(bonus), *batch)
-            logged.append(torch.stack([*losses.values()]))
+            total = total + torch.stack([*losses.values()])
             self.ranks.average_gradients(parameters)
             torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm)
             self.optimiser.step(rate)
         self._need_finite()
-        means = torch.stack(logged).mean(dim=0).tolist()
+        means = (total / (config.epochs * config.minibatches)).tolist()
         return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": rate}
 
     def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
