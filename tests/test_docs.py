@@ -66,7 +66,8 @@ def test_the_documented_configs_load(tmp_path):
     assert Config.load(ROOT / "benchmarks" / "baseline.toml").steps == 10_000_000
     shipped = Config.load(ROOT / "checkpoints" / "net.toml")
     assert shipped.steps <= 500_000_000 and shipped.hidden == shipped_policy().widths[:-1]
-    assert (shipped.init, shipped.opponents) == (None, ("self",))
+    assert shipped.init is None
+    assert all(set(stage.config.opponents) <= {"self", "past"} for stage in shipped.stages())
     assert SHIPPED.stat().st_size <= 2_000_000
     for start in ("own", "scratch"):
         assert Config.load(ROOT / "benchmarks" / f"counter_{start}.toml").opponents == ("net",)
