@@ -54,7 +54,8 @@ class Learner:
             parameters, config.precondition, network.precision, config.refresh_every
         )
         entries = self._given_opponents or config.opponents
-        self.opponents = Opponents(entries, config.rules, config.snapshot_noise)
+        flaws = config.snapshot_noise, config.snapshot_forgetting
+        self.opponents = Opponents(entries, config.rules, *flaws)
         self.rollout = Rollout(config, network, self.opponents)
         self._backward = Replayed(self._find_gradients, self.device)
         self._take_snapshot()
@@ -104,7 +105,8 @@ class Learner:
     ) -> dict[str, float] | None:
         config, start, end = self.stage
         left = (end - self.progress) / (end - start)
-        done = self.optimiser.steps // (config.epochs * config.minibatches)
+        updates = config.epochs * config.minibatches
+        done = self.optimiser.steps // updates
         rate = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
         parameters = list(self.network.parameters())
@@ -119,7 +121,7 @@ class Learner:
             torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm)
             self.optimiser.step(rate)
         self._need_finite()
-        means = (total / (config.epochs * config.minibatches)).tolist()
+        means = (total / updates).tolist()
         return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": rate}
 
     def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:

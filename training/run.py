@@ -18,6 +18,7 @@ from .hardware import choose_device
 from .learner import DivergedError, Learner
 from .network import Network, critic_widths, hidden_widths
 from .process import catching_stops, using_threads
+from .opponents import PAST, SELF
 from .ranks import joined
 from .run_folder import Checkpoint, RunFolder
 
@@ -61,7 +62,7 @@ def _open(
 ) -> tuple[Config, Policy, Checkpoint | None]:
     """Lock the folder. Everything that can be checked is checked before anything is written."""
     opponents = {name for stage in config.stages() for name in stage.config.opponents}
-    for name in {*opponents, *config.eval_against} - {"self", "past"}:
+    for name in {*opponents, *config.eval_against} - {SELF, PAST}:
         load_agent(name)
     if resume:
         stored = folder.config()
