@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from tiny_runs import TINY, logged, stop_at, tiny, weights
 
-from thirtyone.env.compact_encoding import LAYOUT
 from thirtyone.training import Config, train
 from thirtyone.training.network import Network
 from thirtyone.training.opponents import Opponents
 
-FLAWS = {"snapshot_noise": 0.3, "snapshot_forgetting": 0.6}
-FINISH = {"opponents": ["self", "past"], "num_games": 16, "minibatches": 1} | FLAWS
+FINISH = {"opponents": ["self", "past"], "snapshot_noise": 0.3, "num_games": 16, "minibatches": 1}
 FINISHED = tiny(finish=FINISH | {"learning_rate": 0.0003}, finish_share=0.375)
 
 
@@ -78,22 +76,4 @@ def test_each_past_self_gets_new_noise_and_the_snapshot_stays_whole(noise):
         spread = kept[name].std()
         assert (one[name] - kept[name]).std() == pytest.approx(noise * spread, rel=0.1)
         assert (one[name] - other[name]).std() == pytest.approx(2**0.5 * noise * spread, rel=0.1)
-    np.testing.assert_equal(opponents.snapshots[0].tensors, kept)
-
-
-def test_a_forgetful_past_self_weighs_only_earlier_moves_less():
-    network, rng = Network([64], seed=1), np.random.default_rng(0)
-    opponents = Opponents(["past"] * 200, TINY.rules, forgetting=0.6)
-    opponents.snapshots = [network.policy(1)]
-    kept = network.policy(1).tensors
-    moves = np.zeros(LAYOUT.size, dtype=bool)
-    for name, block in LAYOUT.split(moves).items():
-        block[...] = name.startswith(("takes", "take_recency", "held", "thrown", "left"))
-    shares = []
-    for agent, _ in opponents.draw(200, rng):
-        share = agent.policy.tensors["policy.0.weight"] / kept["policy.0.weight"]
-        shares.append(share[0, moves][0])
-        np.testing.assert_allclose(share[:, moves], shares[-1], rtol=1e-5)
-        np.testing.assert_array_equal(share[:, ~moves], 1)
-    assert np.percentile(shares, [0, 50, 100]) == pytest.approx([0.4, 0.7, 1], abs=0.05)
     np.testing.assert_equal(opponents.snapshots[0].tensors, kept)

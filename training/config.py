@@ -175,9 +175,6 @@ class Config:
     snapshot_noise: float = _setting(
         0.0, _real(0, 10), "Noise on the weights that `past` plays, as a share of their spread"
     )
-    snapshot_forgetting: float = _setting(
-        0.0, _real(0, 1), "`past` heeds a hand's earlier moves less, by a random share up to this"
-    )
     finish: Any = _setting(
         None, _optional(_changes), "A table of the settings that change for the end of the run"
     )

@@ -54,8 +54,7 @@ class Learner:
             parameters, config.precondition, network.precision, config.refresh_every
         )
         entries = self._given_opponents or config.opponents
-        flaws = config.snapshot_noise, config.snapshot_forgetting
-        self.opponents = Opponents(entries, config.rules, *flaws)
+        self.opponents = Opponents(entries, config.rules, config.snapshot_noise)
         self.rollout = Rollout(config, network, self.opponents)
         self._backward = Replayed(self._find_gradients, self.device)
         self._take_snapshot()

@@ -9,11 +9,9 @@ import numpy as np
 from ..agents import Agent, Policy, PolicyAgent, checked_action, load_agent
 from ..agents.base import BatchAgent, for_game
 from ..env import Game, Rules
-from ..env.compact_encoding import TAKES
 from ..env.state import from_bytes
 
 SELF, PAST = "self", "past"
-_EARLIER_MOVES = slice(TAKES, None)  # The features of what each player took, threw and left.
 
 
 class _OneByOne(BatchAgent):
@@ -54,24 +52,13 @@ def _shaken(policy: Policy, noise: float, rng: np.random.Generator) -> Policy:
     return dataclasses.replace(policy, tensors=policy.tensors | tensors)
 
 
-def _forgetful(policy: Policy, most: float, rng: np.random.Generator) -> Policy:
-    """A copy that heeds the hand's earlier moves less, as a rival who does not count cards."""
-    weight = policy.tensors["policy.0.weight"].copy()
-    weight[:, _EARLIER_MOVES] *= 1 - most * rng.random()
-    return dataclasses.replace(policy, tensors=policy.tensors | {"policy.0.weight": weight})
-
-
 class Opponents:
     """Game g is played against entry g % len(entries), which fills every seat but seat 0."""
 
     def __init__(
-        self,
-        entries: Sequence[str | Agent],
-        rules: Sequence[Rules],
-        noise: float = 0.0,
-        forgetting: float = 0.0,
+        self, entries: Sequence[str | Agent], rules: Sequence[Rules], noise: float = 0.0
     ) -> None:
-        self.noise, self.forgetting = noise, forgetting
+        self.noise = noise
         self.entries: list[str | BatchAgent] = []
         for entry in entries:
             if isinstance(entry, str) and entry in (SELF, PAST):
@@ -87,13 +74,8 @@ class Opponents:
         drawn = []
         for place, entry in enumerate(self.entries):
             if entry == PAST:
-                entry = PolicyAgent(self._past_self(rng))
+                past = self.snapshots[rng.integers(len(self.snapshots))]
+                entry = PolicyAgent(_shaken(past, self.noise, rng) if self.noise else past)
             if isinstance(entry, BatchAgent):
                 drawn.append((entry, np.arange(place, games, len(self.entries), dtype=np.int64)))
         return drawn
-
-    def _past_self(self, rng: np.random.Generator) -> Policy:
-        past = self.snapshots[rng.integers(len(self.snapshots))]
-        if self.noise:
-            past = _shaken(past, self.noise, rng)
-        return _forgetful(past, self.forgetting, rng) if self.forgetting else past

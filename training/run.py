@@ -17,8 +17,8 @@ from .config import Config
 from .hardware import choose_device
 from .learner import DivergedError, Learner
 from .network import Network, critic_widths, hidden_widths
-from .process import catching_stops, using_threads
 from .opponents import PAST, SELF
+from .process import catching_stops, using_threads
 from .ranks import joined
 from .run_folder import Checkpoint, RunFolder
 
