@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,7 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Compiled code never allocates, so it can do without Numba's costly reference counts.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _numba: Any = numba  # Its type stubs lack the options used here.
-_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 int64 = cast(Callable[[Any], int], np.int64)
@@ -74,14 +74,27 @@ def compiled(function: F) -> F:
 
 @functools.cache
 def fingerprint(source: Path) -> str:
-    """A digest of a module and of all that it imports from this package."""
-    text = source.read_bytes()
-    digest = hashlib.sha256(text)
-    for dots, module in _RELATIVE_IMPORT.findall(text):
-        imported = source.parents[len(dots) - 1] / (module.decode().replace(".", "/") + ".py")
-        if imported.is_file():
-            digest.update(fingerprint(imported).encode())
-    return digest.hexdigest()[:16]
+    """A digest of Numba's version, a module, and all that it imports from this package."""
+    reached = [source]
+    for module in reached:  # The list grows as it is read.
+        reached += [each for each in _read(module)[1] if each not in reached]
+    digests = b"".join(_read(module)[0] for module in reached)
+    return hashlib.sha256(_numba.__version__.encode() + digests).hexdigest()[:16]
+
+
+@functools.cache
+def _read(module: Path) -> tuple[bytes, tuple[Path, ...]]:
+    """A module's own digest, and the files that it imports."""
+    text = module.read_bytes()
+    return hashlib.sha256(text).digest(), tuple(dict.fromkeys(_imported(module, text.decode())))
+
+
+def _imported(module: Path, text: str) -> Iterator[Path]:
+    for dots, origin, names in _RELATIVE_IMPORT.findall(text):
+        place = module.parents[len(dots) - 1].joinpath(*origin.split("."))
+        # Each name may be a module of its own, or come from a package's `__init__.py`.
+        for each in (place, *(place / name for name in re.findall(r"\w+", names))):
+            yield from filter(Path.is_file, (each.with_suffix(".py"), each / "__init__.py"))
 
 
 @functools.cache

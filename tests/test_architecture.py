@@ -2,8 +2,9 @@ import ast
 import shutil
 import tomllib
 
+import numba
 import pytest
-from helpers import ROOT
+from helpers import ROOT, python
 
 from thirtyone.env.jit import fingerprint
 
@@ -47,3 +48,26 @@ def test_a_change_to_the_engine_moves_every_callers_cache(tmp_path):
     caller, bystander = "agents/search_levels.py", "env/checks.py"
     assert fingerprint(tmp_path / caller) != fingerprint(ROOT / caller)
     assert fingerprint(tmp_path / bystander) == fingerprint(ROOT / bystander)
+
+
+def test_a_new_numba_moves_the_cache(monkeypatch):
+    before = fingerprint.__wrapped__(ROOT / "env" / "game.py")
+    monkeypatch.setattr(numba, "__version__", "99.0")
+    assert fingerprint.__wrapped__(ROOT / "env" / "game.py") != before
+
+
+@pytest.mark.parametrize(
+    "line", ["from .core import cost", "from .core.rule import cost", "from .core import rule"]
+)
+def test_changing_a_rule_in_a_nested_module_recompiles(tmp_path, line):
+    (core := tmp_path / "cards" / "core").mkdir(parents=True)
+    (core / "__init__.py").write_text("from .rule import cost\n")
+    jit = f"from {fingerprint.__module__} import compiled, kernel\n"
+    call = "rule.cost()" if line.endswith("rule") else "cost()"
+    (core.parent / "play.py").write_text(f"{jit}{line}\n@compiled\ndef play(): return {call}\n")
+    code = "from cards.play import play; print(play(), len(play.stats.cache_hits))"
+    printed = []
+    for lives in (1, 1, 2):
+        (core / "rule.py").write_text(f"{jit}@kernel\ndef cost(): return {lives}\n")
+        printed.append(python("-B", "-c", code, env={"THIRTYONE_CACHE": "cache"}).stdout.split())
+    assert printed == [["1", "0"], ["1", "1"], ["2", "0"]]
