@@ -1,10 +1,10 @@
 """Players: the four levels, trained networks, the coach, and the user's own."""
 
+from .adapters.custom import from_policy
 from .base import Agent, AgentError, checked_action
-from .custom import from_policy
-from .levels import LEVELS
 from .loading import DESCRIPTIONS, load_agent
 from .policy import Policy, PolicyAgent
+from .scripted.levels import LEVELS
 
 __all__ = [
     "DESCRIPTIONS",

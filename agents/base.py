@@ -6,9 +6,9 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 
 from ..env import View
-from ..env.chance import key_from
-from ..env.checks import shown, whole_number
-from ..env.state import FIRST_ROW
+from ..env.core.chance import key_from
+from ..env.core.state import FIRST_ROW
+from ..env.support.checks import shown, whole_number
 
 
 @runtime_checkable

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ..env import View
-from ..env.checks import shown
-from ..env.files import PathLike
+from ..env.support.checks import shown
+from ..env.support.files import PathLike
+from .adapters.custom import as_agent, import_agent
 from .base import Agent
-from .custom import as_agent, import_agent
-from .levels import SCRIPTED, Level
 from .policy import Policy, PolicyAgent, shipped_policy
+from .scripted.levels import SCRIPTED, Level
 
 AgentLike = Agent | PathLike | Callable[[View], int] | type
 
@@ -38,7 +38,7 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
     if name == "net":
         return PolicyAgent(shipped_policy(), seed, "net")
     if name == "coach":
-        from .coach import Coach
+        from .search.coach import Coach
 
         return Coach(seed)
     if os.path.exists(text):

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from ..env import View
-from ..env.chance import mix, uniform
-from ..env.checks import one_of, real_number, shown
+from ..env.core.chance import mix, uniform
+from ..env.core.state import FIRST_ROW
 from ..env.encodings import ENCODINGS, Encoding, get_encoding
-from ..env.files import PathLike, naming
-from ..env.jit import compiled
-from ..env.state import FIRST_ROW
-from ..env.tensor_file import read_tensors, write_tensors
+from ..env.support.checks import one_of, real_number, shown
+from ..env.support.files import PathLike, naming
+from ..env.support.jit import compiled
+from ..env.support.tensor_file import read_tensors, write_tensors
 from .base import BatchAgent
 
 FORMAT_VERSION = 1

@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium import spaces
 
 from ..env import DRAW, Game
-from ..env.checks import items, whole_number
-from ..env.episode import RENDER_MODES, Episode
 from ..env.rules import RulesLike
+from ..env.stepping.episode import RENDER_MODES, Episode
+from ..env.support.checks import items, whole_number
 from .base import Agent, checked_action, for_game
 from .loading import AgentLike, load_agent
 

@@ -10,11 +10,11 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..env import DRAW
-from ..env.arena import MAX_GAMES, Arena
-from ..env.checks import one_of, whole_number
-from ..env.jit import compiled
+from ..env.core.state import States
 from ..env.rules import RulesLike, load_rules
-from ..env.state import States
+from ..env.stepping.arena import MAX_GAMES, Arena
+from ..env.support.checks import one_of, whole_number
+from ..env.support.jit import compiled
 from .base import Agent, BatchAgent, name_of
 from .loading import AgentLike
 from .single_seat import SingleSeatEnv, load_opponents

@@ -5,8 +5,8 @@ import argparse
 import numpy as np
 
 from thirtyone.agents import Policy, PolicyAgent
-from thirtyone.env.arena import Arena
-from thirtyone.env.state import MADE_31
+from thirtyone.env.core.state import MADE_31
+from thirtyone.env.stepping.arena import Arena
 
 
 def outcomes(agent: PolicyAgent, players: int, hands: int) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 
 from thirtyone.agents import Policy
 from thirtyone.training import Config, train
-from thirtyone.training.run_folder import RunFolder
+from thirtyone.training.runtime.run_folder import RunFolder
 
 
 def kill_repeatedly(kills: int, place: Path) -> None:

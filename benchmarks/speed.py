@@ -75,9 +75,9 @@ def our_training() -> Work:
     import torch
 
     from thirtyone.training import Config
-    from thirtyone.training.learner import Learner
-    from thirtyone.training.network import Network
-    from thirtyone.training.ranks import Ranks
+    from thirtyone.training.ppo.learner import Learner
+    from thirtyone.training.ppo.network import Network
+    from thirtyone.training.runtime.ranks import Ranks
 
     config = Config()
     learner = Learner(config, Network(config.hidden), torch.device("cpu"), Ranks())

@@ -3,19 +3,20 @@
 import io
 import os
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
 
-from .advise import advise
-from .evaluate import evaluate
-from .exploit import exploit
+from thirtyone import __version__
+
+from .commands.advise import advise
+from .commands.evaluate import evaluate
+from .commands.exploit import exploit
+from .commands.play import play
+from .commands.review import review
+from .commands.tournament import tournament
+from .commands.train import train
 from .output import notice
-from .play import play
-from .review import review
-from .tournament import tournament
-from .train import train
 
 app = typer.Typer(
     help="Thirty-One (Scat): play it, study it, and train agents for it.",
@@ -44,7 +45,7 @@ def _top_level(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     if version:
-        print(f"thirtyone {metadata.version('thirtyone')}")
+        print(f"thirtyone {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())

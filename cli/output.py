@@ -6,10 +6,11 @@ import locale
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib import metadata
 from typing import Any
 
 from rich.console import Console
+
+from thirtyone import __version__
 
 
 def console(stderr: bool = False) -> Console:
@@ -44,7 +45,7 @@ def notice(message: str) -> None:
 
 
 def print_json(content: dict[str, Any]) -> None:
-    print(json.dumps({"version": metadata.version("thirtyone"), **content}))
+    print(json.dumps({"version": __version__, **content}))
 
 
 def percent_range(interval: tuple[float, float]) -> str:

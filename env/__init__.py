@@ -1,8 +1,11 @@
 """The rules engine, and the environments built on it. Importing this registers their id."""
 
+import gymnasium
+import pettingzoo
+
 from .aec import ThirtyOneAEC, aec_env
 from .batch import Batch, BatchEnv
-from .cards import (
+from .core.cards import (
     DRAW,
     KNOCK,
     NUM_ACTIONS,
@@ -17,17 +20,26 @@ from .cards import (
     parse_cards,
     throw,
 )
-from .decoding import decode
+from .core.win_chance import win_chances
 from .encodings import Encoding, get_encoding
+from .encodings.decoding import decode
 from .game import Game, IllegalActionError
-from .registry import ENV_ID, register
+from .render.text import describe
 from .rules import PRESETS, Rules, load_rules
-from .scoring import score
-from .text import describe
+from .scores import score
 from .view import HandResult, Move, View
-from .win_chance import win_chances
 
-register()
+# A change to released observations or rewards gets a new id beside this one.
+ENV_ID = "thirtyone/ThirtyOne-v0"
+
+if ENV_ID not in gymnasium.registry:
+    # The single-seat environments need opponents, so they are named here and imported on demand.
+    gymnasium.register(
+        ENV_ID,
+        entry_point="thirtyone.agents.single_seat:SingleSeatEnv",
+        vector_entry_point="thirtyone.agents.vector:make_vector_env",
+    )
+    pettingzoo.register("aec", ENV_ID, entry_point="thirtyone.env.aec:aec_env")
 
 __all__ = [
     "DRAW",

@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from . import full_state
-from .checks import one_of, shown
-from .episode import RENDER_MODES, Episode
+from .encodings import full_state
 from .game import Game
+from .render.text import seat_name
 from .rules import RulesLike
-from .text import seat_name
+from .stepping.episode import RENDER_MODES, Episode
+from .support.checks import one_of, shown
 
 
 class ThirtyOneAEC(AECEnv):

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import batch_loops, full_state
-from .arena import Arena
-from .chance import key_from
-from .checks import whole_number
+from .core.chance import key_from
+from .core.state import NOBODY
+from .encodings import full_state
 from .rules import RulesLike
-from .state import NOBODY
-from .threads import Crew
+from .stepping import loops
+from .stepping.arena import Arena
+from .stepping.threads import ThreadPool
+from .support.checks import whole_number
 
 
 class Batch(NamedTuple):
@@ -56,7 +57,7 @@ class BatchEnv:
         """The games themselves, for this package's compiled agents."""
         self.encoding = self.arena.encoding
         self.num_games = games = len(self.arena.rows)
-        self._crew = Crew(games, whole_number(threads, "threads", 1, 256))
+        self._pool = ThreadPool(games, whole_number(threads, "threads", 1, 256))
         seats = np.zeros(games, dtype=np.int64)
         self._now = Batch(*self.encoding.buffers(games), seats, self.arena.rewards, self.arena.done)
         self._started = False
@@ -70,7 +71,7 @@ class BatchEnv:
         self.arena.done.fill(False)
         self.arena.begin(self.arena.rows)
         self._started = True
-        self._crew.share_out(self._observe)
+        self._pool.share_out(self._observe)
         return self._now
 
     def step(self, actions: Any) -> Batch:
@@ -90,7 +91,7 @@ class BatchEnv:
                 arena.begin(rows[arena.done[part]])
                 self._observe(part)
 
-        self._crew.share_out(advance)
+        self._pool.share_out(advance)
         return self._now
 
     def random_actions(self) -> np.ndarray:
@@ -98,7 +99,7 @@ class BatchEnv:
         self._need_reset()
         actions = np.empty(self.num_games, dtype=np.int64)
         self._action_key += 1
-        batch_loops.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, actions)
+        loops.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, actions)
         return actions
 
     def state(self) -> np.ndarray:
@@ -117,4 +118,4 @@ class BatchEnv:
     def _observe(self, part: slice) -> None:
         states, rows, now = self.arena.states, self.arena.rows[part], self._now
         self.encoding.write(states, rows, NOBODY, now.observation[part], now.action_mask[part])
-        batch_loops.movers(states, rows, now.seat[part])
+        loops.movers(states, rows, now.seat[part])

@@ -8,14 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from .cards import NUM_ACTIONS, action_name, card_name, members
-from .chance import key_from
-from .checks import items, whole_number
-from .engine import deal, legal_now, shuffle, start, step
-from .jit import compiled, kernel
-from .rules import MAX_LIVES, Rules, RulesLike, load_rules
-from .scoring import score
-from .state import ENDINGS, MAX_PLAYERS, NOBODY, PLAYING, STATE, State, States, from_bytes
+from .core.cards import NUM_ACTIONS, action_name, card_name, members
+from .core.chance import key_from
+from .core.engine import deal, legal_now, shuffle, start, step
+from .core.state import (
+    ENDINGS,
+    MAX_LIVES,
+    MAX_PLAYERS,
+    NOBODY,
+    PLAYING,
+    STATE,
+    State,
+    States,
+    from_bytes,
+)
+from .rules import Rules, RulesLike, load_rules
+from .scores import score
+from .support.checks import items, whole_number
+from .support.jit import compiled, kernel
 from .view import HandResult, View
 
 # What an entry point returns when it is not the seat to move.

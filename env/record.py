@@ -8,12 +8,12 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from .cards import MOVE_KINDS, action_name, card_names, parse_cards, throw
-from .checks import items, known_keys, shown, whole_number
-from .files import PathLike, naming, read_json, write_atomic
+from .core.cards import MOVE_KINDS, action_name, card_names, parse_cards, throw
+from .core.state import MAX_PLAYERS
 from .game import Game, check_deck
 from .rules import Rules
-from .state import MAX_PLAYERS
+from .support.checks import items, known_keys, shown, whole_number
+from .support.files import PathLike, naming, read_json, write_atomic
 
 FORMAT = "thirtyone-game"
 VERSION = 1

@@ -6,11 +6,11 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from .checks import flag, known_keys, one_of, shown, unversioned, whole_number
-from .files import PathLike, naming, read_toml
+from .core.state import MAX_LIVES
+from .support.checks import flag, known_keys, one_of, shown, unversioned, whole_number
+from .support.files import PathLike, naming, read_toml
 
 FORMAT_VERSION = 1
-MAX_LIVES = 9
 
 
 @dataclasses.dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .cards import KNOCK, MOVE_KINDS, TAKE, card_names, members
-from .chance import key_from
-from .engine import legal
-from .jit import compiled
+from .core.cards import KNOCK, MOVE_KINDS, TAKE, card_names, members
+from .core.chance import key_from
+from .core.engine import legal
+from .core.sampling import deal_unseen
+from .core.state import NO_CARD, NOBODY, States, from_bytes
 from .rules import Rules
-from .sampling import deal_unseen
-from .state import NO_CARD, NOBODY, States, from_bytes
+from .support.jit import compiled
 
 if TYPE_CHECKING:
     from .game import Game

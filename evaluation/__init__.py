@@ -1,11 +1,11 @@
 """Matches, ratings, advice and review."""
 
-from .advice import Advice, advise
-from .analysis import MoveValue, analyse
+from .coach.advice import Advice, advise
+from .coach.analysis import MoveValue, analyse
+from .coach.position import Position
+from .coach.reasons import explain
 from .matches import MatchResult, evaluate
-from .position import Position
 from .ratings import Rating, Tournament, tournament
-from .reasons import explain
 
 __all__ = [
     "Advice",

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..env.checks import one_of
-from ..env.files import PathLike, write_atomic
-from .extras import need_extra
+from ..env.support.checks import one_of
+from ..env.support.extras import need_extra
+from ..env.support.files import PathLike, write_atomic
 from .ratings import Tournament
 
 

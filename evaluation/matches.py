@@ -14,9 +14,9 @@ from ..agents import load_agent
 from ..agents.base import name_of
 from ..agents.loading import AgentLike
 from ..env import Rules, load_rules
-from ..env.checks import whole_number
+from ..env.core.state import MAX_PLAYERS
 from ..env.rules import RulesLike
-from ..env.state import MAX_PLAYERS
+from ..env.support.checks import whole_number
 from .intervals import rate_interval
 from .paired import Pairing
 

@@ -7,10 +7,10 @@ import numpy as np
 from ..agents import Agent, checked_action
 from ..agents.base import BatchAgent, agent_key, for_game
 from ..env import Game, Rules
-from ..env.chance import key_from
-from ..env.engine import deal, deal_on, shuffle, start, step
-from ..env.jit import compiled, int64
-from ..env.state import NOBODY, STATE, States
+from ..env.core.chance import key_from
+from ..env.core.engine import deal, deal_on, shuffle, start, step
+from ..env.core.state import NOBODY, STATE, States
+from ..env.support.jit import compiled, int64
 
 
 @dataclasses.dataclass(frozen=True)

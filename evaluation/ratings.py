@@ -10,9 +10,9 @@ import numpy as np
 
 from ..agents import load_agent
 from ..agents.loading import AgentLike
-from ..env.chance import key_from
-from ..env.checks import items, whole_number
+from ..env.core.chance import key_from
 from ..env.rules import RulesLike
+from ..env.support.checks import items, whole_number
 from .intervals import Z95
 from .matches import MatchResult, Progress, evaluate, label
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..env import Game, View, card_names, win_chances
 from ..env.record import Record
-from .analysis import MoveValue, analyse
+from .coach.analysis import MoveValue, analyse
 
 FIRST_LOOK_SAMPLES = 300
 SECOND_LOOK_SAMPLES = 1_500

@@ -9,8 +9,8 @@ import pytest
 
 from thirtyone.cli.main import main
 from thirtyone.cli.table import hints
+from thirtyone.cli.table.controller import Stage, TableController
 from thirtyone.cli.table.saves import SaveFile
-from thirtyone.cli.table.sitting import Sitting, Stage
 from thirtyone.env import Rules, parse_cards
 from thirtyone.env.record import Record, Seat
 from thirtyone.evaluation import analyse
@@ -48,37 +48,37 @@ def stacked(*hands, seats=None, rules=Rules(), **cards):  # noqa: B008
 
 
 def sit(record):
-    return Sitting(record, SaveFile())
+    return TableController(record, SaveFile())
 
 
-def press(sitting, keys):
+def press(controller, keys):
     for key in keys:
-        if sitting.stage is Stage.COVER:
-            sitting.lift_cover()
-        sitting.press(key)
+        if controller.stage is Stage.COVER:
+            controller.lift_cover()
+        controller.press(key)
 
 
-def sensible_key(sitting):
+def sensible_key(controller):
     """Draw, throw a card that does not count, and knock from the third round on."""
-    keys = sitting.live_keys()
+    keys = controller.live_keys()
     if "d" in keys:
-        late = len(sitting.view().history) >= 4 * sitting.game.num_players
+        late = len(controller.view().history) >= 4 * controller.game.num_players
         return "k" if late and "k" in keys else "d"
-    return next(key for key in keys if not sitting.cards()[int(key) - 1].counts)
+    return next(key for key in keys if not controller.cards()[int(key) - 1].counts)
 
 
-def play_on(sitting, moves=10_000):
+def play_on(controller, moves=10_000):
     """Play until the record holds `moves` moves, or the game is over."""
-    while sitting.stage is not Stage.OVER and len(sitting.record.moves) < moves:
-        if sitting.stage is Stage.SHOWDOWN:
-            sitting.leave_showdown()
-        elif sitting.stage is Stage.COVER:
-            sitting.lift_cover()
-        elif sitting.stage is Stage.TURN:
-            sitting.press(sensible_key(sitting))
+    while controller.stage is not Stage.OVER and len(controller.record.moves) < moves:
+        if controller.stage is Stage.SHOWDOWN:
+            controller.leave_showdown()
+        elif controller.stage is Stage.COVER:
+            controller.lift_cover()
+        elif controller.stage is Stage.TURN:
+            controller.press(sensible_key(controller))
         else:
-            sitting.play(sitting.computer_move())
-    return sitting
+            controller.play(controller.computer_move())
+    return controller
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..agents.loading import AgentLike
-from ..env.files import PathLike
 from ..env.rules import RulesLike
-from ..evaluation.extras import need_extra
+from ..env.support.extras import need_extra
+from ..env.support.files import PathLike
 from .config import DEFAULT_STEPS, Config
 
 if TYPE_CHECKING:
     from .best_response import Exploit
-    from .run import TrainResult
+    from .runtime.run import TrainResult
 
 __all__ = ["Config", "exploit", "train"]
 
@@ -29,7 +29,7 @@ def train(
     With `resume`, go on with the run that is there; `config` may then be left out.
     """
     need_extra("train", "training", "torch", "tensorboard", "filelock")
-    from . import run
+    from .runtime import run
 
     return run.train(config, out, resume, progress)
 

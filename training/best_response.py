@@ -10,17 +10,17 @@ from ..agents import Agent, Policy, PolicyAgent, load_agent
 from ..agents.loading import AgentLike
 from ..agents.policy import shipped_policy
 from ..env import load_rules
-from ..env.chance import key_from
-from ..env.checks import one_of, whole_number
+from ..env.core.chance import key_from
 from ..env.rules import RulesLike
+from ..env.support.checks import one_of, whole_number
 from ..evaluation import MatchResult, evaluate
 from ..evaluation.matches import MAX_MATCH_GAMES, label
 from .config import Config
-from .hardware import choose_device
-from .learner import Learner
-from .network import ENCODING, Network
-from .process import using_threads
-from .ranks import Ranks
+from .ppo.learner import Learner
+from .ppo.network import ENCODING, Network
+from .runtime.hardware import choose_device
+from .runtime.process import using_threads
+from .runtime.ranks import Ranks
 
 # Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
 _SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "barrier": 0.0}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, load_rules
-from ..env.checks import (
+from ..env.support.checks import (
     flag,
     items,
     known_keys,
@@ -18,7 +18,7 @@ from ..env.checks import (
     unversioned,
     whole_number,
 )
-from ..env.files import PathLike, naming, read_toml
+from ..env.support.files import PathLike, naming, read_toml
 
 FORMAT_VERSION = 1
 DEFAULT_STEPS = 10_000_000

@@ -15,9 +15,9 @@ from ...env.record import Record
 from ...evaluation.review import Review
 from ..output import ascii_only
 from ..table.ascii import to_ascii
+from ..table.controller import TableController
 from ..table.saves import SaveFile
 from ..table.seating import warm_up
-from ..table.sitting import Sitting
 from .base import in_background, start_task
 from .review import LONGEST_NAME, ReviewScreen
 from .start import StartScreen
@@ -53,16 +53,18 @@ class _CardRoom(App[Exception]):
 class TableApp(_CardRoom):
     """Opens on `game`'s table, or on a start screen that suggests a record and a file."""
 
-    def __init__(self, game: Sitting | tuple[Record, SaveFile], pace: Pace = Pace()) -> None:  # noqa: B008
+    def __init__(
+        self, game: TableController | tuple[Record, SaveFile], pace: Pace = Pace()
+    ) -> None:  # noqa: B008
         super().__init__()
         self._game, self._pace = game, pace
 
     @property
-    def sitting(self) -> Sitting | None:
-        return self._game if isinstance(self._game, Sitting) else None
+    def controller(self) -> TableController | None:
+        return self._game if isinstance(self._game, TableController) else None
 
     def on_mount(self) -> None:
-        if isinstance(self._game, Sitting):
+        if isinstance(self._game, TableController):
             self.push_screen(TableScreen(self._game, self._pace))
         else:
             self.push_screen(StartScreen(*self._game, begin=self._begin))
@@ -85,16 +87,16 @@ class ReviewApp(_CardRoom):
         self.push_screen(ReviewScreen(self._review.record, self._review), lambda _: self.exit())
 
 
-def run_table(record: Record, save_file: SaveFile, start_screen: bool) -> Sitting | None:
+def run_table(record: Record, save_file: SaveFile, start_screen: bool) -> TableController | None:
     """Play until the people quit. `None` if they left from the start screen."""
     if start_screen:
         warm_up(record.seats)
     app = TableApp((record, save_file) if start_screen else _seated(record, save_file))
     if failure := app.run():
         raise failure
-    return app.sitting
+    return app.controller
 
 
-def _seated(record: Record, save_file: SaveFile) -> Sitting:
+def _seated(record: Record, save_file: SaveFile) -> TableController:
     warm_up(record.seats)
-    return Sitting(record, save_file, LONGEST_NAME)
+    return TableController(record, save_file, LONGEST_NAME)

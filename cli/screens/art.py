@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from ...env import Rules
-from ...env.cards import RANKS, SUITS
-from ...env.text import lives_text
+from ...env.core.cards import RANKS, SUITS
+from ...env.render.text import lives_text
 from ..table.scene import NEW, Card
 
 GOLD, CREAM, MUTED, ALARM, BLUE = "#ffd75f", "#fffdf5", "#a9d1bb", "#ff9d8f", "#a5d2ff"

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from ...env import SHOW
+from ..table.controller import THROW_KEYS
 from ..table.scene import NEW, Card, Player, Scene
-from ..table.sitting import THROW_KEYS
 from ..table.wording import Narrator
 from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn
 from .base import Spot

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
 from ...env.record import Record
-from ...env.text import lives_text
+from ...env.render.text import lives_text
 from ...evaluation import explain
 from ...evaluation.review import Decision, Review, review_game
 from ..table.hints import move_lines

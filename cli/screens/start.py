@@ -14,9 +14,8 @@ from textual.widgets import Input
 
 from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules, parse_cards
+from ...env.core.state import MAX_LIVES, MAX_PLAYERS
 from ...env.record import MAX_NAME, Record, Seat
-from ...env.rules import MAX_LIVES
-from ...env.state import MAX_PLAYERS
 from ..output import printable
 from ..table.saves import SaveFile, latest_unfinished
 from ..table.scene import Card

@@ -1,4 +1,4 @@
-"""The table in play. It draws what the `Sitting` says, and hands it the keys."""
+"""The table in play. It draws what the `TableController` says, and hands it the keys."""
 
 import asyncio
 import functools
@@ -11,9 +11,9 @@ from textual.containers import Horizontal, Vertical
 
 from ...env import PRESETS
 from ..output import printable
+from ..table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableController
 from ..table.hints import Hint, hint_for, move_lines
 from ..table.scene import Card, Scene
-from ..table.sitting import MOVE_KEYS, RefusedKeyError, Sitting, Stage
 from .art import ALARM, GOLD, MUTED, badge, key_label
 from .base import KeyScreen, Spot, in_background, key_spot, start_task
 from .board import Hand, Middle, Opponents
@@ -35,9 +35,9 @@ class Pace(NamedTuple):
 
 
 class TableScreen(KeyScreen):
-    def __init__(self, sitting: Sitting, pace: Pace) -> None:
+    def __init__(self, controller: TableController, pace: Pace) -> None:
         super().__init__()
-        self.sitting, self._pace, self._fast = sitting, pace, False
+        self.controller, self._pace, self._fast = controller, pace, False
         self._cursor = self._refusal = ""
         self._hint: Hint | None = None
         self._hint_wanted = False
@@ -74,11 +74,11 @@ class TableScreen(KeyScreen):
 
     def on_click(self) -> None:
         """A click on the bare felt."""
-        if self.sitting.stage is Stage.SHOWDOWN:
+        if self.controller.stage is Stage.SHOWDOWN:
             self.press("enter")
 
     def press(self, key: str) -> None:
-        stage, choices = self.sitting.stage, self._choices()
+        stage, choices = self.controller.stage, self._choices()
         self._refusal = ""
         if key in _CONFIRM and choices:
             key = self._cursor
@@ -87,7 +87,7 @@ class TableScreen(KeyScreen):
         elif self.spot("cramped").display:
             return
         elif key == "?":
-            self.app.push_screen(HelpScreen(self.sitting.game.rules))
+            self.app.push_screen(HelpScreen(self.controller.game.rules))
         elif key == "f":
             self._fast = not self._fast
         elif key in _STEPS and choices:
@@ -95,11 +95,11 @@ class TableScreen(KeyScreen):
         elif stage in (Stage.SHOWDOWN, Stage.COVER) and self._just_changed():
             return  # A key pressed twice must not skip a showdown, or lift the next player's cover.
         elif stage is Stage.SHOWDOWN:
-            self.sitting.leave_showdown()
+            self.controller.leave_showdown()
             self._moved_on()
         elif stage is Stage.COVER:
             if key in _CONFIRM:
-                self.sitting.lift_cover()
+                self.controller.lift_cover()
                 self._moved_on()
         elif stage is Stage.OVER:
             self._after_game(key)
@@ -114,12 +114,12 @@ class TableScreen(KeyScreen):
         if key in ("h", "escape") and self._hint_wanted:
             self._hint, self._hint_wanted = None, False
             self.workers.cancel_group(self, "hint")
-        elif key == "h" and self.sitting.stage is Stage.TURN:
+        elif key == "h" and self.controller.stage is Stage.TURN:
             self._hint_wanted = True
             start_task(self, self._fetch_hint, group="hint")
         elif key in (*MOVE_KEYS, "h"):
             try:
-                self.sitting.press(key)
+                self.controller.press(key)
             except RefusedKeyError as refusal:
                 self._refusal = str(refusal)
             else:
@@ -127,14 +127,16 @@ class TableScreen(KeyScreen):
 
     def _after_game(self, key: str) -> None:
         if key == "n":
-            self.sitting.rematch()
+            self.controller.rematch()
             self._moved_on()
         elif key == "r":
-            self.app.push_screen(ReviewScreen(self.sitting.record))
+            self.app.push_screen(ReviewScreen(self.controller.record))
 
     def _choices(self) -> list[str]:
         """The keys that the arrows move between."""
-        return list(_ENDINGS if self.sitting.stage is Stage.OVER else self.sitting.live_keys())
+        return list(
+            _ENDINGS if self.controller.stage is Stage.OVER else self.controller.live_keys()
+        )
 
     def _moved_on(self) -> None:
         self._hint, self._hint_wanted, self._refusal = None, False, ""
@@ -142,39 +144,39 @@ class TableScreen(KeyScreen):
         self._changed_at = time.monotonic()
         choices = self._choices() or [""]
         self._cursor = choices[-1] if choices[0].isdigit() else choices[0]
-        if self.sitting.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
+        if self.controller.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
             start_task(self, self._computer_moves)
         self._draw()
 
     async def _computer_moves(self) -> None:
-        sitting = self.sitting
-        if sitting.stage is Stage.COMPUTER:
+        controller = self.controller
+        if controller.stage is Stage.COMPUTER:
             pause = asyncio.sleep(self._pace.fast if self._fast else self._pace.normal)
-            action, _ = await asyncio.gather(in_background(sitting.computer_move), pause)
-            sitting.play(action)
+            action, _ = await asyncio.gather(in_background(controller.computer_move), pause)
+            controller.play(action)
         else:
-            while sitting.stage is Stage.PLAY_OUT:
-                sitting.play(await in_background(sitting.computer_move))
+            while controller.stage is Stage.PLAY_OUT:
+                controller.play(await in_background(controller.computer_move))
         self._moved_on()
 
     async def _fetch_hint(self) -> None:
-        self._hint = await in_background(functools.partial(hint_for, self.sitting.view()))
-        keys = self.sitting.live_keys()
+        self._hint = await in_background(functools.partial(hint_for, self.controller.view()))
+        keys = self.controller.live_keys()
         self._cursor = next(key for key in keys if keys[key] == self._hint.moves[0].action)
         self._draw()
 
     def _draw(self) -> None:
-        sitting, painter = self.sitting, self.painter
-        scene, stage, keys = sitting.scene(), sitting.stage, sitting.live_keys()
+        controller, painter = self.controller, self.painter
+        scene, stage, keys = controller.scene(), controller.stage, controller.live_keys()
         finished = stage in (Stage.SHOWDOWN, Stage.OVER)
         self.query_one("#board").display = stage is not Stage.COVER
         self.query_one("#cover").display = stage is Stage.COVER
         self.query_one("#playing").display = not finished
         self.query_one("#finished").display = finished
-        self.query_one(Opponents).draw(scene, sitting.front, sitting.narrator, painter)
-        front = scene.players[sitting.front]
+        self.query_one(Opponents).draw(scene, controller.front, controller.narrator, painter)
+        front = scene.players[controller.front]
         self.query_one(Hand).draw(
-            front, sitting.front, sitting.narrator, painter, keys, self._cursor
+            front, controller.front, controller.narrator, painter, keys, self._cursor
         )
         if finished:
             self._draw_outcome()
@@ -182,34 +184,36 @@ class TableScreen(KeyScreen):
             self._draw_cover()
         else:
             self.query_one(Middle).draw(scene, keys, self._cursor, painter)
-            self.spot("news").draw([sitting.news()])
+            self.spot("news").draw([controller.news()])
             self.spot("prompt").draw([self._prompt()])
         self._draw_hint()
         self._draw_bars(scene)
 
     def _prompt(self) -> Text:
-        sitting = self.sitting
+        controller = self.controller
         if self._refusal:
             return badge(self._refusal, ALARM)
-        if sitting.stage is Stage.PLAY_OUT:
+        if controller.stage is Stage.PLAY_OUT:
             return Text.assemble(("The computers are playing the game out…", MUTED))
-        if sitting.stage is Stage.COMPUTER:
-            name = sitting.narrator.names[sitting.game.to_move]
+        if controller.stage is Stage.COMPUTER:
+            name = controller.narrator.names[controller.game.to_move]
             return Text.assemble((f"{name} is thinking…", MUTED))
-        throwing = len(sitting.cards()) == 4
+        throwing = len(controller.cards()) == 4
         ask = "Throw a card." if throwing else "Your turn."
-        if warning := sitting.warning():
+        if warning := controller.warning():
             return badge(f"{warning} {ask}" if throwing else warning, GOLD)
         return Text.assemble((ask, f"bold {GOLD}"))
 
     def _draw_outcome(self) -> None:
-        sitting, over = self.sitting, self.sitting.stage is Stage.OVER
+        controller, over = self.controller, self.controller.stage is Stage.OVER
         if over:
-            headline = sitting.narrator.winner(sitting.game.to_move)
-            lines = [sitting.narrator.tally(sitting.wins())]
+            headline = controller.narrator.winner(controller.game.to_move)
+            lines = [controller.narrator.tally(controller.wins())]
         else:
-            headline, verdict = sitting.outcome()
-            lines = [Text.assemble((news, MUTED)) for news in [sitting.news()] if news] + [verdict]
+            headline, verdict = controller.outcome()
+            lines = [Text.assemble((news, MUTED)) for news in [controller.news()] if news] + [
+                verdict
+            ]
         self.spot("verdict").draw([Text.assemble((headline, f"bold {GOLD}")), *lines])
         self.spot("continue").display = not over
         self.spot("continue").draw([key_label("Press any key", "", chosen=True)])
@@ -218,7 +222,7 @@ class TableScreen(KeyScreen):
             self.spot(meaning.lower()).draw([key_label(key.upper(), meaning, key == self._cursor)])
 
     def _draw_cover(self) -> None:
-        name = self.sitting.narrator.names[self.sitting.game.to_move]
+        name = self.controller.narrator.names[self.controller.game.to_move]
         self.spot("pass").draw(
             [
                 *self.painter.row([Card()] * 3, room=SMALLEST[0]),
@@ -248,14 +252,16 @@ class TableScreen(KeyScreen):
             self.spot("hint").styles.min_height = self.query_one(Opponents).region.bottom
 
     def _draw_bars(self, scene: Scene) -> None:
-        sitting, (columns, rows) = self.sitting, self.app.size
-        rules = sitting.game.rules if sitting.game.rules in PRESETS.values() else "house rules"
+        controller, (columns, rows) = self.controller, self.app.size
+        rules = (
+            controller.game.rules if controller.game.rules in PRESETS.values() else "house rules"
+        )
         about = f" · {rules} · hand {scene.hand}"
         self.spot("title").draw([Text.assemble((" Thirty-One", f"bold {GOLD}"), about)])
-        wins = sitting.wins()
-        self.spot("tally").draw([sitting.narrator.tally(wins) if any(wins) else ""])
+        wins = controller.wins()
+        self.spot("tally").draw([controller.narrator.tally(wins) if any(wins) else ""])
         self.spot("pace").draw([key_label("F", "Slower" if self._fast else "Faster")])
-        problem = printable(sitting.save_file.problem)
+        problem = printable(controller.save_file.problem)
         self.spot("saving").draw([Text.assemble((problem, f"bold {ALARM}")) if problem else ""])
         self.query_one(".top").display = rows > SMALLEST[1]
         self.spot("cramped").display = columns < SMALLEST[0] or rows < SMALLEST[1]

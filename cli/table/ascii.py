@@ -4,7 +4,7 @@ import unicodedata
 
 from rich.cells import cell_len
 
-from ...env.cards import SUIT_LETTERS, SUITS
+from ...env.core.cards import SUIT_LETTERS, SUITS
 
 _STAND_INS = {
     **dict(zip(SUITS, SUIT_LETTERS, strict=True)),

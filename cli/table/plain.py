@@ -6,14 +6,14 @@ import textwrap
 from collections.abc import Iterator
 
 from ...env import SHOW, card_name, card_names
-from ...env.text import lives_text
+from ...env.render.text import lives_text
 from ..output import ascii_only, printable
 from .ascii import to_ascii
+from .controller import RefusedKeyError, Stage, TableController
 from .help import help_sections
 from .hints import hint_for, move_lines
 from .report import review_lines, review_with_progress
 from .scene import KEEP, Scene
-from .sitting import RefusedKeyError, Sitting, Stage
 from .wording import rules_text
 
 # The alternate screen keeps no scrollback. Wiping the scrollback too covers terminals without one.
@@ -31,69 +31,69 @@ def say(text: str = "", end: str = "\n") -> None:
     print(to_ascii(text) if ascii_only() else text, end=end, flush=True)
 
 
-def play_plain(sitting: Sitting) -> None:
+def play_plain(controller: TableController) -> None:
     """Play until the people quit or the input ends."""
     with contextlib.suppress(_QuitError):
-        _PlainTable(sitting).run()
+        _PlainTable(controller).run()
 
 
 class _PlainTable:
-    def __init__(self, sitting: Sitting) -> None:
-        self.sitting, self.narrator = sitting, sitting.narrator
+    def __init__(self, controller: TableController) -> None:
+        self.controller, self.narrator = controller, controller.narrator
         self._hand_announced = 0
         self._problem_told = ""
 
     def run(self) -> None:
-        sitting = self.sitting
-        titles = (self.narrator.title(seat) for seat in range(sitting.game.num_players))
+        controller = self.controller
+        titles = (self.narrator.title(seat) for seat in range(controller.game.num_players))
         say(f"Thirty-One: {', '.join(titles)}. Type ? for help.")
-        say(rules_text(sitting.game.rules))
+        say(rules_text(controller.game.rules))
         while True:
             self._tell_save_problem()
-            if sitting.stage is Stage.OVER:
+            if controller.stage is Stage.OVER:
                 self._game_over()
-            elif sitting.stage is Stage.PLAY_OUT:
-                sitting.play(sitting.computer_move())
-            elif sitting.scene().hand != self._hand_announced:
+            elif controller.stage is Stage.PLAY_OUT:
+                controller.play(controller.computer_move())
+            elif controller.scene().hand != self._hand_announced:
                 self._announce_hand()
-            elif sitting.stage is Stage.SHOWDOWN:
+            elif controller.stage is Stage.SHOWDOWN:
                 self._showdown()
             else:
                 self._turn()
 
     def _announce_hand(self) -> None:
-        scene = self.sitting.scene()
+        scene = self.controller.scene()
         self._hand_announced = scene.hand
         dealer = next(seat for seat, player in enumerate(scene.players) if player.dealer)
         say(f"\nHand {scene.hand}. {self.narrator.names[dealer]} dealt.")
-        if self.sitting.stage is not Stage.SHOWDOWN:
+        if self.controller.stage is not Stage.SHOWDOWN:
             say(self._lives(scene))
-        if news := self.sitting.news():  # A resumed hand.
+        if news := self.controller.news():  # A resumed hand.
             say(news)
 
     def _turn(self) -> None:
         """One seat's turn, which is then told to the whole table."""
-        sitting = self.sitting
-        turn = sitting.game.to_move, sitting.game.hands_played
-        with self._behind_cover() if sitting.stage is Stage.COVER else contextlib.nullcontext():
-            while (sitting.game.to_move, sitting.game.hands_played) == turn:
-                if sitting.stage is Stage.COMPUTER:
-                    sitting.play(sitting.computer_move())
+        controller = self.controller
+        turn = controller.game.to_move, controller.game.hands_played
+        with self._behind_cover() if controller.stage is Stage.COVER else contextlib.nullcontext():
+            while (controller.game.to_move, controller.game.hands_played) == turn:
+                if controller.stage is Stage.COMPUTER:
+                    controller.play(controller.computer_move())
                 else:
                     self._decide()
-                if sitting.game.over:
+                if controller.game.over:
                     break
-        say(sitting.last_turn())
+        say(controller.last_turn())
 
     @contextlib.contextmanager
     def _behind_cover(self) -> Iterator[None]:
-        name = self.narrator.names[self.sitting.game.to_move]
+        name = self.narrator.names[self.controller.game.to_move]
         while self._ask(f"Pass the keyboard to {name}, who presses Enter:") == "?":
             self._help()
-        self.sitting.lift_cover()
+        self.controller.lift_cover()
         try:
-            say(f"{PRIVATE_ON}{name}'s turn. {self._lives(self.sitting.scene())}")
-            say(self.sitting.news())
+            say(f"{PRIVATE_ON}{name}'s turn. {self._lives(self.controller.scene())}")
+            say(self.controller.news())
             yield
         finally:
             say(PRIVATE_OFF, end="")
@@ -105,34 +105,38 @@ class _PlainTable:
             if key == "?":
                 self._help()
             elif key == "h":
-                hint = hint_for(self.sitting.view())
+                hint = hint_for(self.controller.view())
                 say("\n".join(f"  {line.rstrip()}" for line in move_lines(hint.moves)))
                 say(f"Hint: {hint.reason}")
             else:
                 try:
-                    return self.sitting.press(key)
+                    return self.controller.press(key)
                 except RefusedKeyError as refusal:
                     say(str(refusal))
 
     def _describe_position(self) -> str:
         """Say what the mover sees, and return the question to ask."""
-        scene, keys, hand = self.sitting.scene(), self.sitting.live_keys(), self.sitting.cards()
-        total = scene.players[self.sitting.game.to_move].total
+        scene, keys, hand = (
+            self.controller.scene(),
+            self.controller.live_keys(),
+            self.controller.cards(),
+        )
+        total = scene.players[self.controller.game.to_move].total
         names = [card_name(card.number) for card in hand if card.number is not None]
         if "d" not in keys:
             got = "took {}, and must keep it" if hand[-1].mark == KEEP else "drew {}"
             say(f"You {got.format(names[-1])}. Your best three make {total}.")
             return f"Throw {', '.join(f'[{key}] {names[int(key) - 1]}' for key in keys)}:"
-        if warning := self.sitting.warning():
+        if warning := self.controller.warning():
             say(warning)
-        pile = card_names(self.sitting.view().pile[-1:])
+        pile = card_names(self.controller.view().pile[-1:])
         say(f"Your cards: {' '.join(names)}, {total}. Pile: {pile}. Stock: {scene.stock_size}.")
         labels = {"d": "show hands" if keys["d"] == SHOW else "draw", "p": f"take {pile}"}
         choices = [f"[{key}] {labels.get(key, 'knock')}" for key in keys]
         return f"{', '.join(choices)}, [h] hint, [q] quit:"
 
     def _showdown(self) -> None:
-        scene, (headline, verdict) = self.sitting.scene(), self.sitting.outcome()
+        scene, (headline, verdict) = self.controller.scene(), self.controller.outcome()
         say(f"\n{headline}")
         width = max(map(len, self.narrator.names))
         for name, player in zip(self.narrator.names, scene.players, strict=True):
@@ -142,18 +146,18 @@ class _PlainTable:
                 paid = f"paid {player.paid}, now {left}" if player.paid else left
                 say(f"  {name:<{width}}  {cards:<11}  {player.total:<14}  {paid}")
         say(verdict)
-        self.sitting.leave_showdown()
-        if self.sitting.stage is Stage.PLAY_OUT:
+        self.controller.leave_showdown()
+        if self.controller.stage is Stage.PLAY_OUT:
             say("\nThe computers play the game out.")
 
     def _game_over(self) -> None:
-        say(f"\n{self.narrator.winner(self.sitting.game.to_move)}")
-        say(self.narrator.tally(self.sitting.wins()))
+        say(f"\n{self.narrator.winner(self.controller.game.to_move)}")
+        say(self.narrator.tally(self.controller.wins()))
         while (key := self._ask("[n] rematch, [r] review, or any other key to leave:")) == "r":
-            say("\n".join(review_lines(review_with_progress(self.sitting.record))))
+            say("\n".join(review_lines(review_with_progress(self.controller.record))))
         if key != "n":
             raise _QuitError
-        self.sitting.rematch()
+        self.controller.rematch()
         self._hand_announced = 0
 
     def _lives(self, scene: Scene) -> str:
@@ -169,7 +173,7 @@ class _PlainTable:
                 say(textwrap.fill(point, 79, initial_indent="- ", subsequent_indent="  "))
 
     def _tell_save_problem(self) -> None:
-        problem = self.sitting.save_file.problem
+        problem = self.controller.save_file.problem
         if problem and not self._problem_told:
             say(printable(problem))
         self._problem_told = problem

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
-from ...env.files import read_json, write_atomic
 from ...env.record import Record, load_record, save_record
+from ...env.support.files import read_json, write_atomic
 
 _REMEMBERED = 20
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...env import TAKE, THROW, Move, Rules, action_name, card_value, score
-from ...env.cards import SUIT_NAMES
+from ...env.core.cards import SUIT_NAMES
 from ...env.record import Record
 
 NEW, KEEP = "New", "Keep"

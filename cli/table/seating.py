@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from ...agents import DESCRIPTIONS, checked_action, load_agent
 from ...agents.base import for_game
 from ...env import Game, View, score
-from ...env.chance import key_from
-from ...env.checks import shown, whole_number
+from ...env.core.chance import key_from
+from ...env.core.state import MAX_PLAYERS
 from ...env.record import Record, Seat, check_seats
-from ...env.state import MAX_PLAYERS
+from ...env.support.checks import shown, whole_number
 from .wording import YOU, counted
 
 DEFAULT_OPPONENT = "net"

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from ...env import HandResult, Move, Rules, card_name
+from ...env.core.state import TURN_LIMIT
 from ...env.record import Seat
-from ...env.state import TURN_LIMIT
-from ...env.text import lives_text
+from ...env.render.text import lives_text
 from ..output import printable
 
 YOU = "You"

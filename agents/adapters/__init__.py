@@ -1,0 +1,1 @@
+"""Seating the user's own code and models."""

@@ -1,0 +1,1 @@
+"""The four levels and the random player. Their play is frozen."""

@@ -1,0 +1,1 @@
+"""Ranges of hidden hands, playouts on them, and the coach."""

@@ -1,0 +1,49 @@
+"""The table as it looked before each public move of a hand, without anybody's hidden cards."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...env.core.cards import MOVE_KINDS, THROW
+from ...env.core.engine import deal, start, step
+from ...env.core.state import STATE, States
+from ...env.rules import Rules
+from ...env.support.jit import compiled, int64
+from ...env.view import Move
+
+
+@compiled
+def _replay(
+    states: States, lives: bytes, triple: int, dealer: int, upcard: int, actions: np.ndarray
+) -> None:
+    for seat in range(len(lives)):
+        states[0].table.lives[seat] = lives[seat]
+    start(states[0], len(lives), triple, dealer, int64(0))
+    for place in range(52):
+        states[0].deck[place] = upcard  # Stands in for every card that nobody saw.
+    deal(states[0])
+    for index, action in enumerate(actions):
+        states[index + 1] = states[index]
+        state = states[index + 1]
+        if action >= THROW:
+            state.hands[state.table.to_move] = 1 << action - THROW
+        step(state, action)
+
+
+def action_of(move: Move) -> int:
+    return (
+        THROW + move.card
+        if move.card is not None and move.kind == "throw"
+        else MOVE_KINDS.index(move.kind)
+    )
+
+
+def public_states(
+    lives: Sequence[int], dealer: int, rules: Rules, upcard: int, moves: Sequence[Move]
+) -> np.ndarray:
+    """One state before each move, and one after the last. The moves must be possible ones."""
+    states = np.zeros(len(moves) + 1, dtype=STATE)
+    actions = np.array([action_of(move) for move in moves], dtype=np.int64)
+    _replay(states, bytes(lives), rules.triple, dealer, upcard, actions)
+    states["hands"], states["deck"] = 0, 0
+    return states

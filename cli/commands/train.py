@@ -1,0 +1,73 @@
+"""`thirtyone train`"""
+
+import dataclasses
+import os
+import shlex
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..output import announce_compiling, notice, printable, progress_bar
+
+
+def train(
+    steps: Annotated[
+        int | None, typer.Option(help="Decisions to learn from; 10,000,000 by default.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="A budget in time instead.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder; a new one under runs/ by default.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(help="A TOML file of settings. Flags override it.")
+    ] = None,
+    init: Annotated[
+        str | None, typer.Option(help="Fine-tune this policy file, run or net.")
+    ] = None,
+    rules: Annotated[
+        str | None, typer.Option(help="Train for one preset or rules file, not a mixture.")
+    ] = None,
+    device: Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N, mps or auto.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(help="Threads for the games and the network; 1 by default.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
+    ] = False,
+) -> None:
+    """Train a network by self-play. Ctrl-C saves and stops."""
+    from ... import training
+    from ...training.runtime.run_folder import RunFolder, latest_run
+
+    announce_compiling()
+    leads = os.environ.get("RANK", "0") == "0"
+    if out is None:
+        new = Path("runs", time.strftime("%Y%m%d-%H%M%S"))
+        out = latest_run(Path("runs")) if resume and leads else new
+    if config:
+        settings = training.Config.load(config)
+    elif resume and (leads or RunFolder(out).holds_run()):  # Other machines hear from rank 0.
+        settings = RunFolder(out).config()
+    else:
+        settings = training.Config()
+    flags = {"init": init, "rules": rules, "device": device, "threads": threads, "seed": seed}
+    flags = {key: value for key, value in flags.items() if value is not None}
+    if steps is not None or minutes is not None:
+        flags |= {"steps": steps, "minutes": minutes}
+    settings = dataclasses.replace(settings, **flags)
+    if not leads:
+        training.train(settings, out, resume)
+        return
+    with progress_bar(f"Training {out}") as report:
+        result = training.train(settings, out, resume, report)
+    folder = shlex.quote(str(out))
+    if not result.finished:
+        notice(f"Stopped and saved after {result.steps:,} decisions. To go on:")
+        notice(f"  thirtyone train --out {folder} --resume")
+        raise typer.Exit(130)
+    print(f"Trained on {result.steps:,} decisions in {result.seconds:.0f} s. Next:")
+    for command in ("thirtyone evaluate", "thirtyone play --vs", "tensorboard --logdir"):
+        print(printable(f"  {command} {folder}"))

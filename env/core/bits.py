@@ -1,0 +1,62 @@
+"""Sets of cards as bit masks, inside compiled code."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from ..support.jit import kernel
+from .cards import RANK_VALUES
+
+ALL_CARDS = (1 << 52) - 1
+ONE_SUIT = (1 << 13) - 1
+ACE, TENS = 1, 0b1111 << 9  # Within one suit.
+EVERY_SUIT = 1 | 1 << 13 | 1 << 26 | 1 << 39
+
+VALUE = np.array(RANK_VALUES * 4, dtype=np.int8)
+SUIT = np.repeat(np.arange(4, dtype=np.int8), 13)
+RANK = np.tile(np.arange(13, dtype=np.int8), 4)
+
+
+@intrinsic
+def _ctpop(context: Any, mask: Any) -> Any:
+    return numba.int64(numba.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _cttz(context: Any, mask: Any) -> Any:
+    def generate(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.cttz(args[0], target.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.int64), generate
+
+
+@kernel
+def count(mask: int) -> int:
+    return _ctpop(mask)  # pyright: ignore
+
+
+@kernel
+def first(mask: int) -> int:
+    """The lowest member of a set that is not empty."""
+    return _cttz(mask)  # pyright: ignore
+
+
+@kernel
+def nth(mask: int, index: int) -> int:
+    for skipped in range(3):  # Without a branch, since most sets are a mover's few actions.
+        mask &= mask - (index > skipped)
+    for _ in range(index - 3):
+        mask &= mask - 1
+    return first(mask)
+
+
+@kernel
+def ranks_in(cards: int, suit: int) -> int:
+    return cards >> 13 * suit & ONE_SUIT
+
+
+@kernel
+def ranks_of(cards: int) -> int:
+    return (cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT

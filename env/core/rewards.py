@@ -1,0 +1,49 @@
+"""The rewards. Each is the change in a seat's standing, so totals are right by construction."""
+
+import numpy as np
+
+from ..support.checks import one_of
+from ..support.jit import inlined, kernel
+from .bits import count
+from .engine import seats_in
+from .state import NOBODY, Table
+from .win_chance import chance_table, lives_index
+
+REWARDS = ("win", "lives", "win_chance")
+WIN, LIVES, WIN_CHANCE = range(3)
+
+_NO_CHANCES = np.zeros((0, 0, 0))
+
+
+def reward_kind(name: str) -> int:
+    return REWARDS.index(one_of(name, "reward", REWARDS))
+
+
+def chances_for(kind: int) -> np.ndarray:
+    """The table that `standing` needs for this reward."""
+    return chance_table() if kind == WIN_CHANCE else _NO_CHANCES
+
+
+@kernel
+def opening(table: Table, seat: int, kind: int, chances: np.ndarray) -> float:
+    """The standing that rewards count from, before the first deal."""
+    return 0.0 if kind == WIN else standing(table, seat, kind, chances, NOBODY)
+
+
+@inlined
+def standing(table: Table, seat: int, kind: int, chances: np.ndarray, offender: int) -> float:
+    """Where a seat stands now. `offender` is the seat that has forfeited, or NOBODY."""
+    if kind == LIVES:
+        return 0.0 if seat == offender else float(table.lives[seat])
+    share = 1 / (table.players - 1)
+    if table.lives[seat] == 0:
+        return -share if kind == WIN else 0.0
+    still_in = count(seats_in(table))
+    if seat == offender:
+        return -1.0 if kind == WIN else 0.0
+    if kind == WIN_CHANCE:
+        now = chances[lives_index(table.lives), table.dealer]
+        return now[seat] if offender == NOBODY else now[seat] + now[offender] / (still_in - 1)
+    if offender == NOBODY:
+        return 1.0 if seat == table.winner else 0.0
+    return (1 + (table.players - still_in) * share) / (still_in - 1)

@@ -1,0 +1,85 @@
+"""The encodings by name: what a seat observes, and what its actions mean."""
+
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+
+from ..core.cards import NUM_ACTIONS
+from ..core.state import FIRST_ROW, NOBODY
+from ..support.checks import one_of, whole_number
+from ..view import View
+from . import cards, compact
+from .layout import Layout
+
+
+@dataclasses.dataclass(frozen=True)
+class Encoding:
+    """Every value of an observation lies between 0 and 1."""
+
+    name: str
+    layout: Layout
+    dtype: type
+    num_actions: int
+    write: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], None]
+    """Compiled: (states, rows, observer or NOBODY for the movers, observations, masks)."""
+    write_one: Callable[[np.ndarray, int, np.ndarray, np.ndarray], None]
+    """The same for an array of one state: (states, seat, float32 observation, mask)."""
+    translate: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+    """Compiled: (states, rows, actions), turning the actions into the engine's in place."""
+
+    def __reduce__(self) -> tuple[Callable[[str], "Encoding"], tuple[str]]:
+        return get_encoding, (self.name,)
+
+    def buffers(self, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Room for that many observations and masks."""
+        observations = np.empty((rows, self.layout.size), dtype=self.dtype)
+        return observations, np.empty((rows, self.num_actions), dtype=np.int8)
+
+    def observe_rows(
+        self, states: np.ndarray, rows: np.ndarray, seat: int = NOBODY
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Fresh float32 observations, and masks, for this package's own arrays of states."""
+        observations, masks = self.buffers(len(rows))
+        self.write(states, rows, seat, observations, masks)
+        return observations.astype(np.float32, copy=False), masks
+
+    def observe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """The observation and the action mask that an environment would give this view's seat."""
+        return self.observe_one(view.states(), view.seat)
+
+    def observe_one(self, states: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
+        observation = np.empty(self.layout.size, np.float32)
+        mask = np.empty(self.num_actions, np.int8)
+        self.write_one(states, seat, observation, mask)
+        return observation, mask
+
+    def action(self, view: View, action: int) -> int:
+        """The `Game` action that one of this encoding's actions stands for, on `view`'s turn."""
+        if not view.legal_actions:
+            raise ValueError(f"it is not seat {view.seat}'s turn")
+        return self.engine_action(view.states(), action)
+
+    def engine_action(self, states: np.ndarray, action: int) -> int:
+        if type(action) is not int or not 0 <= action < self.num_actions:
+            action = whole_number(action, "an action", 0, self.num_actions - 1)
+        if self.num_actions == NUM_ACTIONS:
+            return action
+        actions = np.array([action], dtype=np.int64)
+        self.translate(states, FIRST_ROW, actions)
+        return int(actions[0])
+
+
+ENCODINGS = {
+    name: Encoding(
+        name, module.LAYOUT, dtype, actions, module.observe, module.observe_one, module.translate
+    )
+    for name, module, dtype, actions in [
+        ("cards", cards, np.int8, NUM_ACTIONS),
+        ("compact", compact, np.float32, compact.ACTIONS),
+    ]
+}
+
+
+def get_encoding(name: str) -> Encoding:
+    return ENCODINGS[one_of(name, "encoding", ENCODINGS)]

@@ -1,0 +1,1 @@
+"""One seat's knowledge, as text or as a picture."""

@@ -1,0 +1,1 @@
+"""Stepping games for the environments: restarts, rewards and threads."""

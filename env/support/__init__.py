@@ -1,0 +1,1 @@
+"""Checks, files and the compiler's cache. Nothing here knows what a card is."""

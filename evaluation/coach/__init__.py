@@ -1,0 +1,1 @@
+"""Positions, what each move in them is worth, and why."""

@@ -1,0 +1,82 @@
+"""Rules files and training configs, as people save them."""
+
+import os
+import pickle
+
+import pytest
+
+from thirtyone.env import Rules, load_rules
+from thirtyone.env.support.files import write_atomic
+from thirtyone.training import Config
+
+RULES = "# Chez Zoé\nlives = 2\nthree_of_a_kind = 30.5\n"
+CONFIG = '# Chez Zoé\nsteps = 1e5\nrules = ["county", {lives = 2}]\nplayers = 3\n'
+READERS = pytest.mark.parametrize("read", [load_rules, Config.load])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_encodings_line_ends_and_paths_change_nothing(tmp_path, encoding, newline):
+    path = tmp_path / "mes règles à moi.toml"
+    path.write_text(RULES, encoding, newline=newline)
+    assert load_rules(path) == Rules(2, 30.5)
+    path.write_text(CONFIG, encoding, newline=newline)
+    assert Config.load(path) == Config(steps=100_000, rules=[Rules(), Rules(2)], players=[3])
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "said"),
+    [
+        (load_rules, "lifes = 2", "'lifes'; the nearest valid one is 'lives'"),
+        (load_rules, "lives = 10", "lives must be a whole number from 1 to 9"),
+        (load_rules, 'lives = "3"', "lives must be a whole number from 1 to 9"),
+        (load_rules, "county = 1", "county must be true or false"),
+        (load_rules, "three_of_a_kind = 31", "three_of_a_kind must be 30 or 30.5"),
+        (Config.load, "learnig_rate = 0.1", "nearest valid one is 'learning_rate'"),
+        (Config.load, "learning_rate = nan", "learning_rate must be a number from 0 to 1"),
+        (Config.load, "players = [2, 5]", "players must be a whole number from 2 to 4"),
+        (Config.load, "hidden = [100000]", "hidden must be a whole number from 1 to 4,096"),
+        (Config.load, "hidden = [4096, 4096, 4096]", "weights"),
+        (Config.load, "num_games = 32768\nrollout_steps = 4096", "num_games × rollout_steps"),
+        (Config.load, "version = 2", "newer"),
+    ],
+)
+def test_a_wrong_key_or_value_is_named_with_what_is_allowed(tmp_path, read, text, said):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(ValueError, match=rf"^mine\.toml: .*{said}"):
+        read("mine.toml")
+
+
+@READERS
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"lives = ", "not valid TOML"),
+        (b"a = " + b"[" * 5000, "nested"),
+        (b"a" + b".a" * 20_000 + b" = 1", "nested"),
+        (b"#" * 100_000, "larger than the limit"),
+        (pickle.dumps({}), "pickle"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, read, content, said):
+    (tmp_path / "bad.toml").write_bytes(content)
+    with pytest.raises(ValueError, match=rf"^bad\.toml: .*{said}"):
+        read("bad.toml")
+
+
+def test_a_config_reads_back_as_it_was_written(tmp_path):
+    config = Config(minutes=2, rules=[Rules(7, 30), "three-lives"], init='C:\\a "b" é\x7f')
+    (tmp_path / "config.toml").write_text(config.to_toml(), "utf-8")
+    assert Config.load("config.toml") == config
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    write_atomic("kept", "old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match=r"No space.*kept"):
+        write_atomic("kept", "new")
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("kept", "old")]

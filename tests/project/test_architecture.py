@@ -1,0 +1,73 @@
+import ast
+import shutil
+import tomllib
+
+import numba
+import pytest
+from helpers import ROOT, python
+
+from thirtyone.env.support.jit import fingerprint
+
+LAYERS = ["env", "agents", "evaluation", "training", "cli"]
+UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses"}
+
+
+def imports(layer):
+    """(file, the imported module's full name), with this package's names starting at the layer."""
+    for path in (ROOT / layer).rglob("*.py"):
+        folder = path.relative_to(ROOT).parts[:-1]
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path.name, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.names[0].name != "__version__":
+                base = folder[: len(folder) - node.level + 1] if node.level else ()
+                for alias in node.names:
+                    yield path.name, ".".join(filter(None, [*base, node.module, alias.name]))
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way_and_work_on_any_system(layer):
+    banned = {*LAYERS[LAYERS.index(layer) + 1 :], *UNIX_ONLY, "thirtyone", "pickle"}
+    banned |= set() if layer == "training" else {"torch"}
+    found = list(imports(layer))
+    assert found and not [each for each in found if each[1].split(".")[0] in banned]
+
+
+def test_every_source_folder_is_in_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {path.parent for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+    assert {".".join(("thirtyone", *f.relative_to(ROOT).parts)) for f in folders} <= set(listed)
+    assert all((ROOT / layer / "py.typed").exists() for layer in LAYERS)
+
+
+def test_a_change_to_the_engine_moves_every_callers_cache(tmp_path):
+    for layer in ("env", "agents"):
+        shutil.copytree(ROOT / layer, tmp_path / layer, ignore=shutil.ignore_patterns("__py*"))
+    with open(tmp_path / "env" / "core" / "bits.py", "a") as file:
+        file.write("# Changed.\n")
+    caller, bystander = "agents/scripted/search_levels.py", "env/support/checks.py"
+    assert fingerprint(tmp_path / caller) != fingerprint(ROOT / caller)
+    assert fingerprint(tmp_path / bystander) == fingerprint(ROOT / bystander)
+
+
+def test_a_new_numba_moves_the_cache(monkeypatch):
+    before = fingerprint.__wrapped__(ROOT / "env" / "game.py")
+    monkeypatch.setattr(numba, "__version__", "99.0")
+    assert fingerprint.__wrapped__(ROOT / "env" / "game.py") != before
+
+
+@pytest.mark.parametrize(
+    "line", ["from .core import cost", "from .core.rule import cost", "from .core import rule"]
+)
+def test_changing_a_rule_in_a_nested_module_recompiles(tmp_path, line):
+    (core := tmp_path / "cards" / "core").mkdir(parents=True)
+    (core / "__init__.py").write_text("from .rule import cost\n")
+    jit = f"from {fingerprint.__module__} import compiled, kernel\n"
+    call = "rule.cost()" if line.endswith("rule") else "cost()"
+    (core.parent / "play.py").write_text(f"{jit}{line}\n@compiled\ndef play(): return {call}\n")
+    code = "from cards.play import play; print(play(), len(play.stats.cache_hits))"
+    printed = []
+    for lives in (1, 1, 2):
+        (core / "rule.py").write_text(f"{jit}@kernel\ndef cost(): return {lives}\n")
+        printed.append(python("-B", "-c", code, env={"THIRTYONE_CACHE": "cache"}).stdout.split())
+    assert printed == [["1", "0"], ["1", "1"], ["2", "0"]]

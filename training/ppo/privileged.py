@@ -1,0 +1,155 @@
+"""What a referee sees and the mover does not. It judges moves, and never chooses one."""
+
+import numpy as np
+
+from ...env.core.bits import ALL_CARDS, SUIT, VALUE, count
+from ...env.core.engine import left_of, pile_top, seats_in
+from ...env.core.outlook import draw_gain, outs_to, outs_to_31, score_with
+from ...env.core.scoring import THIRTY_ONE, half_points, suit_total
+from ...env.core.state import MAX_PLAYERS, State, States
+from ...env.encodings.compact import ACTIONS, slots, suit_order
+from ...env.encodings.layout import Layout
+from ...env.support.jit import bare, compiled, inlined
+
+# In half points.
+_LEADS = np.array([-14, -8, -4, -2, 0, 1, 4, 8, 14], dtype=np.int64)
+_SCORES = np.array([36, 42, 48, 54, 58, THIRTY_ONE], dtype=np.int64)
+_FINE_SCORES = 2 * np.array([12, 15, *range(17, 31)], dtype=np.int64)
+_TAKE_FACTS = 6
+_STANDING = len(_LEADS) + len(_SCORES)
+_OTHERS = MAX_PLAYERS - 1
+
+HAND_FACTS = 5 * _OTHERS
+CARD_FACTS = _STANDING + 5
+SURPRISES = CARD_FACTS + ACTIONS
+"""How a drawn card differs from the stock's mean, and a sampled move from the policy's."""
+
+LAYOUT = Layout()
+_add = LAYOUT.add
+HANDS = _add("hands", HAND_FACTS, "By other player: its score and its four suit totals")
+STRENGTH = _add("strength", (_OTHERS, len(_FINE_SCORES)), "By other player: its score, in steps")
+PROSPECTS = _add("prospects", (_OTHERS, 2), "By other player: its mean gain from a draw; its outs")
+CHASES = _add("chases", (_OTHERS, 2, 4), "By other player: it catches the mover; the reverse")
+FEEDS = _add("feeds", (4, _TAKE_FACTS), "By slot: what it would do for the next player")
+LEAVES = _add("leaves", _TAKE_FACTS, "The same for the pile's top card, which a knock leaves")
+NOW = _add("now", _STANDING, "The mover's score, and its lead over the lowest of the others")
+TAKEN = _add("taken", CARD_FACTS, "The same after a take, and the kind of card")
+DRAWN = _add("drawn", CARD_FACTS, "The same after a draw, averaged over the stock")
+SECRETS = LAYOUT.size
+
+
+@inlined
+def _add_standing(score: int, lowest: int, weight: float, out: np.ndarray, at: int) -> None:
+    for index in range(len(_LEADS)):
+        out[at + index] += weight * (score - lowest >= _LEADS[index])
+    for index in range(len(_SCORES)):
+        out[at + len(_LEADS) + index] += weight * (score >= _SCORES[index])
+
+
+@inlined
+def _add_card(
+    state: State, card: int, order: int, lowest: int, weight: float, out: np.ndarray, at: int
+) -> None:
+    """What `card` would do for the mover's three."""
+    hand, triple = state.hands[state.table.to_move], state.table.triple
+    now = half_points(hand, triple)
+    after = score_with(hand, card, now, triple)
+    _add_standing(after, lowest, weight, out, at)
+    at += _STANDING
+    worth = weight * VALUE[card] / 11
+    out[at] += weight * (after - now) / 12
+    out[at + 1] += worth * (SUIT[card] == order & 3)
+    out[at + 2] += worth * (SUIT[card] == order >> 2 & 3)
+    out[at + 3] += worth
+    out[at + 4] += weight * (VALUE[card] == 11)
+
+
+@inlined
+def _add_chase(hand: int, score: int, target: int, stock: int, out: np.ndarray, at: int) -> None:
+    """The chances that a hand reaches `target`, and passes it, if it draws once."""
+    for beyond in range(2):
+        there = score >= target + beyond
+        outs = outs_to(hand, stock, (target + beyond + 1) >> 1)
+        out[at + beyond] = there
+        out[at + 2 + beyond] = 1 if there else outs / max(count(stock), 1)
+
+
+@inlined
+def _add_take(hand: int, card: int, target: int, triple: int, out: np.ndarray, at: int) -> None:
+    """What `card` would do for another player."""
+    now = half_points(hand, triple)
+    after = score_with(hand, card, now, triple)
+    out[at], out[at + 1], out[at + 2] = (after - now) / 12, after > now, after >= now + 8
+    out[at + 3], out[at + 4], out[at + 5] = after >= target, after > target, after == THIRTY_ONE
+
+
+@inlined
+def _best_three(cards: int, triple: int) -> int:
+    best, rest = 0, cards
+    while rest:
+        kept = cards ^ rest & -rest
+        best = max(best, half_points(kept, triple) << 52 | kept)
+        rest &= rest - 1
+    return best & ALL_CARDS
+
+
+@inlined
+def _others(state: State, own: int, order: int, out: np.ndarray) -> int:
+    """Describe the other hands beside the mover's `own` three, and return their lowest score."""
+    table, lowest, hands = state.table, THIRTY_ONE, state.hands
+    seat, own_score = table.to_move, half_points(own, table.triple)
+    stock = ALL_CARDS & ~table.piled
+    for holder in range(table.players):
+        stock &= ~hands[holder]
+    for other in range(count(seats_in(table)) - 1):
+        seat = left_of(table, seat)
+        hand = hands[seat]
+        score = half_points(hand, table.triple)
+        lowest = min(lowest, score)
+        out[HANDS + 5 * other] = (score - 44) / 12
+        for place in range(4):
+            out[HANDS + 5 * other + 1 + place] = suit_total(hand, order >> 2 * place & 3) / 21
+        for index in range(len(_FINE_SCORES)):
+            out[STRENGTH + len(_FINE_SCORES) * other + index] = score >= _FINE_SCORES[index]
+        out[PROSPECTS + 2 * other] = draw_gain(hand, stock, table.triple) / 8
+        out[PROSPECTS + 2 * other + 1] = outs_to_31(hand, stock) / 4
+        _add_chase(hand, score, own_score, stock, out, CHASES + 8 * other)
+        _add_chase(own, own_score, score, stock, out, CHASES + 8 * other + 4)
+    return lowest
+
+
+@compiled
+def observe(states: States, secrets: np.ndarray, surprises: np.ndarray) -> None:
+    """Fill in `LAYOUT`, and how the stock's top card differs from the stock's mean.
+
+    Whatever has happened so far, a surprise averages zero. So does any weighted sum of its parts.
+    """
+    for row in range(len(states)):
+        state, out, surprise = states[row], bare(secrets[row]), bare(surprises[row])
+        for index in range(SECRETS):
+            out[index] = 0
+        for index in range(CARD_FACTS):
+            surprise[index] = 0
+        table = state.table
+        hand, triple = state.hands[table.to_move], table.triple
+        order = suit_order(table, table.to_move, hand)
+        own = _best_three(hand, triple) if table.throwing else hand
+        score, lowest = half_points(own, triple), _others(state, own, order, out)
+        _add_standing(score, lowest, 1.0, out, NOW)
+        theirs = state.hands[left_of(table, table.to_move)]
+        if table.throwing:
+            cards = slots(hand, order)
+            for slot in range(4):
+                card = cards >> 8 * slot & 63
+                kept = half_points(hand ^ 1 << card, triple)
+                _add_take(theirs, card, kept, triple, out, FEEDS + _TAKE_FACTS * slot)
+            continue
+        _add_take(theirs, pile_top(table), score, triple, out, LEAVES)
+        _add_card(state, pile_top(table), order, lowest, 1.0, out, TAKEN)
+        top = 52 - table.stock_size
+        for position in range(top, 52):
+            _add_card(state, state.deck[position], order, lowest, 1 / table.stock_size, out, DRAWN)
+        if table.stock_size:
+            _add_card(state, state.deck[top], order, lowest, 1.0, surprise, 0)
+            for index in range(CARD_FACTS):
+                surprise[index] -= out[DRAWN + index]

@@ -1,0 +1,116 @@
+"""What the network is trained towards, worked out in compiled code from a rollout.
+
+Figures for several players go by place: the mover, then the others who are in, in order of play.
+"""
+
+import math
+
+import numpy as np
+
+from ...env.core.bits import count
+from ...env.core.cards import DRAW
+from ...env.core.engine import left_of, seats_in
+from ...env.core.state import MAX_PLAYERS, NOBODY, States, Table
+from ...env.core.win_chance import PLACE_VALUE, lives_index
+from ...env.support.jit import compiled, kernel
+from .privileged import CARD_FACTS, SURPRISES
+
+
+@compiled
+def seating(states: States, alone: np.ndarray, out: np.ndarray) -> None:
+    """The learner's seats by place, and NOBODY for the rest. Where it is `alone`, it has one."""
+    for row in range(len(states)):
+        table = states[row].table
+        seat, seated = table.to_move, 1 if alone[row] else count(seats_in(table))
+        for place in range(MAX_PLAYERS):
+            out[row, place] = seat if place < seated else NOBODY
+            seat = left_of(table, seat)
+
+
+@kernel
+def _stake(table: Table, seat: int, chances: np.ndarray) -> float:
+    index, dealer = lives_index(table.lives), left_of(table, table.dealer)
+    spared, others = 0.0, 0
+    for payer in range(table.players):
+        if table.lives[payer] and payer != seat:
+            spared, others = spared + chances[index - PLACE_VALUE[payer], dealer, seat], others + 1
+    return max(spared / others - chances[index - PLACE_VALUE[seat], dealer, seat], 1e-4)
+
+
+@compiled
+def stakes(states: States, seats: np.ndarray, chances: np.ndarray, out: np.ndarray) -> None:
+    """Each seat's winning chance if another pays for this hand, less that if it pays."""
+    for row in range(len(states)):
+        for place in range(MAX_PLAYERS):
+            if seats[row, place] != NOBODY:
+                out[row, place] = _stake(states[row].table, seats[row, place], chances)
+
+
+@compiled
+def luck(
+    logits: np.ndarray,
+    masks: np.ndarray,
+    actions: np.ndarray,
+    worths: np.ndarray,
+    surprises: np.ndarray,
+    gains: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Complete `surprises` with the moves that were sampled, and price them for each place.
+
+    `gains` gets what the critic expects each move to bring the mover, above the policy's mean.
+    """
+    moves = masks.shape[1]
+    for row in range(len(actions)):
+        surprise, top, total, mean = surprises[row], -math.inf, 0.0, 0.0
+        if actions[row] != DRAW:
+            for index in range(CARD_FACTS):
+                surprise[index] = 0
+        for move in range(moves):
+            top = max(top, logits[row, move]) if masks[row, move] else top
+        for move in range(moves):
+            odds = math.exp(logits[row, move] - top) if masks[row, move] else 0.0
+            surprise[CARD_FACTS + move], total = odds, total + odds
+            mean += odds * worths[row, 0, CARD_FACTS + move]
+        for move in range(moves):
+            at = CARD_FACTS + move
+            surprise[at] = (move == actions[row]) - surprise[at] / total
+            gains[row, move] = worths[row, 0, at] - mean / total
+        for place in range(MAX_PLAYERS):
+            priced = np.float32(0)
+            for index in range(SURPRISES):
+                priced += worths[row, place, index] * surprise[index]
+            out[row, place] = priced
+
+
+@compiled
+def results(
+    seats: np.ndarray,
+    values: np.ndarray,
+    luck: np.ndarray,
+    rewards: np.ndarray,
+    scales: np.ndarray,
+    done: np.ndarray,
+    gae_lambda: float,
+    ahead: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """[step, game, place]: the λ-return that follows each step, without the luck of later steps.
+
+    λ applies at a seat's own decisions. `ahead` is [game, seat], and comes full of NaN, which
+    stays in a result until the hand's end or such a decision follows it.
+    """
+    for step in range(len(seats) - 1, -1, -1):
+        for game in range(seats.shape[1]):
+            for place in range(MAX_PLAYERS):
+                seat, value = seats[step, game, place], values[step, game, place]
+                if seat == NOBODY:
+                    out[step, game, place] = np.nan
+                    continue
+                if done[step, game]:
+                    ahead[game, seat] = rewards[step, game, seat] / scales[step, game, place]
+                out[step, game, place] = ahead[game, seat]
+                ahead[game, seat] -= luck[step, game, place]
+                if place == 0:
+                    error = ahead[game, seat] - value
+                    ahead[game, seat] = value + (0 if np.isnan(error) else gae_lambda * error)

@@ -1,0 +1,135 @@
+"""Playing a batch of single hands, and keeping what the learner saw and did."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from ...agents.policy import choose
+from ...env.core.state import MAX_PLAYERS, NOBODY
+from ...env.core.win_chance import chance_table
+from ...env.stepping import loops
+from ...env.stepping.arena import Arena
+from ...env.stepping.threads import ThreadPool
+from ..config import Config
+from ..runtime.cuda_graph import Replayed
+from . import privileged as referee
+from . import returns as targets
+from .network import ENCODING, Network
+from .opponents import Opponents
+
+_USUAL_STAKE = 0.3
+
+
+class Rollout:
+    """Its arrays are [step, game], and are filled anew by each `collect`."""
+
+    def __init__(self, config: Config, network: Network, opponents: Opponents) -> None:
+        self.config, self.opponents = config, opponents
+        games, device = config.num_games, network.layers[0].weight.device
+        self.arena = Arena(
+            games,
+            config.players,
+            config.rules,
+            ENCODING.name,
+            reward="win_chance",
+            illegal="forfeit",
+            episode="hand",
+            random_lives=True,
+        )
+        self._network = Replayed(network, device)
+        self._pool = ThreadPool(games, config.threads)
+
+        def floats(*shape: int) -> np.ndarray:
+            pinned = device.type == "cuda"  # The GPU reads such memory several times faster.
+            return torch.zeros(shape, dtype=torch.float32, pin_memory=pinned).numpy()
+
+        shape = config.rollout_steps, games
+        self.observations = floats(*shape, ENCODING.layout.size)
+        self.secrets = floats(*shape, referee.SECRETS)
+        self.surprises = floats(*shape, referee.SURPRISES)
+        self.masks = np.empty((*shape, ENCODING.num_actions), dtype=np.int8)
+        self.logits, self.gains = floats(2, *self.masks.shape)
+        self.actions = np.empty(shape, dtype=np.int64)
+        self.seats = np.empty((*shape, MAX_PLAYERS), dtype=np.int8)
+        self.values, self.luck, self.results = floats(3, *self.seats.shape)
+        self.stakes = np.full(self.seats.shape, _USUAL_STAKE, dtype=np.float32)
+        self.rewards = np.empty((*shape, max(config.players)), dtype=np.float32)
+        self.done = np.empty(shape, dtype=np.bool_)
+        self._worths = floats(games, MAX_PLAYERS, referee.SURPRISES)
+        self.steps = 0
+
+    @torch.no_grad()  # Inference mode would spoil later CUDA graphs.
+    def collect(self, steps: int, rng: np.random.Generator, stop: Callable[[], bool]) -> None:
+        """Play `steps` decisions in every game, from new deals, so that no game need be saved."""
+        arena, games = self.arena, self.config.num_games
+        self.steps, self._seated = steps, self.opponents.draw(games, rng)
+        self._alone = np.zeros(games, dtype=np.bool_)
+        for _, theirs in self._seated:
+            self._alone[theirs] = True
+        self._keys = rng.integers(2**62, size=(steps + 1, games))
+        arena.seed(int(rng.integers(2**62)))
+        arena.done[:] = True
+        self._pool.share_out(self._open)
+        for step in range(steps):
+            if stop():
+                return
+            self._judge(step)
+            self._pool.share_out(functools.partial(self._play, step))
+        ahead = np.full((games, MAX_PLAYERS), np.nan, dtype=np.float32)
+        played = self.seats[:steps], self.values, self.luck, self.rewards, self.stakes, self.done
+        targets.results(*played, self.config.gae_lambda, ahead, self.results)
+
+    def _open(self, part: slice) -> None:
+        self._advance(0, part, self._keys[-1])
+        self.done[:, part] = False
+        self._observe(0, part)
+
+    def _observe(self, step: int, part: slice) -> None:
+        states, rows, at = self.arena.states, self.arena.rows[part], (step, part)
+        ENCODING.write(states, rows, NOBODY, self.observations[at], self.masks[at])
+        targets.seating(states[part], self._alone[part], self.seats[at])
+        referee.observe(states[part], self.secrets[at], self.surprises[at])
+        if self.config.even_stakes:
+            targets.stakes(states[part], self.seats[at], chance_table(), self.stakes[at])
+
+    def _judge(self, step: int) -> None:
+        seen = self.observations[step], self.secrets[step]
+        outputs = self._network(*map(torch.from_numpy, seen))
+        torch.from_numpy(self.logits[step]).copy_(outputs.logits)
+        torch.from_numpy(self.values[step]).copy_(outputs.values)
+        torch.from_numpy(self._worths).copy_(outputs.worths)
+
+    def _play(self, step: int, part: slice) -> None:
+        arena, rows, at = self.arena, self.arena.rows[part], (step, part)
+        options, actions = (self.logits[at], self.masks[at]), self.actions[at]
+        choose(*options, 1.0, self._keys[at], actions)
+        targets.luck(
+            *options, actions, self._worths[part], self.surprises[at], self.gains[at], self.luck[at]
+        )
+        chosen = actions.copy()
+        ENCODING.translate(arena.states, rows, chosen)
+        arena.play(rows, chosen)
+        self._advance(step, part, self._keys[step])
+        if step + 1 < self.steps:
+            self._observe(step + 1, part)
+
+    def _advance(self, step: int, part: slice, keys: np.ndarray) -> None:
+        """Note the hands that ended, deal again, and play on until the learner is to move."""
+        arena, moved, rounds = self.arena, True, 0
+        while moved:
+            ended = part.start + np.flatnonzero(arena.done[part])
+            # A new hand can end before the learner has moved in it; that one does not count.
+            counted = ended[~self.done[step, ended]]
+            self.rewards[step, counted], self.done[step, counted] = arena.rewards[counted], True
+            arena.rewards[ended], arena.done[ended] = 0, False
+            arena.begin(ended)
+            moved, rounds = False, rounds + 1
+            for agent, theirs in self._seated:
+                games = theirs[slice(*theirs.searchsorted((part.start, part.stop)))]
+                movers = np.empty_like(games)
+                loops.movers(arena.states, games, movers)
+                if len(rows := games[movers != 0]):
+                    arena.play(rows, agent.act_rows(arena.states, rows, keys[rows] + rounds))
+                    moved = True

@@ -1,0 +1,1 @@
+"""The plumbing of a run: its folder, ranks, signals, devices and log."""

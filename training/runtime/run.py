@@ -1,0 +1,152 @@
+"""A training run: a learner, and the folder that keeps it safe."""
+
+import contextlib
+import dataclasses
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from ...agents import Policy, PolicyAgent, load_agent
+from ...env.core.chance import key_from
+from ...env.support.checks import shown
+from ...env.support.files import PathLike, naming
+from ...evaluation import evaluate
+from ..config import Config
+from ..ppo.learner import DivergedError, Learner
+from ..ppo.network import Network, critic_widths, hidden_widths
+from ..ppo.opponents import PAST, SELF
+from .board import Board
+from .hardware import choose_device
+from .process import catching_stops, using_threads
+from .ranks import joined
+from .run_folder import Checkpoint, RunFolder
+
+Progress = Callable[[float, float, str], None]
+
+
+class TrainResult(NamedTuple):
+    policy: Path
+    steps: int
+    seconds: float
+    """Spent playing and updating, over all the run's starts."""
+    finished: bool
+    """False if Ctrl-C or SIGTERM stopped it first."""
+
+
+def train(
+    config: Config | None, out: PathLike, resume: bool = False, progress: Progress | None = None
+) -> TrainResult:
+    if config is not None and not isinstance(config, Config):
+        raise ValueError(f"train needs a Config, not {shown(config)}")
+    folder = RunFolder(out)
+    config = config or (folder.config() if resume else Config())
+    device = choose_device(config.device)
+    with catching_stops() as stops, using_threads(config.threads), joined(device) as ranks:
+        with contextlib.ExitStack() as held:
+            with ranks.failing_together():
+                opened = _open(folder, config, resume, held) if ranks.leads else None
+            config, policy, saved = ranks.from_leader(opened)
+            learner = Learner(
+                config, Network.from_policy(policy, critic=config.critic_in_use), device, ranks
+            )
+            if saved:
+                with naming(folder.checkpoint):
+                    learner.restore(saved)
+            _Run(learner, folder, lambda: bool(stops), progress).go()
+        return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
+
+
+def _open(
+    folder: RunFolder, config: Config, resume: bool, held: contextlib.ExitStack
+) -> tuple[Config, Policy, Checkpoint | None]:
+    """Lock the folder. Everything that can be checked is checked before anything is written."""
+    opponents = {name for stage in config.stages() for name in stage.config.opponents}
+    for name in {*opponents, *config.eval_against} - {SELF, PAST}:
+        load_agent(name)
+    if resume:
+        stored = folder.config()
+        held.enter_context(folder.locked())
+        config = stored.resumed_as(config)
+        opened = config, Policy.load(folder.policy), folder.load()
+        folder.save_config(config)
+        return opened
+    seed = key_from(config.seed, "weights")
+    if config.init is None:
+        network = Network(config.hidden, seed, config.critic_in_use)
+    else:
+        start = load_agent(config.init)
+        if not isinstance(start, PolicyAgent):
+            raise ValueError(f"init must be net, a policy file or a run, not {shown(config.init)}")
+        with naming(config.init):
+            hidden, critic = hidden_widths(start.policy), critic_widths(start.policy)
+            config = dataclasses.replace(config, hidden=hidden, critic=critic or config.critic)
+            network = Network.from_policy(start.policy, seed, config.critic_in_use)
+    # With its critic, because a run that is killed before its first save resumes from this file.
+    first = network.policy(config.temperature)
+    held.enter_context(folder.created(config, first))
+    return config, first, None
+
+
+class _Run:
+    def __init__(
+        self, learner: Learner, folder: RunFolder, stop: Callable[[], bool], report: Progress | None
+    ) -> None:
+        self.learner, self.folder, self.stop, self.report = learner, folder, stop, report
+        self.config, self.ranks = learner.config, learner.ranks
+        self.saved_at = time.monotonic()
+        self.latest_rate = ""
+
+    def go(self) -> None:
+        learner, ranks = self.learner, self.ranks
+        with ranks.failing_together():
+            board = Board(self.folder.path, learner.steps) if ranks.leads else None
+        while learner.progress < 1:
+            before, last_good = learner.steps, learner.checkpoint()
+            try:
+                figures = learner.iterate(self.stop)
+            except DivergedError as error:
+                # The weights that led here may be at fault, so an earlier save is the safer one.
+                raise DivergedError(
+                    f"{error}. The last good policy is {self.folder.policy}"
+                ) from None
+            if figures is None:
+                learner.restore(last_good)
+                break
+            with ranks.failing_together():
+                if board:
+                    self._record(board, before, figures)
+        with ranks.failing_together():
+            if ranks.leads:
+                self._save()
+
+    def _record(self, board: Board, before: int, figures: dict[str, float]) -> None:
+        learner, every = self.learner, self.config.eval_every
+        if learner.steps // every > before // every or learner.progress == 1:
+            figures |= self._win_rates()
+        board.log(learner.steps, figures)
+        if time.monotonic() - self.saved_at >= self.config.save_seconds:
+            self._save()
+        if self.report:
+            speed = figures["speed/decisions_per_second"]
+            note = f"{learner.steps:,} decisions, {speed:,.0f} a second{self.latest_rate}"
+            self.report(learner.progress, 1, note)
+
+    def _win_rates(self) -> dict[str, float]:
+        config, rates = self.config, {}
+        agent, seed = PolicyAgent(self.learner.policy()), key_from(config.seed, "monitor")
+        table = min(config.players), config.eval_games, config.rules[0], seed
+
+        def stop_if_asked(done: float, total: float) -> None:
+            if self.stop():
+                raise InterruptedError
+
+        with contextlib.suppress(InterruptedError):
+            for name in config.eval_against if config.eval_games else ():
+                rate = evaluate(agent, name, *table, workers=1, progress=stop_if_asked).win_rate
+                rates[f"win_rate/{name}"], self.latest_rate = rate, f", {rate:.0%} v {name}"
+        return rates
+
+    def _save(self) -> None:
+        self.folder.save(self.learner.checkpoint(), self.learner.policy())
+        self.saved_at = time.monotonic()

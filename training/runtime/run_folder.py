@@ -1,0 +1,121 @@
+"""A training run's folder: its config, its current policy, and the checkpoint to resume from."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents.policy import POLICY_FILE, Policy
+from ...env.support.files import PARTIAL_SUFFIX, PathLike, naming, write_atomic
+from ...env.support.tensor_file import read_tensors, write_tensors
+from ..config import Config
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "config.toml"
+CHECKPOINT_FILE = "checkpoint.safetensors"
+MAX_CHECKPOINT_BYTES = 2**29
+
+
+class Checkpoint(NamedTuple):
+    header: dict[str, Any]
+    tensors: dict[str, np.ndarray]
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.policy = self.path / POLICY_FILE
+        self.checkpoint = self.path / CHECKPOINT_FILE
+
+    def holds_run(self) -> bool:
+        return (self.path / CONFIG_FILE).exists() and (
+            self.policy.exists() or self.checkpoint.exists()
+        )
+
+    def config(self) -> Config:
+        if not self.holds_run():
+            raise ValueError(f"{self.path} holds no run to resume")
+        return Config.load(self.path / CONFIG_FILE)
+
+    def refuse_if_used(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise ValueError(f"{self.path} is a file; a run needs a folder")
+        if self.holds_run():
+            with self.locked():
+                raise ValueError(
+                    f"{self.path} already holds a run; add --resume to go on with it, "
+                    "or choose another folder"
+                )
+        for name in (CONFIG_FILE, POLICY_FILE, CHECKPOINT_FILE):
+            if (self.path / name).exists():
+                raise ValueError(f"a run would overwrite {self.path / name}; choose another folder")
+
+    @contextlib.contextmanager
+    def created(self, config: Config, policy: Policy) -> Iterator[None]:
+        """Make the run, and hold its lock. A new folder appears whole or not at all."""
+        self.refuse_if_used()
+        fresh = not self.path.exists()
+        if fresh:
+            staging = RunFolder(self.path.with_name(f".run-{secrets.token_hex(4)}{PARTIAL_SUFFIX}"))
+            try:
+                staging.path.mkdir(parents=True)
+                staging._open(config, policy)
+                os.rename(staging.path, self.path)
+            except OSError as error:
+                shutil.rmtree(staging.path, ignore_errors=True)
+                self.refuse_if_used()
+                raise OSError(error.errno, error.strerror, str(self.path)) from None
+        with self.locked():
+            if not fresh:
+                self.refuse_if_used()
+                self._open(config, policy)
+            yield
+
+    def _open(self, config: Config, policy: Policy) -> None:
+        policy.save(self.policy)
+        self.save_config(config)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system releases the lock however the process ends."""
+        import filelock
+
+        lock = filelock.FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise ValueError(f"{self.path} is in use by a run that is still going") from None
+        try:
+            for leftover in self.path.glob(f".*{PARTIAL_SUFFIX}"):
+                if leftover.is_file():
+                    leftover.unlink()
+            yield
+        finally:
+            lock.release()
+
+    def save_config(self, config: Config) -> None:
+        write_atomic(self.path / CONFIG_FILE, config.to_toml())
+
+    def save(self, checkpoint: Checkpoint, policy: Policy) -> None:
+        write_tensors(self.checkpoint, "checkpoint", FORMAT_VERSION, *checkpoint)
+        policy.save(self.policy)
+
+    def load(self) -> Checkpoint | None:
+        """`None` if the run was killed before its first save."""
+        if not self.checkpoint.exists():
+            return None
+        with naming(self.checkpoint):
+            limits = FORMAT_VERSION, MAX_CHECKPOINT_BYTES
+            return Checkpoint(*read_tensors(self.checkpoint, "checkpoint", *limits))
+
+
+def latest_run(parent: Path) -> Path:
+    runs = [path for path in parent.glob("[!.]*") if RunFolder(path).holds_run()]
+    if not runs:
+        raise ValueError(f"there is no run under {parent} to resume; name its folder with --out")
+    return max(runs, key=lambda path: (path / POLICY_FILE).stat().st_mtime_ns)
