@@ -1,6 +1,8 @@
 """What an agent is."""
 
+import contextlib
 import copy
+from collections.abc import Iterator
 from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -55,7 +57,10 @@ class BatchAgent(SeededAgent):
     """False if a move takes so long that big batches gain nothing."""
 
     def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """The movers' actions in `rows` of this package's states, given a random key for each."""
+        """The movers' actions in `rows` of this package's states, given a random key for each.
+
+        A subclass outside this package is shown only `table`, and the mover's entry in `hands`.
+        """
         raise NotImplementedError
 
     def act(self, view: View) -> int:
@@ -79,23 +84,31 @@ def name_of(agent: object) -> str:
     return name if isinstance(name, str) else type(agent).__name__
 
 
-def checked_action(agent: Agent, view: View, name: str | None = None) -> int:
-    """The agent's move. If it raises or plays illegally, the error names it and the position."""
-    name = name or name_of(agent)
+@contextlib.contextmanager
+def blaming(name: str, view: View | None = None) -> Iterator[None]:
+    """Turn whatever an agent's code raises into an error that names it."""
     try:
-        chosen = agent.act(view)
+        yield
     except AgentError:
         raise
     except (Exception, SystemExit) as error:
-        raise AgentError(
-            f"agent {name} raised {type(error).__name__}: {error}, in {view}"
-        ) from error
-    try:
-        if (action := whole_number(chosen, "an action")) in view.legal_actions:
-            return action
-    except ValueError:
-        pass
-    raise AgentError(
+        where = f", in {view}" if view else ""
+        raise AgentError(f"agent {name} raised {type(error).__name__}: {error}{where}") from error
+
+
+def illegal(name: str, chosen: object, view: View) -> AgentError:
+    return AgentError(
         f"agent {name} played {shown(chosen)}, but the legal actions are "
         f"{view.legal_actions}, in {view}"
     )
+
+
+def checked_action(agent: Agent, view: View, name: str | None = None) -> int:
+    """The agent's move. If it raises or plays illegally, the error names it and the position."""
+    name = name or name_of(agent)
+    with blaming(name, view):
+        chosen = agent.act(view)
+    with contextlib.suppress(ValueError):
+        if (action := whole_number(chosen, "an action")) in view.legal_actions:
+            return action
+    raise illegal(name, chosen, view)

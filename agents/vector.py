@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -10,12 +10,11 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..env import DRAW
-from ..env.core.state import States
 from ..env.rules import RulesLike, load_rules
 from ..env.stepping.arena import MAX_GAMES, Arena
 from ..env.support.checks import one_of, whole_number
-from ..env.support.jit import compiled
 from .base import Agent, BatchAgent, name_of
+from .driver import Driver
 from .loading import AgentLike
 from .single_seat import SingleSeatEnv, load_opponents
 
@@ -47,26 +46,6 @@ class LoopedVectorEnv(SyncVectorEnv):
         self.call("set_opponents", load_opponents(opponents))
 
 
-@compiled
-def _waiting_for(
-    seat: int,
-    lineup: int,
-    states: States,
-    lineups: np.ndarray,
-    done: np.ndarray,
-    rows: np.ndarray,
-) -> int:
-    """List the games of one line-up in which `seat` is to move. Ends those that seat 0 has lost."""
-    found = 0
-    for row in range(len(states)):
-        table = states[row].table
-        done[row] |= table.lives[0] == 0
-        if not done[row] and table.to_move == seat and lineups[row] == lineup:
-            rows[found] = row
-            found += 1
-    return found
-
-
 class CompiledVectorEnv(VectorEnv):
     """Seat 0 in many games. One that ends restarts on the next step, which ignores its action."""
 
@@ -88,9 +67,8 @@ class CompiledVectorEnv(VectorEnv):
         self.single_action_space = spaces.Discrete(self.encoding.num_actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        # A game keeps the opponents that it began with, so several line-ups can be in play.
-        self._lineups: dict[int, list[BatchAgent]] = {}
-        self._lineup_of = np.zeros(num_envs, dtype=np.int64)
+        self._driver = Driver(self._arena)
+        self._driver.followed[:] = 0
         self._masks: np.ndarray | None = None
         self.set_opponents(opponents)
 
@@ -105,9 +83,8 @@ class CompiledVectorEnv(VectorEnv):
                     f"{name_of(agent)} cannot run compiled; give make_vec such an opponent "
                     'from the start, or vectorization_mode="sync"'
                 )
-        self._newest = max(self._lineups, default=-1) + 1
-        self._lineups = {key: each for key, each in self._lineups.items() if key in self._lineup_of}
-        self._lineups[self._newest] = cast(list[BatchAgent], seated)
+        self._driver.drop_unseated()
+        self._lineup = [self._driver.add(agent) for agent in seated]
 
     def action_masks(self) -> np.ndarray:
         if self._masks is None:
@@ -153,24 +130,15 @@ class CompiledVectorEnv(VectorEnv):
             if len(restarting):
                 arena.begin(restarting)
                 arena.rewards[restarting], arena.done[restarting] = 0, False
-                self._lineup_of[restarting] = self._newest
-            while self._move_opponents():
-                pass
+                self._driver.seating[restarting, 1 : self._players] = self._lineup
+            self._driver.play_on(self._next_keys)
             restarting = restarting[arena.done[restarting]]
             if not len(restarting):
                 return
 
-    def _move_opponents(self) -> bool:
-        arena, moved = self._arena, False
-        room = np.empty(self.num_envs, dtype=np.int64)
-        for lineup, seated in self._lineups.items():
-            for seat, agent in enumerate(seated, start=1):
-                found = _waiting_for(seat, lineup, arena.states, self._lineup_of, arena.done, room)
-                if found:
-                    rows, moved = room[:found], True
-                    arena.play(rows, agent.act_rows(arena.states, rows, rows + self._key))
-                    self._key += self.num_envs
-        return moved
+    def _next_keys(self, rows: np.ndarray) -> np.ndarray:
+        self._key += self.num_envs
+        return rows + (self._key - self.num_envs)
 
     def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
         arena = self._arena

@@ -20,13 +20,15 @@ from .core.state import (
     STATE,
     State,
     States,
+    Table,
     from_bytes,
+    read_state,
 )
 from .rules import Rules, RulesLike, load_rules
 from .scores import score
 from .support.checks import items, whole_number
 from .support.jit import compiled, kernel
-from .view import HandResult, View
+from .view import HandResult, View, copy_visible
 
 # What an entry point returns when it is not the seat to move.
 _ILLEGAL, _HAND_OVER, _GAME_OVER = -1, -2, -3
@@ -71,10 +73,8 @@ def _step(states: States, action: int) -> int:
 
 
 @compiled
-def _copy_visible(states: States, seat: int, blank: np.ndarray) -> None:
-    blank[0].table = states[0].table
-    if states[0].table.lives[seat]:
-        blank[0].hands[seat] = states[0].hands[seat]
+def _copy_visible(states: States, seat: int, blank: States) -> None:
+    copy_visible(states[0], seat, blank[0])
 
 
 class IllegalActionError(ValueError):
@@ -108,7 +108,9 @@ class Game:
         self._starting_lives = tuple(starting)
         self._results: tuple[HandResult, ...] = ()
         self._unread: tuple[bytes, ...] = ()  # Finished hands not yet turned into results.
-        self._bind(np.zeros(1, dtype=STATE), players)
+        self._players = players
+        self.states = np.zeros(1, dtype=STATE)
+        """The engine's record, for this package's compiled code. Never write to it."""
         first = NOBODY if dealer is None else dealer
         _start(self.states, bytes(starting), self._rules.triple, first, key_from(seed, "deal"))
         self._settle(self._deal())
@@ -120,21 +122,16 @@ class Game:
         """Wrap an array of one engine state, made by this package's compiled code."""
         game = cls.__new__(cls)
         game._rules, game._decks, game._results, game._unread = rules, (), results, ()
-        table = states[0]["table"]
-        game._bind(states, int(table["players"]))
+        table = read_state(states.tobytes()).table
+        game.states, game._players = states, table.players
         paid = np.array([game.lives, *(result.lost for result in results)])
         game._starting_lives = tuple(paid.sum(axis=0).tolist())
-        game._mover = int(table["to_move"]) if table["winner"] == NOBODY else _GAME_OVER
+        game._mover = table.to_move if table.winner == NOBODY else _GAME_OVER
         return game
 
-    def _bind(self, states: np.ndarray, players: int) -> None:
-        self.states = states
-        """The engine's record, for this package's compiled code. Never write to it."""
-        self._players = players
-
     @property
-    def _table(self) -> Any:
-        return self.states[0]["table"]
+    def _table(self) -> Table:
+        return read_state(self.states.tobytes()).table
 
     @property
     def rules(self) -> Rules:
@@ -151,19 +148,19 @@ class Game:
     @property
     def to_move(self) -> int:
         """The seat to move; once the game is over, the winner."""
-        return self._mover if self._mover >= 0 else int(self._table["to_move"])
+        return self._mover if self._mover >= 0 else self._table.to_move
 
     @property
     def winner(self) -> int | None:
-        return int(self._table["winner"]) if self.over else None
+        return self._table.winner if self.over else None
 
     @property
     def dealer(self) -> int:
-        return int(self._table["dealer"])
+        return self._table.dealer
 
     @property
     def lives(self) -> tuple[int, ...]:
-        return tuple(self._table["lives"].tolist()[: self._players])
+        return tuple(self._table.lives[: self._players])
 
     @property
     def starting_lives(self) -> tuple[int, ...]:
@@ -171,8 +168,8 @@ class Game:
 
     @property
     def hands(self) -> tuple[tuple[int, ...], ...]:
-        """Every seat's cards. This is the referee's knowledge: never give it to an agent."""
-        held = zip(self.states[0]["hands"].tolist(), self.lives, strict=False)
+        """Every seat's cards. This is hidden knowledge: never give it to an agent."""
+        held = zip(read_state(self.states.tobytes()).hands[:], self.lives, strict=False)
         return tuple(members(hand) if lives else () for hand, lives in held)
 
     @property
@@ -182,12 +179,12 @@ class Game:
     @property
     def results(self) -> tuple[HandResult, ...]:
         if self._unread:
-            self._results += tuple(self._result(from_bytes(data)[0]) for data in self._unread)
+            self._results += tuple(self._result(read_state(data)) for data in self._unread)
             self._unread = ()
         return self._results
 
     def deck(self, hand: int) -> tuple[int, ...]:
-        """The deck that hand number `hand` is dealt from, counting from 0. Referee's knowledge."""
+        """The deck that hand number `hand` is dealt from, counting from 0. Hidden knowledge."""
         hand = whole_number(hand, "hand", 0, 2**30)
         if hand < len(self._decks):
             return tuple(self._decks[hand])
@@ -250,15 +247,15 @@ class Game:
         self._mover = status
 
     def _result(self, state: State) -> HandResult:
-        table = state["table"]
-        hands = tuple(members(hand) for hand in state["hands"].tolist()[: self._players])
+        table = state.table
+        hands = tuple(members(hand) for hand in state.hands[: self._players])
         return HandResult(
             hands=hands,
             scores=tuple(score(hand, self._rules) for hand in hands),
-            lost=tuple(table["lost"].tolist()[: self._players]),
-            knocker=None if table["knocker"] == NOBODY else int(table["knocker"]),
-            dealer=int(table["dealt_by"]),
-            ending=ENDINGS[table["ending"]],
+            lost=tuple(table.lost[: self._players]),
+            knocker=None if table.knocker == NOBODY else table.knocker,
+            dealer=table.dealt_by,
+            ending=ENDINGS[table.ending],
         )
 
 

@@ -10,9 +10,9 @@ from .core.cards import KNOCK, MOVE_KINDS, TAKE, card_names, members
 from .core.chance import key_from
 from .core.engine import legal
 from .core.sampling import deal_unseen
-from .core.state import NO_CARD, NOBODY, States, from_bytes
+from .core.state import NO_CARD, NOBODY, State, States, Table, from_bytes, read_state
 from .rules import Rules
-from .support.jit import compiled
+from .support.jit import compiled, kernel
 
 if TYPE_CHECKING:
     from .game import Game
@@ -35,6 +35,14 @@ class HandResult(NamedTuple):
     knocker: int | None
     dealer: int
     ending: str
+
+
+@kernel
+def copy_visible(state: State, seat: int, blank: State) -> None:
+    """All that any agent is ever handed."""
+    blank.table = state.table
+    if state.table.lives[seat]:
+        blank.hands[seat] = state.hands[seat]
 
 
 @compiled
@@ -77,55 +85,53 @@ class View:
         return from_bytes(self._data)
 
     @property
-    def _table(self) -> Any:
-        return self.states()[0]["table"]
+    def _table(self) -> Table:
+        return read_state(self._data).table
 
     @property
     def hand(self) -> tuple[int, ...]:
-        return members(int(self.states()[0]["hands"][self.seat]))
+        return members(read_state(self._data).hands[self.seat])
 
     @property
     def lives(self) -> tuple[int, ...]:
         table = self._table
-        return tuple(table["lives"][: table["players"]].tolist())
+        return tuple(table.lives[: table.players])
 
     @property
     def dealer(self) -> int:
-        return int(self._table["dealer"])
+        return self._table.dealer
 
     @property
     def to_move(self) -> int:
-        return int(self._table["to_move"])
+        return self._table.to_move
 
     @property
     def stock_size(self) -> int:
-        return int(self._table["stock_size"])
+        return self._table.stock_size
 
     @property
     def pile(self) -> tuple[int, ...]:
         """Top card last."""
         table = self._table
-        return tuple(table["pile"][: table["pile_size"]].tolist())
+        return tuple(table.pile[: table.pile_size])
 
     @property
     def knocker(self) -> int | None:
-        knocker = int(self._table["knocker"])
+        knocker = self._table.knocker
         return None if knocker == NOBODY else knocker
 
     @property
     def known(self) -> tuple[tuple[int, ...], ...]:
         """For each seat, the cards that everyone saw it take and that it still holds."""
         table = self._table
-        return tuple(members(cards) for cards in table["known"][: table["players"]].tolist())
+        return tuple(members(cards) for cards in table.known[: table.players])
 
     @property
     def history(self) -> tuple[Move, ...]:
         """This hand's moves, in order."""
         table = self._table
         moves = []
-        for seat, kind, offered, thrown in table["log"][
-            : table["turns"] + table["throwing"]
-        ].tolist():
+        for seat, kind, offered, thrown in table.log[: table.turns + table.throwing]:
             moves.append(Move(seat, MOVE_KINDS[kind], offered if kind == TAKE else None))
             if kind != KNOCK and thrown != NO_CARD:
                 moves.append(Move(seat, "throw", thrown))
@@ -158,5 +164,5 @@ class View:
         return (
             f"View(seat={self.seat}, hand=[{card_names(self.hand)}], "
             f"pile top=[{card_names(self.pile[-1:])}], lives={self.lives}, "
-            f"knocker={self.knocker}, turns={self._table['turns']})"
+            f"knocker={self.knocker}, turns={self._table.turns})"
         )

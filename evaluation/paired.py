@@ -6,11 +6,11 @@ import numpy as np
 
 from ..agents import Agent, checked_action
 from ..agents.base import BatchAgent, agent_key, for_game
+from ..agents.driver import Driver
 from ..env import Game, Rules
 from ..env.core.chance import key_from
-from ..env.core.engine import deal, deal_on, shuffle, start, step
-from ..env.core.state import NOBODY, STATE, States
-from ..env.support.jit import compiled, int64
+from ..env.core.state import NOBODY
+from ..env.stepping.arena import Arena
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,57 +60,23 @@ class Pairing:
 
     def winners_in_batch(self, deals: range) -> np.ndarray:
         """The same games as `winners_one_by_one`, all at once."""
-        assert isinstance(self.agent, BatchAgent) and isinstance(self.opponent, BatchAgent)
         seats = range(self.players)
         deal_keys = np.array([key_from(self.deal_seed(each), "deal") for each in deals], np.int64)
         seat_keys = [[agent_key(self.seat_seed(each, seat)) for seat in seats] for each in deals]
         keys = np.repeat(np.array(seat_keys, np.int64), self.players, axis=0)
-        states = np.zeros(len(keys), dtype=STATE)
-        _start(states, deal_keys, self.players, self.rules.lives, self.rules.triple)
-        rows, moving_keys = np.empty((2, len(states)), dtype=np.int64)
-        playing = True
-        while playing:
-            playing = False
-            for side, player in enumerate((self.agent, self.opponent)):
-                if waiting := _to_move(states, side == 0, keys, rows, moving_keys):
-                    playing = True
-                    chosen = player.act_rows(states, rows[:waiting], moving_keys[:waiting])
-                    _step(states, rows, chosen)
-        return states["table"]["winner"].reshape(-1, self.players)
+        arena = Arena(len(keys), self.players, self.rules, "compact", "win", "raise")
+        arena.begin(arena.rows, deal_keys.repeat(self.players))
+        driver = Driver(arena)
+        agent, opponent = map(driver.add, (self.agent, self.opponent), self.names)
+        driver.followed[:] = arena.rows % self.players
+        driver.seating[:] = opponent
+        driver.seating[arena.rows, driver.followed] = agent
 
+        def next_keys(rows: np.ndarray) -> np.ndarray:
+            """Each seat counts up from its own key, as an agent does in a single game."""
+            movers = rows * self.players + arena.movers(rows)
+            keys.flat[movers] = counted = keys.take(movers) + 1
+            return counted
 
-@compiled
-def _start(states: States, keys: np.ndarray, players: int, lives: int, triple: int) -> None:
-    for row in range(len(states)):
-        state = states[row]
-        for seat in range(players):
-            state.table.lives[seat] = lives
-        start(state, players, triple, int64(NOBODY), keys[row // players])
-        shuffle(state)
-        deal(state)
-        deal_on(state)
-
-
-@compiled
-def _to_move(
-    states: States, agent: bool, keys: np.ndarray, rows: np.ndarray, moving_keys: np.ndarray
-) -> int:
-    """List the games in which one side is to move. Row r seats the agent at r % players."""
-    found = 0
-    for row in range(len(states)):
-        table = states[row].table
-        own_seat = row % table.players
-        if table.winner != NOBODY or table.lives[own_seat] == 0:
-            continue  # Once the agent is out, it does not matter who wins.
-        if (table.to_move == own_seat) == agent:
-            keys[row, table.to_move] += 1
-            rows[found], moving_keys[found] = row, keys[row, table.to_move]
-            found += 1
-    return found
-
-
-@compiled
-def _step(states: States, rows: np.ndarray, actions: np.ndarray) -> None:
-    for index in range(len(actions)):
-        step(states[rows[index]], actions[index])
-        deal_on(states[rows[index]])
+        driver.play_on(next_keys)
+        return arena.states["table"]["winner"].reshape(-1, self.players)

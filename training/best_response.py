@@ -16,11 +16,10 @@ from ..env.support.checks import one_of, whole_number
 from ..evaluation import MatchResult, evaluate
 from ..evaluation.matches import MAX_MATCH_GAMES, label
 from .config import Config
-from .ppo.learner import Learner
+from .hardware import choose_device
+from .ppo.learner import Learner, SingleRank
 from .ppo.network import ENCODING, Network
-from .runtime.hardware import choose_device
 from .runtime.process import using_threads
-from .runtime.ranks import Ranks
 
 # Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
 _SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "barrier": 0.0}
@@ -92,4 +91,4 @@ def _learner(target: Agent, config: Config, start: Policy | None, device: torch.
         network = Network(config.hidden, config.seed)
     else:
         network, config = Network.from_policy(start), dataclasses.replace(config, **_FINE_TUNING)
-    return Learner(config, network, device, Ranks(), [target])
+    return Learner(config, network, device, SingleRank(), [target])

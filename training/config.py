@@ -1,24 +1,17 @@
 """Everything that a training run depends on, and its TOML form."""
 
 import dataclasses
-import json
-import os
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple
+
+import tomli_w
+from msgspec import Meta
 
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, load_rules
-from ..env.support.checks import (
-    flag,
-    items,
-    known_keys,
-    one_of,
-    real_number,
-    shown,
-    unversioned,
-    whole_number,
-)
+from ..env.support.checks import known_keys, shown, unversioned, whole_number
 from ..env.support.files import PathLike, naming, read_toml
+from .schema import checked, setting, settings, several
 
 FORMAT_VERSION = 1
 DEFAULT_STEPS = 10_000_000
@@ -31,63 +24,35 @@ CHANGEABLE += ("save_critic", "save_seconds", "eval_every", "eval_games", "eval_
 _WHOLE_RUN = (*CHANGEABLE, "seed", "init", "rules", "hidden", "critic", "referee", "precondition")
 _WHOLE_RUN += ("finish", "finish_share")
 
-Check = Callable[[Any, str], Any]
+Decisions = Annotated[int, Meta(ge=1)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Bonus = Annotated[float, Meta(ge=0, le=10)]
+Weight = Annotated[float, Meta(ge=0, le=100)]
+Width = Annotated[int, Meta(ge=1, le=MAX_WIDTH)]
+Size = Annotated[int, Meta(ge=1, le=1024)]
+_SOME = Meta(min_length=1, max_length=64)
 
 
-def _whole(low: int | None, high: int | None) -> Check:
-    return lambda value, key: whole_number(value, key, low, high)
+def _whole(value: float | None) -> Any:
+    """TOML reads 1e7 as a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _decisions(high: int | None) -> Check:
-    def checked(value: Any, key: str) -> int:
-        whole = isinstance(value, float) and value.is_integer()  # TOML reads 1e7 as a float.
-        return whole_number(int(value) if whole else value, key, 1, high)
-
-    return checked
+def _rules(value: object) -> tuple[Rules, ...]:
+    given = several(value)
+    return tuple(Rules.from_dict(r) if isinstance(r, Mapping) else load_rules(r) for r in given)
 
 
-def _real(low: float, high: float) -> Check:
-    return lambda value, key: real_number(value, key, low, high)
-
-
-def _optional(check: Check) -> Check:
-    return lambda value, key: None if value is None else check(value, key)
-
-
-def _list(check: Check, least: int = 1, most: int = 64) -> Check:
-    def checked(value: Any, key: str) -> tuple[Any, ...]:
-        alone = isinstance(value, str | int | Rules | Mapping | os.PathLike)
-        several = [value] if alone else items(value, key)
-        if not least <= len(several) <= most:
-            raise ValueError(f"{key} must list {least} to {most} entries, not {len(several)}")
-        return tuple(check(each, f"each of {key}") for each in several)
-
-    return checked
-
-
-def _text(value: Any, key: str) -> str:
-    if not isinstance(value, str | os.PathLike):
-        raise ValueError(f"{key} must be text in quotes, not {shown(value)}")
-    return os.fsdecode(value)
-
-
-def _rules(value: Any, key: str) -> Rules:
-    return Rules.from_dict(value) if isinstance(value, Mapping) else load_rules(value)
-
-
-def _changes(value: Any, key: str) -> dict[str, Any]:
+def _finish(value: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    if value is None:
+        return None
     if not isinstance(value, Mapping):
-        raise ValueError(f"{key} must be a table of settings, not {shown(value)}")
-    checks = {field.name: field.metadata["check"] for field in dataclasses.fields(Config)}
-    known_keys(value, checks)
-    for name in value:
-        if name in _WHOLE_RUN:
-            raise ValueError(f"{key} cannot change {name}, which holds for the whole run")
-    return {name: checks[name](each, f"{key}.{name}") for name, each in value.items()}
-
-
-def _setting(default: Any, check: Check, meaning: str) -> Any:
-    return dataclasses.field(default=default, metadata={"check": check, "meaning": meaning})
+        raise ValueError(f"finish must be a table of settings, not {shown(value)}")
+    fields = {field.name: field for field in dataclasses.fields(Config)}
+    known_keys(value, fields)
+    if fixed := [name for name in value if name in _WHOLE_RUN]:
+        raise ValueError(f"finish cannot change {fixed[0]}, which holds for the whole run")
+    return {name: checked(fields[name], each, f"finish.{name}") for name, each in value.items()}
 
 
 _COUNTY, _THREE_LIVES = PRESETS.values()
@@ -102,94 +67,113 @@ class Stage(NamedTuple):
     end: float
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@settings
 class Config:
     """Training settings. In a list of rules, players or opponents, a repeat adds weight."""
 
-    steps: int | None = _setting(
-        None, _optional(_decisions(10**13)), "Decisions to learn from; 10,000,000 without `minutes`"
+    steps: Annotated[int, Meta(ge=1, le=10**13)] | None = setting(
+        "Decisions to learn from; 10,000,000 without `minutes`", default=None, converter=_whole
     )
-    minutes: float | None = _setting(
-        None, _optional(_real(0.001, 1e6)), "A time budget; with `steps`, whichever ends first"
+    minutes: Annotated[float, Meta(ge=0.001, le=1e6)] | None = setting(
+        "A time budget; with `steps`, whichever ends first", default=None
     )
-    seed: int = _setting(0, _whole(None, None), "Fixes the first weights and every deal")
-    rules: Any = _setting(
-        _MIXED_RULES, _list(_rules), "Presets, rules files or inline tables; each hand draws one"
+    seed: int = setting("Fixes the first weights and every deal", default=0)
+    rules: Annotated[tuple[Rules, ...], _SOME] = setting(
+        "Presets, rules files or inline tables; each hand draws one",
+        default=_MIXED_RULES,
+        converter=_rules,
     )
-    players: Any = _setting(
-        (2, 2, 2, 2, 2, 2, 3, 4), _list(_whole(2, 4)), "Table sizes; each hand draws one"
+    players: Annotated[tuple[Annotated[int, Meta(ge=2, le=4)], ...], _SOME] = setting(
+        "Table sizes; each hand draws one", default=(2, 2, 2, 2, 2, 2, 3, 4), converter=several
     )
-    opponents: Any = _setting(
-        ("self",), _list(_text), "`self`, `past`, levels or policies; they share the games evenly"
+    opponents: Annotated[tuple[str, ...], _SOME] = setting(
+        "`self`, `past`, levels or policies; they share the games evenly",
+        default=("self",),
+        converter=several,
     )
-    init: str | None = _setting(None, _optional(_text), "A policy or a run to start from")
-    device: str = _setting("cpu", _text, "`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best")
-    precision: str = _setting(
-        "auto",
-        lambda value, key: one_of(value, key, ("auto", "float32", "bfloat16")),
-        "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it",
+    init: str | None = setting("A policy or a run to start from", default=None)
+    device: str = setting("`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best", default="cpu")
+    precision: Literal["auto", "float32", "bfloat16"] = setting(
+        "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it", default="auto"
     )
-    threads: int = _setting(1, _whole(1, 256), "Threads in each process, for the games and torch")
-    hidden: Any = _setting(
-        (256, 256, 128),
-        _list(_whole(1, MAX_WIDTH), most=MAX_LAYERS - 1),
-        "Layer widths; `init` brings its own",
+    threads: Annotated[int, Meta(ge=1, le=256)] = setting(
+        "Threads in each process, for the games and torch", default=1
     )
-    critic: Any = _setting(
-        DEFAULT_CRITIC,
-        _list(_whole(1, 1024), most=4),
-        "The referee's layer widths; `init` brings its own, if it has them",
+    hidden: Annotated[tuple[Width, ...], Meta(min_length=1, max_length=MAX_LAYERS - 1)] = setting(
+        "Layer widths; `init` brings its own", default=(256, 256, 128), converter=several
     )
-    num_games: int = _setting(512, _whole(1, 2**15), "Games played at once, in each process")
-    rollout_steps: int = _setting(128, _whole(16, 4096), "Decisions in each game between updates")
-    epochs: int = _setting(1, _whole(1, 64), "Passes over each rollout")
-    minibatches: int = _setting(32, _whole(1, 1024), "Optimiser steps in each pass")
-    update_share: float = _setting(
-        0.25, _real(0.01, 1), "The share of decisions, mostly surprising ones, that a pass uses"
+    critic: Annotated[tuple[Size, ...], Meta(min_length=1, max_length=4)] = setting(
+        "The privileged critic's layer widths; `init` may bring its own",
+        default=DEFAULT_CRITIC,
+        converter=several,
     )
-    precondition: bool = _setting(True, flag, "Optimise with SOAP; false is plain Adam")
-    refresh_every: int = _setting(
-        20, _whole(1, None), "Optimiser steps between turns of SOAP's bases, which use the CPU"
+    num_games: Annotated[int, Meta(ge=1, le=2**15)] = setting(
+        "Games played at once, in each process", default=512
     )
-    learning_rate: float = _setting(1.5e-3, _real(0, 1), "At the start; it falls linearly to 0")
-    entropy: float = _setting(0.1, _real(0, 10), "The entropy bonus at the start")
-    final_entropy: float = _setting(0.012, _real(0, 10), "The entropy bonus at the end")
-    barrier: float = _setting(0.004, _real(0, 10), "A penalty on any legal move's chance nearing 0")
-    clip: float = _setting(0.2, _real(0.001, 10), "PPO's clipping range")
-    gae_lambda: float = _setting(0.5, _real(0, 1), "GAE's λ, along each seat's own decisions")
-    value_weight: float = _setting(2.0, _real(0, 100), "The value loss's weight")
-    hands_weight: float = _setting(0.5, _real(0, 100), "The weight of guessing the other hands")
-    referee: bool = _setting(
-        True, flag, "Judge moves knowing the hidden cards, less the luck of draws and moves"
+    rollout_steps: Annotated[int, Meta(ge=16, le=4096)] = setting(
+        "Decisions in each game between updates", default=128
     )
-    even_stakes: bool = _setting(True, flag, "Scale rewards so that every hand matters equally")
-    max_grad_norm: float = _setting(0.5, _real(1e-6, 1e6), "Gradients are clipped to this norm")
-    temperature: float = _setting(
-        0.0, _real(0, 100), "How the saved policy plays: 0 takes the likeliest move, 1 samples"
+    epochs: Annotated[int, Meta(ge=1, le=64)] = setting("Passes over each rollout", default=1)
+    minibatches: Size = setting("Optimiser steps in each pass", default=32)
+    update_share: Annotated[float, Meta(ge=0.01, le=1)] = setting(
+        "The share of decisions that a pass samples, by the size of their gradient", default=0.25
     )
-    save_critic: bool = _setting(True, flag, "Keep the critic in the policy file too, for `init`")
-    snapshot_every: int = _setting(
-        1_000_000, _decisions(None), "Decisions between the snapshots that `past` plays"
+    precondition: bool = setting("Optimise with SOAP; false is plain Adam", default=True)
+    refresh_every: Annotated[int, Meta(ge=1)] = setting(
+        "Optimiser steps between turns of SOAP's bases, which use the CPU", default=20
     )
-    snapshots: int = _setting(4, _whole(1, 16), "How many of the latest snapshots `past` keeps")
-    snapshot_noise: float = _setting(
-        0.0, _real(0, 10), "Noise on the weights that `past` plays, as a share of their spread"
+    learning_rate: Fraction = setting("At the start; it falls linearly to 0", default=1.5e-3)
+    entropy: Bonus = setting("The entropy bonus at the start", default=0.1)
+    final_entropy: Bonus = setting("The entropy bonus at the end", default=0.012)
+    barrier: Bonus = setting("A penalty on any legal move's chance nearing 0", default=0.004)
+    clip: Annotated[float, Meta(ge=0.001, le=10)] = setting("PPO's clipping range", default=0.2)
+    gae_lambda: Fraction = setting("GAE's λ, along each seat's own decisions", default=0.5)
+    value_weight: Weight = setting("The value loss's weight", default=2.0)
+    hands_weight: Weight = setting("The weight of guessing the other hands", default=0.5)
+    referee: bool = setting("Use the privileged critic and its control variates", default=True)
+    even_stakes: bool = setting("Scale rewards so that every hand matters equally", default=True)
+    max_grad_norm: Annotated[float, Meta(ge=1e-6, le=1e6)] = setting(
+        "Gradients are clipped to this norm", default=0.5
     )
-    finish: Any = _setting(
-        None, _optional(_changes), "A table of the settings that change for the end of the run"
+    temperature: Weight = setting(
+        "How the saved policy plays: 0 takes the likeliest move, 1 samples", default=0.0
     )
-    finish_share: float = _setting(0.1, _real(0.001, 0.999), "The share of the budget for `finish`")
-    eval_every: int = _setting(2_500_000, _decisions(None), "Decisions between logged win rates")
-    eval_games: int = _setting(400, _whole(0, 10**6), "Games against each opponent; 0 for none")
-    eval_against: Any = _setting(
-        ("easy", "medium", "hard", "expert"), _list(_text, least=0), "Those opponents"
+    save_critic: bool = setting("Keep the critic in the policy file too, for `init`", default=True)
+    snapshot_every: Decisions = setting(
+        "Decisions between the snapshots that `past` plays", default=1_000_000, converter=_whole
     )
-    save_seconds: float = _setting(10.0, _real(0, 86_400), "Seconds between saves")
+    snapshots: Annotated[int, Meta(ge=1, le=16)] = setting(
+        "How many of the latest snapshots `past` keeps", default=4
+    )
+    snapshot_noise: Bonus = setting(
+        "Noise on the weights that `past` plays, as a share of their spread", default=0.0
+    )
+    finish: dict[str, Any] | None = setting(
+        "A table of the settings that change for the end of the run",
+        default=None,
+        converter=_finish,
+    )
+    finish_share: Annotated[float, Meta(ge=0.001, le=0.999)] = setting(
+        "The share of the budget for `finish`", default=0.1
+    )
+    eval_every: Decisions = setting(
+        "Decisions between logged win rates", default=2_500_000, converter=_whole
+    )
+    eval_games: Annotated[int, Meta(ge=0, le=10**6)] = setting(
+        "Games against each opponent; 0 for none", default=400
+    )
+    eval_against: Annotated[tuple[str, ...], Meta(min_length=0, max_length=64)] = setting(
+        "Those opponents", default=("easy", "medium", "hard", "expert"), converter=several
+    )
+    save_seconds: Annotated[float, Meta(ge=0, le=86_400)] = setting(
+        "Seconds between saves", default=10.0
+    )
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
-            value = field.metadata["check"](getattr(self, field.name), field.name)
-            object.__setattr__(self, field.name, value)
+            object.__setattr__(
+                self, field.name, checked(field, getattr(self, field.name), field.name)
+            )
         if self.steps is None and self.minutes is None:
             object.__setattr__(self, "steps", DEFAULT_STEPS)
         batch = self.num_games * self.rollout_steps
@@ -212,9 +196,9 @@ class Config:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Config":
-        settings = unversioned(values, FORMAT_VERSION)
-        known_keys(settings, [field.name for field in dataclasses.fields(cls)])
-        return cls(**settings)
+        given = unversioned(values, FORMAT_VERSION)
+        known_keys(given, [field.name for field in dataclasses.fields(cls)])
+        return cls(**given)
 
     @classmethod
     def load(cls, path: PathLike) -> "Config":
@@ -245,12 +229,4 @@ class Config:
         return {"version": FORMAT_VERSION, **values}
 
     def to_toml(self) -> str:
-        return "".join(f"{key} = {toml_value(value)}\n" for key, value in self.to_dict().items())
-
-
-def toml_value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {toml_value(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(toml_value, value)) + "]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        return tomli_w.dumps(self.to_dict())

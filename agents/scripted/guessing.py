@@ -1,6 +1,6 @@
-"""How Hard and Expert imagine the other hands."""
+"""How Hard and Expert sample the other hands."""
 
-from ...env.core.bits import SUIT, count, first, ranks_in
+from ...env.core.bits import SUIT, count, first, ranks_in, without_first
 from ...env.core.cards import DRAW, KNOCK
 from ...env.core.chance import mix, pick, uniform
 from ...env.core.engine import unseen_by
@@ -54,7 +54,7 @@ def _turn_fit(table: Table, seat: int, hand: int, turn: int, unseen: int) -> flo
         before = four ^ 1 << first(arrivals)
         wanted = take_margin(before, offered, unseen, triple) > 0
         total += (1 - _knock_chance(table, before, turn)) * (0.1 if wanted == drew else 1.0)
-        arrivals &= arrivals - 1
+        arrivals = without_first(arrivals)
     return fit * total / ways if ways else fit
 
 
@@ -102,7 +102,7 @@ def guess_hand(table: Table, seat: int, unseen: int, weighted: bool, key: int) -
 
 
 @kernel
-def imagine(world: State, table: Table, hand: int, weighted: bool, key: int) -> None:
+def determinize(world: State, table: Table, hand: int, weighted: bool, key: int) -> None:
     """Set `world` to a deal that the mover, holding three cards, could be in."""
     world.table = table
     unseen = unseen_by(table, hand)

@@ -1,6 +1,6 @@
 """Ways of handling cards that the levels share. Scores are in half points."""
 
-from ...env.core.bits import VALUE, count, first
+from ...env.core.bits import VALUE, count, first, without_first
 from ...env.core.cards import DRAW, SHOW, TAKE, THROW
 from ...env.core.chance import below, mix, pick
 from ...env.core.engine import legal, pile_top
@@ -28,8 +28,9 @@ def greedy_throw(hand: int, choices: int, triple: int) -> int:
     best = -1
     while choices:
         card = first(choices)
+        # One maximum over (score, cheapness, card), packed into bit fields.
         best = max(best, half_points(hand ^ 1 << card, triple) << 10 | 11 - VALUE[card] << 6 | card)
-        choices &= choices - 1
+        choices = without_first(choices)
     return best & 63
 
 

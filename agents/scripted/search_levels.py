@@ -1,8 +1,16 @@
-"""Hard and Expert, who imagine the other hands and play them out."""
+"""Hard and Expert, who sample the other hands and play them out."""
 
 import numpy as np
 
-from ...env.core.bits import SUIT, VALUE, count, first, ranks_in
+from ...env.core.bits import (
+    SUIT,
+    VALUE,
+    count,
+    first,
+    lowest_bit,
+    ranks_in,
+    without_first,
+)
 from ...env.core.cards import DRAW, KNOCK, TAKE, THROW
 from ...env.core.chance import mix
 from ...env.core.engine import left_of, pile_top, seats_in, unseen_by
@@ -10,7 +18,7 @@ from ...env.core.outlook import draw_gain, outs_to_31, score_with
 from ...env.core.scoring import THIRTY_ONE, half_points
 from ...env.core.state import KIND, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
 from ...env.support.jit import compiled, int64, kernel
-from .guessing import imagine
+from .guessing import determinize
 from .habits import NO_ACTION, careless, draw_or_show, move_to_31, slips, throwable
 from .playouts import payoff, play_out
 
@@ -67,7 +75,7 @@ def _best_throw(
             worth -= care * VALUE[card] * _appetite(table, SUIT[card])
         if worth > best:
             best, chosen = worth, card
-        choices &= choices - 1
+        choices = without_first(choices)
     return chosen, best
 
 
@@ -81,7 +89,7 @@ def _source(table: Table, hand: int, wary: bool) -> int:
         return TAKE if rises else draw_or_show(table)
     drawing, rest = 0.0, unseen
     while rest:
-        card = rest & -rest
+        card = lowest_bit(rest)
         drawing += _best_throw(table, hand | card, hand | card, unseen ^ card, wary)[1]
         rest ^= card
     return TAKE if taking > drawing / count(unseen) else DRAW
@@ -89,13 +97,13 @@ def _source(table: Table, hand: int, wary: bool) -> int:
 
 @kernel
 def _knock_is_better(
-    table: Table, hand: int, otherwise: int, weighted: bool, worlds: np.ndarray, key: int
+    table: Table, hand: int, otherwise: int, weighted: bool, worlds: States, key: int
 ) -> bool:
     """Play sampled deals out both ways, until the answer is plain or the samples run out."""
     seat, rivals = table.to_move, count(seats_in(table)) - 1
     total = squares = 0.0
     for sample in range(1, SAMPLES_A_ROUND * MOST_ROUNDS + 1):
-        imagine(worlds[0], table, hand, weighted, mix(key, sample))
+        determinize(worlds[0], table, hand, weighted, mix(key, sample))
         worlds[1] = worlds[0]
         play_out(worlds[0], int64(KNOCK))
         play_out(worlds[1], otherwise)
@@ -132,7 +140,7 @@ def _safest_source(table: Table, hand: int, otherwise: int, world: State, key: i
         return otherwise
     edge = 0.0
     for sample in range(LAST_TURN_SAMPLES):
-        imagine(world, table, hand, np.bool_(True), mix(key, sample))  # pyright: ignore[reportArgumentType]
+        determinize(world, table, hand, np.bool_(True), mix(key, sample))  # pyright: ignore[reportArgumentType]
         lowest, rescues = _lowest_rival(world), 0
         for place in range(52 - table.stock_size, 52):
             rescues += score_with(hand, world.deck[place], now, triple) > lowest
@@ -143,7 +151,7 @@ def _safest_source(table: Table, hand: int, otherwise: int, world: State, key: i
 
 
 @kernel
-def _act(table: Table, hand: int, expert: bool, worlds: np.ndarray, key: int) -> int:
+def _act(table: Table, hand: int, expert: bool, worlds: States, key: int) -> int:
     winning = move_to_31(table, hand)
     if winning != NO_ACTION:
         return winning

@@ -14,6 +14,7 @@ from ...env.core.sampling import could_hold, deal_unseen, fill_hand, hand_size, 
 from ...env.core.scoring import THIRTY_ONE, half_points
 from ...env.core.state import OFFERED, STATE, States
 from ...env.support.jit import compiled
+from ...env.support.resampling import systematic_sample
 from ..policy import Policy, probabilities
 from .replay import action_of, public_states
 
@@ -59,13 +60,6 @@ def _likelihood(policy: Policy, then: np.ndarray, hands: np.ndarray, action: int
     return (((1 - SLIP) * played + SLIP / masks.sum(axis=1)) * np.where(shown, 1e-12, 1))[spread]
 
 
-def _resample(weights: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
-    """`count` indices, each as often as its share of the weight, give or take one."""
-    edges = np.cumsum(weights)
-    marks = (np.arange(count) + generator.random()) * edges[-1] / count
-    return np.minimum(np.searchsorted(edges, marks), len(weights) - 1)
-
-
 def _likely_hands(
     policy: Policy, view: View, past: np.ndarray, seat: int, count: int, rng: np.random.Generator
 ) -> np.ndarray:
@@ -84,10 +78,10 @@ def _likely_hands(
             now, then, weights = now[parents], then[parents] ^ 1 << cards, weights[parents]
         elif action == TAKE or action >= THROW:
             then = then ^ 1 << (move.card or 0)
-        kept, copies = np.unique(_resample(weights, count, rng), return_counts=True)
+        kept, copies = np.unique(systematic_sample(weights, count, rng), return_counts=True)
         now, then = now[kept], then[kept]
         weights = copies * _likelihood(policy, moment, then, action)
-    return now[_resample(weights, count, rng)]
+    return now[systematic_sample(weights, count, rng)]
 
 
 @compiled

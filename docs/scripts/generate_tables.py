@@ -1,6 +1,7 @@
 """Rewrite the manual's tables that come from the code: observation layouts and settings."""
 
 import dataclasses
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from thirtyone.env.encodings import full_state
 from thirtyone.env.encodings.layout import Layout
 from thirtyone.env.support.files import write_atomic
 from thirtyone.training import Config
-from thirtyone.training.config import toml_value
 
 
 def markdown(headings: list[str], rows: Iterable[Iterable[object]]) -> str:
@@ -40,7 +40,7 @@ def settings_table() -> str:
     defaults, rows = Config().to_dict() | {"steps": None}, []
     for field in dataclasses.fields(Config):
         value = defaults.get(field.name)
-        default = "a mixture" if field.name == "rules" else f"`{toml_value(value)}`"
+        default = "a mixture" if field.name == "rules" else f"`{json.dumps(value)}`"
         rows.append(
             [f"`{field.name}`", "unset" if value is None else default, field.metadata["meaning"]]
         )

@@ -1,4 +1,4 @@
-"""Sets of cards as bit masks, inside compiled code."""
+"""Sets of cards as bit masks, inside compiled code: bit `13 * suit + rank` is that card."""
 
 from typing import Any
 
@@ -6,16 +6,16 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from ..support.jit import kernel
+from ..support.jit import inlined, kernel
 from .cards import RANK_VALUES
 
 ALL_CARDS = (1 << 52) - 1
 ONE_SUIT = (1 << 13) - 1
 ACE, TENS = 1, 0b1111 << 9  # Within one suit.
-EVERY_SUIT = 1 | 1 << 13 | 1 << 26 | 1 << 39
+EVERY_SUIT = 1 | 1 << 13 | 1 << 26 | 1 << 39  # The aces; shift it by a rank for that rank.
 
 VALUE = np.array(RANK_VALUES * 4, dtype=np.int8)
-SUIT = np.repeat(np.arange(4, dtype=np.int8), 13)
+SUIT: np.ndarray = np.repeat(np.arange(4, dtype=np.int8), 13)
 RANK = np.tile(np.arange(13, dtype=np.int8), 4)
 
 
@@ -43,20 +43,40 @@ def first(mask: int) -> int:
     return _cttz(mask)  # pyright: ignore
 
 
+@inlined
+def lowest_bit(mask: int) -> int:
+    """The lowest member, as a set of one."""
+    return mask & -mask
+
+
+@inlined
+def without_first(mask: int) -> int:
+    return mask & mask - 1
+
+
+@inlined
+def two_bits(packed: int, index: int) -> int:
+    """Entry `index` of a list of numbers below 4 that is packed into one."""
+    return packed >> 2 * index & 3
+
+
 @kernel
 def nth(mask: int, index: int) -> int:
+    """The member that has `index` lower ones."""
     for skipped in range(3):  # Without a branch, since most sets are a mover's few actions.
-        mask &= mask - (index > skipped)
+        mask &= mask - (index > skipped)  # `without_first`, or no change.
     for _ in range(index - 3):
-        mask &= mask - 1
+        mask = without_first(mask)
     return first(mask)
 
 
 @kernel
 def ranks_in(cards: int, suit: int) -> int:
+    """The ranks held in one suit, as a set."""
     return cards >> 13 * suit & ONE_SUIT
 
 
 @kernel
 def ranks_of(cards: int) -> int:
+    """The ranks held in any suit, as a set."""
     return (cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..support.checks import whole_number
 from ..support.jit import inlined, int64, kernel
-from .bits import count, first, nth
+from .bits import count, first, nth, without_first
 
 
 def key_from(seed: int | None, purpose: str) -> int:
@@ -51,4 +51,4 @@ def shuffle_into(deck: np.ndarray, start: int, cards: int, key: int) -> None:
         other = np.uint64(start + below(mix(key, placed), placed + 1))
         deck[np.uint64(start + placed)] = deck[other]
         deck[other] = first(cards)
-        cards &= cards - 1
+        cards = without_first(cards)

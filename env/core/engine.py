@@ -29,7 +29,7 @@ from .state import (
 @inlined
 def left_of(table: Table, seat: int) -> int:
     """The next seat that is still in."""
-    seat = seat + 1 & 3
+    seat = seat + 1 & 3  # Modulo MAX_PLAYERS.
     while table.lives[seat] == 0:  # Seats that nobody fills have no lives either.
         seat = seat + 1 & 3
     return seat

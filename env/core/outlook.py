@@ -3,7 +3,19 @@
 import numpy as np
 
 from ..support.jit import inlined
-from .bits import ACE, EVERY_SUIT, RANK, SUIT, TENS, VALUE, count, first, ranks_in, ranks_of
+from .bits import (
+    ACE,
+    EVERY_SUIT,
+    RANK,
+    SUIT,
+    TENS,
+    VALUE,
+    count,
+    first,
+    ranks_in,
+    ranks_of,
+    without_first,
+)
 from .scoring import THIRTY_ONE, TOTAL, VALUES_IN, half_points
 
 _LOWEST = np.where(VALUES_IN > 0, VALUES_IN, 11).min(axis=1)
@@ -20,6 +32,7 @@ def triple_outs(hand: int, unseen: int) -> int:
     """The unseen cards that would make three of a kind."""
     if count(ranks_of(hand)) != 2:
         return 0
+    # Folding the suits together with xor cancels the pair.
     odd_one = (hand ^ hand >> 13 ^ hand >> 26 ^ hand >> 39) & ranks_of(hand)
     return unseen & (ranks_of(hand) ^ odd_one) * EVERY_SUIT
 
@@ -42,12 +55,12 @@ def draw_gain(hand: int, unseen: int, triple: int) -> float:
         short = min((now >> 1) - _BASE[ranks_in(hand, suit)], 11)
         ranks = ranks_in(unseen, suit)
         gain += 2 * (
-            _EXCESS[ranks & 511, np.uint64(short)] + count(ranks & TENS) * max(10 - short, 0)
+            _EXCESS[ranks & ~TENS, np.uint64(short)] + count(ranks & TENS) * max(10 - short, 0)
         )
     outs = triple_outs(hand, unseen) if triple else 0
     while outs:
         gain += max(triple - score_with(hand, first(outs), now, 0), 0)
-        outs &= outs - 1
+        outs = without_first(outs)
     return gain / max(count(unseen), 1)
 
 

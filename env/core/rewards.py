@@ -1,4 +1,4 @@
-"""The rewards. Each is the change in a seat's standing, so totals are right by construction."""
+"""The rewards. Each is the change in a seat's potential, so totals are right by construction."""
 
 import numpy as np
 
@@ -20,19 +20,19 @@ def reward_kind(name: str) -> int:
 
 
 def chances_for(kind: int) -> np.ndarray:
-    """The table that `standing` needs for this reward."""
+    """The table that `potential` needs for this reward."""
     return chance_table() if kind == WIN_CHANCE else _NO_CHANCES
 
 
 @kernel
 def opening(table: Table, seat: int, kind: int, chances: np.ndarray) -> float:
-    """The standing that rewards count from, before the first deal."""
-    return 0.0 if kind == WIN else standing(table, seat, kind, chances, NOBODY)
+    """The potential that rewards count from, before the first deal."""
+    return 0.0 if kind == WIN else potential(table, seat, kind, chances, NOBODY)
 
 
 @inlined
-def standing(table: Table, seat: int, kind: int, chances: np.ndarray, offender: int) -> float:
-    """Where a seat stands now. `offender` is the seat that has forfeited, or NOBODY."""
+def potential(table: Table, seat: int, kind: int, chances: np.ndarray, offender: int) -> float:
+    """What a seat has earned so far. `offender` is the seat that has forfeited, or NOBODY."""
     if kind == LIVES:
         return 0.0 if seat == offender else float(table.lives[seat])
     share = 1 / (table.players - 1)
@@ -47,3 +47,14 @@ def standing(table: Table, seat: int, kind: int, chances: np.ndarray, offender: 
     if offender == NOBODY:
         return 1.0 if seat == table.winner else 0.0
     return (1 + (table.players - still_in) * share) / (still_in - 1)
+
+
+@inlined
+def pay(
+    table: Table, kind: int, chances: np.ndarray, offender: int, paid: np.ndarray, owed: np.ndarray
+) -> None:
+    """Add to `owed` what each seat has earned beyond `paid`, and bring that up to date."""
+    for seat in range(table.players):
+        now = potential(table, seat, kind, chances, offender)
+        owed[seat] += now - paid[seat]
+        paid[seat] = now

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..support.jit import inlined, int64
-from .bits import count, ranks_in, ranks_of
+from .bits import count, lowest_bit, ranks_in, ranks_of, without_first
 from .cards import RANK_VALUES
 
 THIRTY_ONE = 62
@@ -33,6 +33,6 @@ def best_of_four(cards: int, triple: int) -> int:
     """The best score that a throw from four cards can leave."""
     best, rest = 0, cards
     while rest:
-        best = max(best, half_points(cards ^ rest & -rest, triple))
-        rest &= rest - 1
+        best = max(best, half_points(cards ^ lowest_bit(rest), triple))
+        rest = without_first(rest)
     return best

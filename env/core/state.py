@@ -3,14 +3,11 @@
 Bots and encodings are handed the `table` part and one hand, so they cannot read a hidden card.
 """
 
-from typing import Any, TypeAlias
+from typing import Annotated, cast
 
 import numpy as np
 
-# Inside compiled code these are records, with the fields below as attributes.
-Table: TypeAlias = Any
-State: TypeAlias = Any
-States: TypeAlias = Any  # An array of records.
+from ..support.records import Int8, Int32, Int64, Records, dtype_of
 
 MAX_PLAYERS = 4
 MAX_LIVES = 9
@@ -23,45 +20,48 @@ SEAT, KIND, OFFERED, THROWN = range(4)
 PLAYING, KNOCKED, SHOWN, MADE_31, DEALT_31, OUT_OF_TURNS, VOID = range(7)
 ENDINGS = ("", "knock", "show", "thirty_one", "dealt_31", "turn_limit", "void")
 
-TABLE = np.dtype(
-    [
-        ("known", "i8", (MAX_PLAYERS,)),  # Cards that each seat took or showed, and still holds.
-        ("piled", "i8"),  # The pile as a set.
-        ("players", "i1"),
-        ("triple", "i1"),  # Three of a kind in half points, or 0.
-        ("dealer", "i1"),  # Once a hand has ended, the next hand's.
-        ("to_move", "i1"),
-        ("knocker", "i1"),
-        ("throwing", "i1"),  # 1 while the mover holds four cards.
-        ("keep", "i1"),  # The card just taken, which may not go back.
-        ("ending", "i1"),
-        ("winner", "i1"),
-        ("stock_size", "i1"),
-        ("pile_size", "i1"),
-        ("dealt_by", "i1"),
-        ("turns", "i4"),  # Finished turns in this hand.
-        ("lives", "i1", (MAX_PLAYERS,)),
-        ("lost", "i1", (MAX_PLAYERS,)),  # In the hand that has just ended.
-        ("pile", "i1", (48,)),
-        ("log", "i1", (TURN_LIMIT + MAX_PLAYERS, 4)),
-    ],
-    align=True,
-)
 
-STATE = np.dtype(
-    [
-        ("hands", "i8", (MAX_PLAYERS,)),
-        ("key", "i8"),  # With `deals`, it fixes the next deck.
-        ("deals", "i4"),
-        ("deck", "i1", (52,)),  # The stock is its last `stock_size` cards.
-        ("table", TABLE),
-    ],
-    align=True,
-)
+class Table:
+    known: Annotated[np.ndarray, "i8", MAX_PLAYERS]  # Cards each took or showed, and still holds.
+    piled: Int64  # The pile as a set.
+    players: Int8
+    triple: Int8  # Three of a kind in half points, or 0.
+    dealer: Int8  # Once a hand has ended, the next hand's.
+    to_move: Int8
+    knocker: Int8
+    throwing: Int8  # 1 while the mover holds four cards.
+    keep: Int8  # The card just taken, which may not go back.
+    ending: Int8
+    winner: Int8
+    stock_size: Int8
+    pile_size: Int8
+    dealt_by: Int8
+    turns: Int32  # Finished turns in this hand.
+    lives: Annotated[np.ndarray, "i1", MAX_PLAYERS]
+    lost: Annotated[np.ndarray, "i1", MAX_PLAYERS]  # In the hand that has just ended.
+    pile: Annotated[np.ndarray, "i1", 48]
+    log: Annotated[np.ndarray, "i1", TURN_LIMIT + MAX_PLAYERS, 4]
 
+
+class State:
+    hands: Annotated[np.ndarray, "i8", MAX_PLAYERS]
+    key: Int64  # With `deals`, it fixes the next deck.
+    deals: Int32
+    deck: Annotated[np.ndarray, "i1", 52]  # The stock is its last `stock_size` cards.
+    table: Table
+
+
+States = Records[State]
+STATE = dtype_of(State)
+_STRUCT = np.ctypeslib.as_ctypes_type(STATE)
 FIRST_ROW = np.zeros(1, dtype=np.int64)
 
 
 def from_bytes(data: bytes) -> np.ndarray:
     """A writable array of states. Going through bytes is also NumPy's fastest way to copy one."""
     return np.frombuffer(bytearray(data), dtype=STATE)
+
+
+def read_state(data: bytes) -> State:
+    """A copy of one state for Python to read. A field is an int, and a slice of one is a list."""
+    return cast(State, _STRUCT.from_buffer_copy(data))

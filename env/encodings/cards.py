@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.bits import RANK, SUIT, first
+from ..core.bits import RANK, SUIT, first, without_first
 from ..core.cards import DRAW, NUM_ACTIONS, TAKE
 from ..core.engine import legal, pile_top
 from ..core.state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
@@ -45,7 +45,7 @@ SIZE = LAYOUT.size
 def _mark(out: np.ndarray, start: int, cards: int) -> None:
     while cards:
         out[start + first(cards)] = 1
-        cards &= cards - 1
+        cards = without_first(cards)
 
 
 @inlined

@@ -6,7 +6,19 @@ are interchangeable. The four throw slots follow that order, highest card first 
 
 import numpy as np
 
-from ..core.bits import ACE, EVERY_SUIT, RANK, SUIT, TENS, VALUE, count, first, ranks_in
+from ..core.bits import (
+    ACE,
+    EVERY_SUIT,
+    RANK,
+    SUIT,
+    TENS,
+    VALUE,
+    count,
+    first,
+    ranks_in,
+    two_bits,
+    without_first,
+)
 from ..core.cards import DRAW, KNOCK, TAKE, THROW
 from ..core.engine import left_of, legal, pile_top, seats_in, unseen_by
 from ..core.outlook import draw_gain, outs_to_31
@@ -73,14 +85,14 @@ LEFT_LAST = _add("left_latest", (4, 4), "By player and suit: the latest pile car
 LEFT_TOP = _add("left_highest", (4, 4), "By player and suit: the highest pile card left ÷ 11")
 SIZE = LAYOUT.size
 
-_MIDDLE = 0b111 << 6
+_MIDDLE = 0b111 << 6  # Sevens to nines.
 _SHARE = (VALUE / 11).astype(np.float32)
 _THERMOMETER = (np.arange(32)[:, None] >= STEPS).astype(np.float32)
 
 
 @inlined
 def _strength(table: Table, seat: int, hand: int, suit: int) -> int:
-    """A sort key. Suits that the observer holds equally go by what is on the table."""
+    """A sort key: the holding, then the pile's top card, the next player's takes, and the suit."""
     own = 8 * suit_total(hand, suit) + 4 - count(ranks_in(hand, suit))
     on_top = table.pile_size > 0 and SUIT[pile_top(table)] == suit
     wanted = suit_total(table.known[left_of(table, seat)], suit)
@@ -92,6 +104,7 @@ def suit_order(table: Table, seat: int, hand: int) -> int:
     """The suits, strongest first, packed two bits each."""
     a, b = _strength(table, seat, hand, 0), _strength(table, seat, hand, 1)
     c, d = _strength(table, seat, hand, 2), _strength(table, seat, hand, 3)
+    # A sorting network. The low two bits of each key, inverted, are its suit.
     a, b, c, d = max(a, b), min(a, b), max(c, d), min(c, d)
     a, c, b, d = max(a, c), min(a, c), max(b, d), min(b, d)
     b, c = max(b, c), min(b, c)
@@ -101,7 +114,7 @@ def suit_order(table: Table, seat: int, hand: int) -> int:
 @inlined
 def _ranked(order: int) -> int:
     """The inverse of `suit_order`: each suit's place in it."""
-    return 1 << 2 * (order >> 2 & 3) | 2 << 2 * (order >> 4 & 3) | 3 << 2 * (order >> 6 & 3)
+    return 1 << 2 * two_bits(order, 1) | 2 << 2 * two_bits(order, 2) | 3 << 2 * two_bits(order, 3)
 
 
 @inlined
@@ -110,15 +123,20 @@ def slots(hand: int, order: int) -> int:
     # Lay the suits out weakest first with aces high, then read the cards from the lowest up.
     spread = 0
     for place in range(4):
-        ranks = ranks_in(hand, order >> 2 * place & 3)
+        ranks = ranks_in(hand, two_bits(order, place))
         spread |= (ranks >> 1 | (ranks & ACE) << 12) << 16 * (3 - place)
     packed = 0
     while spread:
         position = first(spread)
-        suit, rank = order >> 2 * (3 - (position >> 4)) & 3, (position & 15) + 1
+        suit, rank = two_bits(order, 3 - (position >> 4)), (position & 15) + 1
         packed = packed << 8 | 13 * suit + rank * (rank < 13)
-        spread &= spread - 1
+        spread = without_first(spread)
     return packed
+
+
+@inlined
+def card_in(slots: int, slot: int) -> int:
+    return slots >> 8 * slot & 63
 
 
 @inlined
@@ -136,7 +154,7 @@ def _encode_players(table: Table, seat: int, ranked: int, out: np.ndarray) -> No
             out[HELD_COUNT + player] = count(known) / 4
             for suit in range(4):
                 total = suit_total(known, suit)
-                out[HELD + 4 * player + (ranked >> 2 * suit & 3)] = min(total * (1 / 21), 1)
+                out[HELD + 4 * player + two_bits(ranked, suit)] = min(total * (1 / 21), 1)
                 out[HELD_BEST + player] = max(out[HELD_BEST + player], total * (1 / 41))
         _encode_turns(table, other, player, ranked, out)
         other = left_of(table, other)
@@ -154,13 +172,13 @@ def _encode_turns(table: Table, seat: int, player: int, ranked: int, out: np.nda
             out[TAKES + player] = min(out[TAKES + player] + 0.25, 1)
             out[TAKE_AGE + player] = max(out[TAKE_AGE + player], recency)
         else:
-            cell = 4 * player + (ranked >> 2 * SUIT[offered] & 3)
+            cell = 4 * player + two_bits(ranked, SUIT[offered])
             out[LEFT_TOP + cell] = max(out[LEFT_TOP + cell], _SHARE[offered])
             if not has_left:
                 out[LEFT_LAST + cell], has_left = _SHARE[offered], True
         if thrown != NO_CARD:
             recency = recency / 2 if recency > 1e-6 else 0.0  # Tiny floats slow a network down.
-            cell = 4 * player + (ranked >> 2 * SUIT[thrown] & 3)
+            cell = 4 * player + two_bits(ranked, SUIT[thrown])
             out[THREW_TOP + cell] = max(out[THREW_TOP + cell], _SHARE[thrown])
             out[THREW_AGE + cell] += recency
             if not has_thrown:
@@ -180,8 +198,8 @@ def _encode_hand(table: Table, seat: int, hand: int, order: int, out: np.ndarray
         out[AT_LEAST + index] = _THERMOMETER[score >> 1, index]
     cards = slots(hand, order)
     for slot in range(count(hand)):
-        card = cards >> 8 * slot & 63
-        place = ranked >> 2 * SUIT[card] & 3
+        card = card_in(cards, slot)
+        place = two_bits(ranked, SUIT[card])
         out[SUIT_TOTAL + place] = suit_total(hand, SUIT[card]) * (1 / 41)
         out[SUIT_COUNT + place] += 0.25
         out[SLOT_VALUE + slot], out[SLOT_ACE + slot] = _SHARE[card], RANK[card] == 0
@@ -199,8 +217,8 @@ def _encode_hand(table: Table, seat: int, hand: int, order: int, out: np.ndarray
         out[DRAW_ODDS] = min(draw_gain(hand, unseen, triple) / 8, 1)
         out[DRAW_ODDS + 1] = outs_to_31(hand, unseen) / 4
         best = 0
-        for slot in range(3):  # On a tie the later, weaker slot goes.
-            kept = hand ^ 1 << (cards >> 8 * slot & 63) | 1 << pile_top(table)
+        for slot in range(3):  # One maximum over (score, slot, cards): a tie drops the weaker slot.
+            kept = hand ^ 1 << card_in(cards, slot) | 1 << pile_top(table)
             best = max(best, half_points(kept, triple) << 54 | slot << 52 | kept)
         after, kept = best >> 54, best & (1 << 52) - 1
         out[TAKE_ODDS], out[TAKE_ODDS + 1] = after > score, after < score
@@ -219,13 +237,13 @@ def encode(table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> N
     _encode_hand(table, seat, hand, order, out)
     if table.pile_size:
         top = pile_top(table)
-        place = ranked >> 2 * SUIT[top] & 3
+        place = two_bits(ranked, SUIT[top])
         out[TOP_VALUE], out[TOP_ACE], out[TOP_SUIT + place] = _SHARE[top], RANK[top] == 0, 1
         out[TOP_WANTED] = out[HELD + 4 + place]
         out[TOP_WANTED + 1] = max(out[THREW_TOP + 4 + place], out[LEFT_TOP + 4 + place])
     unseen = unseen_by(table, hand)
     for place in range(4):
-        ranks = ranks_in(unseen, order >> 2 * place & 3)
+        ranks = ranks_in(unseen, two_bits(order, place))
         out[UNSEEN + 3 * place] = ranks & ACE
         out[UNSEEN + 3 * place + 1] = count(ranks & TENS) / 4
         out[UNSEEN + 3 * place + 2] = count(ranks & _MIDDLE) * (1 / 3)
@@ -248,7 +266,7 @@ def observe(
         allowed, cards = legal(table, seat, hand), slots(hand, order)
         for slot in range(4):
             masks[index, DRAW + slot] = allowed >> DRAW + slot & 1
-            masks[index, THROW + slot] = allowed >> THROW + (cards >> 8 * slot & 63) & 1
+            masks[index, THROW + slot] = allowed >> THROW + card_in(cards, slot) & 1
 
 
 def observe_one(states: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
@@ -265,5 +283,5 @@ def translate(states: States, rows: np.ndarray, actions: np.ndarray) -> None:
             hand = state.hands[seat]
             cards = slots(hand, suit_order(state.table, seat, hand))
             # With three cards every throw is illegal, so the empty slot may name any card.
-            card = cards >> 8 * (actions[index] - THROW) & 63
+            card = card_in(cards, actions[index] - THROW)
             actions[index] = THROW + card

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.bits import first
+from ..core.bits import first, without_first
 from ..core.state import MAX_PLAYERS, States
 from ..support.jit import compiled, int64
 from .cards import SIZE as PUBLIC_SIZE
@@ -24,7 +24,7 @@ def _write(states: States, out: np.ndarray) -> None:
             hand = state.hands[seat] if state.table.lives[seat] else 0
             while hand:
                 out[row, HANDS + 52 * seat + first(hand)] = 1
-                hand &= hand - 1
+                hand = without_first(hand)
         for depth in range(state.table.stock_size):
             out[row, STOCK + state.deck[52 - state.table.stock_size + depth]] = 1 - depth / 52
 

@@ -9,14 +9,16 @@ import numpy as np
 
 from ..core.chance import key_from
 from ..core.rewards import chances_for, reward_kind
-from ..core.state import MAX_PLAYERS, STATE
+from ..core.state import MAX_PLAYERS, STATE, from_bytes
 from ..encodings import get_encoding
-from ..game import IllegalActionError
+from ..game import Game, IllegalActionError
 from ..rules import RulesLike, load_rules
 from ..support.checks import flag, one_of, shown, whole_number
+from ..view import View
 from . import loops
 
 MAX_GAMES = 2**17
+_NO_KEYS = np.zeros(0, dtype=np.int64)
 ILLEGAL = ("forfeit", "raise")
 FORFEIT_WARNING = (
     "an illegal action forfeited a game; choose among the actions that the mask allows, "
@@ -57,8 +59,8 @@ class Arena:
         settings = kind, one_hand, flag(random_lives, "random_lives")
         self._settings = np.array([settings], dtype=loops.SETTINGS)
         self._chances = chances_for(kind)
-        kinds = [(n, each.lives, each.triple) for n, each in itertools.product(sizes, choices)]
-        self._tables = np.array(kinds, dtype=np.int64)
+        self._tables = list(itertools.product(sizes, choices))
+        self._kinds = np.array([(n, r.lives, r.triple) for n, r in self._tables], dtype=np.int64)
         self._ledgers = np.zeros(games, dtype=loops.LEDGER)
         self.states = np.zeros(games, dtype=STATE)
         self.rows = np.arange(games, dtype=np.int64)
@@ -70,8 +72,25 @@ class Arena:
         self._ledgers["key"] = generator.integers(2**63, size=len(self.rows), dtype=np.int64)
         self._ledgers["episodes"] = 0
 
-    def begin(self, rows: np.ndarray) -> None:
-        loops.begin(self.states, rows, self._ledgers, self._tables, self._settings, self._chances)
+    def begin(self, rows: np.ndarray, keys: np.ndarray = _NO_KEYS) -> None:
+        """Start new episodes. Those that are dealt from given `keys` may be over already."""
+        tally = self._ledgers, self._kinds, self._settings, self._chances
+        loops.begin(self.states, rows, keys, *tally)
+
+    def movers(self, rows: np.ndarray) -> np.ndarray:
+        seats = np.empty_like(rows)
+        loops.movers(self.states, rows, seats)
+        return seats
+
+    def episodes(self, rows: np.ndarray) -> np.ndarray:
+        """A number that changes whenever the game restarts."""
+        return self._ledgers["begun"][rows]
+
+    def view(self, row: int) -> View:
+        """What one game's mover knows."""
+        rules = self._tables[self._ledgers["kind"][row]][1]
+        game = Game.from_state(from_bytes(self.states[row].tobytes()), rules)
+        return game.view(game.to_move)
 
     def checked(self, actions: Any) -> np.ndarray:
         """A user's actions as a fresh array with one for each game, all in the action space."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.cards import DRAW, TAKE
 from ..core.chance import key_from
-from ..core.rewards import LIVES, chances_for, reward_kind, standing
+from ..core.rewards import LIVES, chances_for, pay, reward_kind
 from ..core.state import MAX_PLAYERS, NOBODY, States
 from ..encodings import get_encoding
 from ..game import Game, IllegalActionError
@@ -24,13 +24,14 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 @compiled
 def _pay(
-    states: States, kind: int, chances: np.ndarray, offender: int, accounts: np.ndarray
+    states: States,
+    kind: int,
+    chances: np.ndarray,
+    offender: int,
+    paid: np.ndarray,
+    owed: np.ndarray,
 ) -> None:
-    """Row 0 of `accounts` holds the standings paid so far; row 1 gets what is owed now."""
-    table = states[0].table
-    for seat in range(table.players):
-        now = standing(table, seat, kind, chances, offender)
-        accounts[0, seat], accounts[1, seat] = now, now - accounts[0, seat]
+    pay(states[0].table, kind, chances, offender, paid, owed)
 
 
 class Episode:
@@ -80,9 +81,7 @@ class Episode:
             if game.hands_played <= len(decks):
                 raise ValueError("these decks end the game with a dealt 31 before anybody moves")
         self._game, self._next_seed, self.players = game, seed, game.num_players
-        self._accounts = np.zeros((2, self.players))
-        if self._kind == LIVES:
-            self._accounts[0] = game.starting_lives
+        self._paid = np.array(game.starting_lives, np.float64) * (self._kind == LIVES)
         self._hands_paid, self._offender, self._turns = -1, NOBODY, 0
         self.terminated = self.truncated = False
 
@@ -119,9 +118,9 @@ class Episode:
         game = self.game
         if game.hands_played == self._hands_paid:
             return None
-        self._hands_paid = game.hands_played
-        _pay(game.states, self._kind, chances_for(self._kind), self._offender, self._accounts)
-        return self._accounts[1].tolist()
+        self._hands_paid, owed = game.hands_played, np.zeros(self.players)
+        _pay(game.states, self._kind, chances_for(self._kind), self._offender, self._paid, owed)
+        return owed.tolist()
 
     def observe(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
         seen = self.encoding.observe_one(self.game.states, seat)

@@ -1,64 +1,84 @@
 """Compiled loops that start, step and pay many games at once."""
 
+from typing import Annotated
+
 import numpy as np
 
+from ..core.cards import NUM_ACTIONS
 from ..core.chance import below, mix, pick
 from ..core.engine import deal, deal_on, legal_now, shuffle, start, step
-from ..core.rewards import opening, standing
+from ..core.rewards import opening, pay
 from ..core.state import MAX_PLAYERS, NOBODY, PLAYING, State, States
 from ..support.jit import compiled, int64, kernel
+from ..support.records import Int64, Records, dtype_of
 
-# What a batch remembers about each of its games, beside the game itself.
-LEDGER = np.dtype(
-    [
-        ("key", "i8"),
-        ("episodes", "i8"),
-        ("paid", "f8", (MAX_PLAYERS,)),  # The standings that rewards have covered so far.
-        ("fresh", "i8"),  # No step yet, so a dealt 31 may still be unpaid.
-    ]
-)
-SETTINGS = np.dtype([("reward", "i8"), ("one_hand", "i8"), ("random_lives", "i8")])
-# The columns of `tables`, which lists the kinds of table that an episode is drawn from.
+
+class Ledger:
+    """What a batch remembers about one of its games, beside the game itself."""
+
+    key: Int64
+    episodes: Int64  # Drawn from `key` so far.
+    begun: Int64  # Episodes under any key, so that it tells each from the last.
+    kind: Int64  # The row of `kinds` in play.
+    paid: Annotated[np.ndarray, "f8", MAX_PLAYERS]  # The potentials that rewards have covered.
+    fresh: Int64  # No step yet, so a dealt 31 may still be unpaid.
+
+
+class Settings:
+    reward: Int64
+    one_hand: Int64
+    random_lives: Int64
+
+
+LEDGER, SETTINGS = dtype_of(Ledger), dtype_of(Settings)
+# The columns of `kinds`, which lists the kinds of table that an episode is drawn from.
 PLAYERS, LIVES, TRIPLE = range(3)
 
 
 @kernel
-def _begin(
-    state: State, ledger: State, tables: np.ndarray, settings: State, chances: np.ndarray
+def _open(
+    state: State,
+    ledger: Ledger,
+    key: int,
+    kinds: np.ndarray,
+    settings: Settings,
+    chances: np.ndarray,
 ) -> None:
     table = state.table
-    while True:  # An episode never opens finished.
-        key = mix(ledger.key, ledger.episodes)
-        ledger.episodes += 1
-        kind = below(mix(key, -2), len(tables))
-        players, full = tables[kind, PLAYERS], tables[kind, LIVES]
-        for seat in range(MAX_PLAYERS):
-            lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
-            table.lives[seat] = lives if seat < players else 0
-        start(state, players, tables[kind, TRIPLE], int64(NOBODY), key)
-        for seat in range(players):
-            ledger.paid[seat] = opening(table, seat, settings.reward, chances)
-        shuffle(state)
-        deal(state)
-        if not settings.one_hand:
-            deal_on(state)
-        if table.ending == PLAYING:
-            ledger.fresh = 1
-            return
+    ledger.kind = kind = below(mix(key, -2), len(kinds))
+    players, full = kinds[kind, PLAYERS], kinds[kind, LIVES]
+    for seat in range(MAX_PLAYERS):
+        lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
+        table.lives[seat] = lives if seat < players else 0
+    start(state, players, kinds[kind, TRIPLE], int64(NOBODY), key)
+    for seat in range(players):
+        ledger.paid[seat] = opening(table, seat, settings.reward, chances)
+    shuffle(state)
+    deal(state)
+    if not settings.one_hand:
+        deal_on(state)
+    ledger.fresh, ledger.begun = 1, ledger.begun + 1
 
 
 @compiled
 def begin(
     states: States,
     rows: np.ndarray,
-    ledgers: States,
-    tables: np.ndarray,
-    settings: np.ndarray,
+    keys: np.ndarray,
+    ledgers: Records[Ledger],
+    kinds: np.ndarray,
+    settings: Records[Settings],
     chances: np.ndarray,
 ) -> None:
-    """Start the next episode in each of `rows`."""
-    for row in rows:
-        _begin(states[row], ledgers[row], tables, settings[0], chances)
+    """Start an episode in each of `rows`: from `keys`, or else the next that has a move."""
+    for index in range(len(rows)):
+        state, ledger = states[rows[index]], ledgers[rows[index]]
+        while True:
+            key = keys[index] if len(keys) else mix(ledger.key, ledger.episodes)
+            ledger.episodes += 1
+            _open(state, ledger, key, kinds, settings[0], chances)
+            if len(keys) or state.table.ending == PLAYING:
+                break
 
 
 @compiled
@@ -66,8 +86,8 @@ def play(
     states: States,
     rows: np.ndarray,
     actions: np.ndarray,
-    ledgers: States,
-    settings: np.ndarray,
+    ledgers: Records[Ledger],
+    settings: Records[Settings],
     chances: np.ndarray,
     rewards: np.ndarray,
     done: np.ndarray,
@@ -85,10 +105,7 @@ def play(
         if table.ending != PLAYING or offender != NOBODY or ledger.fresh:
             if not settings[0].one_hand:
                 deal_on(state)
-            for seat in range(table.players):
-                now = standing(table, seat, settings[0].reward, chances, offender)
-                rewards[row, seat] += now - ledger.paid[seat]
-                ledger.paid[seat] = now
+            pay(table, settings[0].reward, chances, offender, ledger.paid, rewards[row])
             ledger.fresh = 0
         done[row] = table.ending != PLAYING or offender != NOBODY
     return forfeits
@@ -97,7 +114,8 @@ def play(
 @compiled
 def first_illegal(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
     for index in range(len(rows)):
-        if not legal_now(states[rows[index]]) >> actions[index] & 1:
+        action = actions[index]
+        if not (0 <= action < NUM_ACTIONS and legal_now(states[rows[index]]) >> action & 1):
             return index
     return -1
 
@@ -122,5 +140,6 @@ def pick_allowed(masks: np.ndarray, key: int, actions: np.ndarray) -> None:
     for index in range(len(masks)):
         allowed = 0
         for word in range(masks.shape[1]):
+            # The product gathers the low bit of each of eight bytes into its top byte.
             allowed |= (masks[index, word] * 0x0102040810204080 >> 56 & 255) << 8 * word
         actions[index] = pick(allowed, mix(key, index)) if allowed else 0

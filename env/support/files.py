@@ -1,7 +1,7 @@
 """Reading files as people save them, and writing files so that a crash loses nothing."""
 
-import codecs
 import contextlib
+import io
 import json
 import os
 import secrets
@@ -17,6 +17,7 @@ MAX_TEXT_BYTES = 4 * 2**20
 MAX_TOML_BYTES = 64 * 2**10
 MAX_NESTING = 16
 PARTIAL_SUFFIX = ".partial"
+_NOT_TEXT = "this is not a text file in UTF-8 or UTF-16; save it as UTF-8"
 
 
 @contextlib.contextmanager
@@ -26,6 +27,8 @@ def naming(path: PathLike) -> Iterator[None]:
         yield
     except OSError as error:
         raise ValueError(f"{os.fspath(path)}: {error.strerror or error}") from error
+    except UnicodeError as error:
+        raise ValueError(f"{os.fspath(path)}: {_NOT_TEXT}") from error
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from error
 
@@ -45,28 +48,21 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES, errors: str = "strict") -> str:
     """Text in UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, with any line ends."""
     data = read_bytes(path, limit)
-    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        try:
-            text = data.decode("cp1252")  # What older Windows editors save.
-        except UnicodeDecodeError:
-            text = "\0"
-    if "\0" in text:
-        raise ValueError("this is not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    text = read_text(path, MAX_TOML_BYTES)
+    text = read_text(path, MAX_TOML_BYTES, "surrogateescape")
     # The parser's memory grows with the square of a dotted key's length.
     if any(line.split("#")[0].split("=")[0].count(".") > 64 for line in text.split("\n")):
         raise ValueError(f"it is nested more than {MAX_NESTING} levels deep")
-    return _parse(text, tomllib.loads, "TOML")
+    settings = _parse(text, tomllib.loads, "TOML")
+    # A byte that is not text does no harm in a comment, but in a setting it raises here.
+    json.dumps(settings, ensure_ascii=False, default=str).encode()
+    return settings
 
 
 def read_json(path: PathLike) -> dict[str, Any]:
@@ -80,6 +76,8 @@ def parse_json(text: str) -> dict[str, Any]:
 
 
 def _parse(text: str, loads: Callable[[str], Any], language: str) -> dict[str, Any]:
+    if "\0" in text:
+        raise ValueError(_NOT_TEXT)
     too_deep = ValueError(f"it is nested more than {MAX_NESTING} levels deep")
     try:
         data = loads(text)

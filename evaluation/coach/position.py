@@ -79,19 +79,21 @@ class Position:
         drawing = len(self.hand) == 4 and self.taken is None
         most = 51 - 3 * len(self.seats) + takes + (self.knocked is not None) - drawing
         if self.turns is not None:
-            imagine(self, whole_number(self.turns, "turns", 0, min(most, 199)), random.Random(0))
+            sample_history(
+                self, whole_number(self.turns, "turns", 0, min(most, 199)), random.Random(0)
+            )
             return self
         enough = len(self.seats) * (len(self.took) + len(self.threw) + 2)
         for turns in range(min(enough, most)):
             try:
-                imagine(self, turns, random.Random(0))
+                sample_history(self, turns, random.Random(0))
             except _Misfit:
                 continue
             return dataclasses.replace(self, turns=turns)
         return dataclasses.replace(self, turns=min(enough, most, 199)).with_turns()
 
 
-def imagine(position: Position, turns: int, rng: random.Random) -> View:
+def sample_history(position: Position, turns: int, rng: random.Random) -> View:
     """Seat 0's view after some `turns` turns that fit. Those not described were plain draws."""
     for _ in range(_ATTEMPTS):
         with contextlib.suppress(_Misfit):

@@ -3,6 +3,7 @@
 import os
 import pickle
 
+import numpy as np
 import pytest
 
 from thirtyone.env import Rules, load_rules
@@ -80,3 +81,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"No space.*kept"):
         write_atomic("kept", "new")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("kept", "old")]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "koi8-r"])
+def test_a_setting_in_another_encoding_is_refused_and_never_garbled(tmp_path, encoding):
+    (tmp_path / "mine.toml").write_text('init = "сеть"', encoding)
+    with pytest.raises(ValueError, match=r"^mine\.toml: .*save it as UTF-8"):
+        Config.load("mine.toml")
+
+
+def test_numpy_values_and_paths_work_in_a_config(tmp_path):
+    given = Config(players=np.arange(2, 4), seed=np.int64(3), opponents=[tmp_path], clip=1)
+    assert given == Config(players=(2, 3), seed=3, opponents=str(tmp_path), clip=1.0)

@@ -162,3 +162,9 @@ def test_damaged_bytes_are_read_or_refused(tmp_path_factory, start, length, junk
     path = tmp_path_factory.getbasetemp() / "damaged.json"
     path.write_bytes(TEXT.encode()[:start] + junk + TEXT.encode()[start + length :])
     assert_read_or_refused(path)
+
+
+def test_a_name_in_another_encoding_is_refused_and_never_garbled(tmp_path):
+    (tmp_path / "game.json").write_text(TEXT.replace("Sam", "Саша"), "cp1251")
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        load_record(tmp_path / "game.json")

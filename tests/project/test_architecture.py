@@ -1,6 +1,7 @@
 import ast
 import shutil
 import tomllib
+from importlib import metadata
 
 import numba
 import pytest
@@ -14,7 +15,7 @@ UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses
 
 def imports(layer):
     """(file, the imported module's full name), with this package's names starting at the layer."""
-    for path in (ROOT / layer).rglob("*.py"):
+    for path in [*(ROOT / layer).rglob("*.py"), *ROOT.glob(f"{layer}.py")]:
         folder = path.relative_to(ROOT).parts[:-1]
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import):
@@ -31,6 +32,49 @@ def test_imports_run_one_way_and_work_on_any_system(layer):
     banned |= set() if layer == "training" else {"torch"}
     found = list(imports(layer))
     assert found and not [each for each in found if each[1].split(".")[0] in banned]
+
+
+# Within a layer, each part may import only from those before it.
+ORDERS = {
+    "env": [
+        "support",
+        "core",
+        "rules",
+        "scores",
+        "view",
+        "game",
+        "encodings",
+        "render",
+        "stepping",
+    ],
+    "agents": ["base", "policy", "scripted", "search", "adapters", "loading", "movers", "driver"],
+    "evaluation": ["intervals", "coach", "review"],
+    "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
+    "cli": ["output", "table", "screens", "commands", "main"],
+}
+ALLOWED = {("view.py", "env.game.Game")}  # `View.sample` returns a `Game`.
+
+
+@pytest.mark.parametrize(
+    ("layer", "part"), [(layer, part) for layer, parts in ORDERS.items() for part in parts]
+)
+def test_imports_run_one_way_inside_a_layer(layer, part):
+    earlier = ORDERS[layer][: ORDERS[layer].index(part) + 1]
+    found = set(imports(f"{layer}/{part}")) - ALLOWED
+    inside = [each for each in found if each[1].startswith(f"{layer}.")]
+    assert found and not [each for each in inside if each[1].split(".")[1] not in earlier]
+
+
+def test_the_core_and_the_algorithm_touch_no_file_and_no_process():
+    banned = ("env.support.files", "env.support.tensor_file", "os.", "pathlib", "signal")
+    found = [*imports("env/core"), *imports("training/ppo")]
+    assert not [each for each in found if f"{each[1]}.".startswith((*banned, "torch.distributed"))]
+
+
+def test_no_folder_holds_more_than_a_dozen_files():
+    for top in (*LAYERS, "tests", "docs", "benchmarks", "examples"):
+        for folder in {path.parent for path in (ROOT / top).rglob("*.py")}:
+            assert sum(each.is_file() for each in folder.iterdir()) <= 12, folder
 
 
 def test_every_source_folder_is_in_the_wheel():
@@ -71,3 +115,10 @@ def test_changing_a_rule_in_a_nested_module_recompiles(tmp_path, line):
         (core / "rule.py").write_text(f"{jit}@kernel\ndef cost(): return {lives}\n")
         printed.append(python("-B", "-c", code, env={"THIRTYONE_CACHE": "cache"}).stdout.split())
     assert printed == [["1", "0"], ["1", "1"], ["2", "0"]]
+
+
+def test_the_package_runs_and_imports_from_the_folder_that_holds_a_clone(tmp_path):
+    (tmp_path / "thirtyone" / "env").mkdir(parents=True)
+    code = "import thirtyone.env; print(thirtyone.__version__, thirtyone.env.DRAW)"
+    assert python("-c", code).stdout.split() == [metadata.version("thirtyone"), "0"]
+    assert python("-m", "thirtyone", "--version").stdout.split()[1] == metadata.version("thirtyone")

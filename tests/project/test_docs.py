@@ -7,6 +7,7 @@ import pytest
 import typer.main
 from helpers import ROOT, python
 
+from thirtyone.agents import LEVELS
 from thirtyone.agents.policy import SHIPPED, shipped_policy
 from thirtyone.cli.main import app
 from thirtyone.training import Config
@@ -66,7 +67,7 @@ def test_the_documented_configs_load(tmp_path):
     assert Config.load(ROOT / "benchmarks" / "baseline.toml").steps == 10_000_000
     shipped = Config.load(ROOT / "checkpoints" / "net.toml")
     assert shipped.steps <= 500_000_000 and shipped.hidden == shipped_policy().widths[:-1]
-    assert shipped.init is None
+    assert shipped.init is None and set(shipped.eval_against) <= set(LEVELS)
     assert all(set(stage.config.opponents) <= {"self", "past"} for stage in shipped.stages())
     assert SHIPPED.stat().st_size <= 2_000_000
     for start in ("own", "scratch"):

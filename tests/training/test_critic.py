@@ -12,18 +12,17 @@ from thirtyone.agents.policy import probabilities
 from thirtyone.env import DRAW
 from thirtyone.env.core.state import from_bytes
 from thirtyone.training import Config
-from thirtyone.training.ppo import privileged as referee
-from thirtyone.training.ppo import returns as targets
+from thirtyone.training.ppo import privileged, returns
 from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
 from thirtyone.training.runtime.ranks import Ranks
 
 
 def refereed(states):
-    secrets = np.full((len(states), referee.SECRETS), np.nan, np.float32)
-    surprises = np.full((len(states), referee.SURPRISES), np.nan, np.float32)
-    referee.observe(states, secrets, surprises)
-    return secrets, surprises[:, : referee.CARD_FACTS]
+    secrets = np.full((len(states), privileged.SIZE), np.nan, np.float32)
+    surprises = np.full((len(states), privileged.CONTROLS), np.nan, np.float32)
+    privileged.observe(states, secrets, surprises)
+    return secrets, surprises[:, : privileged.CARD_FACTS]
 
 
 def last_rollout(**changes):
@@ -52,19 +51,21 @@ def test_surprises_average_zero_and_secrets_ignore_the_stocks_order(seed, player
 def test_the_referee_sees_a_lucky_draw_and_what_a_throw_would_feed():
     game = dealt("KH QH 2C", "KS QS 3D", pile="4C", stock="AH")
     (secrets,), (surprise,) = refereed(game.states)
-    makes_31 = referee.LAYOUT.split(secrets)["now"].size - 1
+    makes_31 = privileged.LAYOUT.split(secrets)["now"].size - 1
     assert surprise[makes_31] == pytest.approx(1 - 1 / 45)
 
     game = dealt("KH QH 2S", "KS QS 3D", pile="4C", stock="5D")
     play(game, "draw")
     (secrets,), (surprise,) = refereed(game.states)
-    assert sorted(referee.LAYOUT.split(secrets)["feeds"][:, 0] * 6) == pytest.approx([0, 0, 0, 2])
+    assert sorted(privileged.LAYOUT.split(secrets)["feeds"][:, 0] * 6) == pytest.approx(
+        [0, 0, 0, 2]
+    )
     assert not surprise.any()
 
 
 def test_secrets_change_the_value_and_never_the_move():
     network, seen = Network([16], seed=1), torch.rand(5, 263)
-    one, other = (network(seen, torch.rand(5, referee.SECRETS)) for _ in range(2))
+    one, other = (network(seen, torch.rand(5, privileged.SIZE)) for _ in range(2))
     assert torch.equal(one.logits, other.logits) and torch.equal(one.hands, other.hands)
     assert not torch.equal(one.values, other.values)
 
@@ -72,7 +73,7 @@ def test_secrets_change_the_value_and_never_the_move():
 def test_the_referee_knows_each_sides_chance_of_catching_the_other():
     game = dealt("KH QH 2C", "KS 9S 3D", pile="4C", stock="5D")
     (secrets,), _ = refereed(game.states)
-    theirs, own = referee.LAYOUT.split(secrets)["chases"][0]
+    theirs, own = privileged.LAYOUT.split(secrets)["chases"][0]
     # On 19 against 20, any of the other eleven spades passes it.
     assert theirs == pytest.approx([0, 0, 11 / 45, 11 / 45]) and own.tolist() == [1, 1, 1, 1]
 
@@ -83,7 +84,7 @@ def test_later_luck_leaves_each_seats_result():
     rewards, done = np.zeros((3, 1, 3), np.float32), np.arange(3)[:, None] == 2
     rewards[2], luck[1] = (-1, 0.5, 0.5), (0.4, -0.1, -0.3, 0)
     ahead = np.full((1, 4), np.nan, np.float32)
-    targets.results(seats, values, luck, rewards, values + 1, done, 1.0, ahead, found)
+    returns.lambda_returns(seats, values, luck, rewards, values + 1, done, 1.0, ahead, found)
     np.testing.assert_allclose(found[0, 0], [-1 + 0.3, 0.5 - 0.4, 0.5 + 0.1, np.nan], atol=1e-6)
     np.testing.assert_allclose(found[1, 0], [0.5, 0.5, -1, np.nan])
 
@@ -92,9 +93,9 @@ def test_the_luck_of_a_sampled_move_averages_zero_whatever_the_critic_thinks():
     rng, actions = np.random.default_rng(0), np.array([0, 1, 2])
     logits = np.tile(rng.normal(size=8).astype(np.float32), (3, 1))
     masks = np.tile(np.int8([1, 1, 1, 0, 0, 0, 0, 0]), (3, 1))
-    worths = np.tile(rng.normal(size=(4, referee.SURPRISES)).astype(np.float32), (3, 1, 1))
-    surprises, gains, luck = (np.zeros((3, n), np.float32) for n in (referee.SURPRISES, 8, 4))
-    targets.luck(logits, masks, actions, worths, surprises, gains, luck)
+    worths = np.tile(rng.normal(size=(4, privileged.CONTROLS)).astype(np.float32), (3, 1, 1))
+    surprises, gains, luck = (np.zeros((3, n), np.float32) for n in (privileged.CONTROLS, 8, 4))
+    returns.control_terms(logits, masks, actions, worths, surprises, gains, luck)
     np.testing.assert_allclose(probabilities(logits, masks)[0, :3] @ luck, 0, atol=1e-6)
     np.testing.assert_allclose(gains[0, :3], luck[:, 0], atol=1e-6)
     assert luck.all()
@@ -103,11 +104,11 @@ def test_the_luck_of_a_sampled_move_averages_zero_whatever_the_critic_thinks():
 def test_the_referee_takes_noise_out_of_the_advantages():
     settings = {"learning_rate": 0.004, "gae_lambda": 1.0}
     judged, plain = (last_rollout(referee=each, **settings) for each in (True, False))
-    noise = [np.nanvar((r.results - r.values - r.luck)[..., 0]) for r in (judged, plain)]
+    noise = [np.nanvar((r.returns - r.values - r.control_terms)[..., 0]) for r in (judged, plain)]
     assert noise[0] < 0.6 * noise[1]
-    cards = judged.surprises[..., : referee.CARD_FACTS]
+    cards = judged.controls[..., : privileged.CARD_FACTS]
     assert cards[judged.actions == DRAW].any() and not cards[judged.actions != DRAW].any()
-    assert judged.luck.any() and not plain.luck.any()
+    assert judged.control_terms.any() and not plain.control_terms.any()
 
 
 def test_the_barrier_keeps_poor_moves_in_play():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from tiny_runs import TINY, logged, stop_at, tiny, weights
+from tiny_runs import logged, stop_at, tiny, weights
 
 from thirtyone.training import Config, train
 from thirtyone.training.ppo.network import Network
@@ -68,7 +68,7 @@ def test_a_missing_opponent_in_the_finish_is_refused_before_training(tmp_path):
 @pytest.mark.parametrize("noise", [0, 0.3])
 def test_each_past_self_gets_new_noise_and_the_snapshot_stays_whole(noise):
     network, rng = Network([64], seed=1), np.random.default_rng(0)
-    opponents = Opponents(["past"], TINY.rules, noise)
+    opponents = Opponents(["past"], noise)
     opponents.snapshots = [network.policy(1)]
     kept = network.policy(1).tensors
     one, other = (opponents.draw(4, rng)[0][0].policy.tensors for _ in range(2))

@@ -12,15 +12,13 @@ from helpers import COMMAND, python, refusal, thirtyone
 from tiny_runs import TINY, logged, stop_at, tiny, weights
 
 from thirtyone.env import Rules
+from thirtyone.env.support.resampling import systematic_sample
 from thirtyone.evaluation import evaluate
-from thirtyone.training import Config, exploit, train
-from thirtyone.training.ppo import privileged as referee
-from thirtyone.training.ppo import returns as targets
-from thirtyone.training.ppo import update as ppo
+from thirtyone.training import Config, cuda_graph, exploit, train
+from thirtyone.training.hardware import choose_precision
+from thirtyone.training.ppo import privileged, returns, update
 from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network, critic_widths
-from thirtyone.training.runtime import cuda_graph as replayed
-from thirtyone.training.runtime.hardware import choose_precision
 from thirtyone.training.runtime.ranks import Ranks
 from thirtyone.training.runtime.run_folder import RunFolder
 
@@ -48,16 +46,16 @@ def test_advantages_follow_each_seats_own_decisions():
     rewards, done = np.zeros((6, 1, 2), np.float32), np.arange(6)[:, None] == 3
     rewards[3] = 0.5, -0.5
     ahead = np.full((1, 4), np.nan, np.float32)
-    targets.results(seats, values, luck, rewards, luck + 0.5, done, 0.5, ahead, found)
+    returns.lambda_returns(seats, values, luck, rewards, luck + 0.5, done, 0.5, ahead, found)
     expected = [0.3 + 0.5 * 0.6, 0.1 + 0.5 * -1.3, 0.6, -1.3, 0.2, np.nan]
     np.testing.assert_allclose((found - values)[:, 0, 0], expected, atol=1e-6)
 
 
 def test_a_sample_has_an_exact_size_and_follows_the_chances():
     rng, chances = np.random.default_rng(0), np.float32([0.1, 1, 0.4, 0.5])
-    samples = np.array([ppo.sample(chances, 2, rng) for _ in range(4000)])
+    samples = np.array([systematic_sample(chances, 2, rng) for _ in range(4000)])
     np.testing.assert_allclose(np.bincount(samples.flat) / 4000, chances, atol=0.03)
-    assert sorted(ppo.sample(np.ones(50, np.float32), 50, rng)) == list(range(50))
+    assert sorted(systematic_sample(np.ones(50, np.float32), 50, rng)) == list(range(50))
 
 
 def test_threads_do_not_change_the_games():
@@ -66,7 +64,7 @@ def test_threads_do_not_change_the_games():
         config = tiny(threads=threads, opponents=["self", "medium"])
         rollout = Learner(config, Network([16]), torch.device("cpu"), Ranks()).rollout
         rollout.collect(16, np.random.default_rng(0), bool)
-        played.append((rollout.observations, rollout.actions, rollout.results))
+        played.append((rollout.observations, rollout.actions, rollout.returns))
     np.testing.assert_equal(*played)
 
 
@@ -74,7 +72,7 @@ def test_threads_do_not_change_the_games():
 def test_cuda_graphs_compute_what_plain_calls_do(monkeypatch):
     config = tiny(device="cuda", precision="float32", opponents=["self", "past"], threads=2)
     train(config, "graphs")
-    monkeypatch.setattr(replayed, "_REHEARSALS", 10**9)
+    monkeypatch.setattr(cuda_graph, "_WARM_UP_CALLS", 10**9)
     train(config, "plain")
     for name, each in weights("graphs").items():
         np.testing.assert_allclose(each, weights("plain")[name], atol=1e-4)
@@ -112,14 +110,14 @@ def test_init_keeps_a_critic_that_fits_and_replaces_one_that_does_not():
 
 def test_the_update_prefers_surprises_and_can_pick_any_decision():
     interest = np.random.default_rng(0).exponential(size=5000) ** 2
-    chances = ppo.keep_chances(interest, 0.25)
+    chances = update.inclusion_probs(interest, 0.25)
     assert chances.mean() == pytest.approx(0.25, rel=0.01)
     assert chances[interest.argmin()] > 0.05 and chances[interest.argmax()] == 1
 
 
 def test_a_saved_policy_computes_what_the_network_does():
     network, seen = Network([32, 16], seed=1), torch.rand(5, 263)
-    expected = network(seen, torch.rand(5, referee.SECRETS)).logits.detach().numpy()
+    expected = network(seen, torch.rand(5, privileged.SIZE)).logits.detach().numpy()
     np.testing.assert_allclose(network.policy(0).logits(seen.numpy()), expected, atol=1e-5)
 
 
@@ -182,12 +180,14 @@ def test_a_full_disk_or_a_nan_stops_the_run_and_leaves_the_last_good_policy(
         raise OSError(28, "No space left on device")
 
     train(TINY, "run", progress=stop_at(0.5))
-    before, losses = weights("run"), ppo.losses
+    before, losses = weights("run"), update.losses
     with monkeypatch.context() as patch:
         if fault == "disk":
             patch.setattr(os, "fsync", full_disk)
         else:
-            patch.setattr(ppo, "losses", lambda *a: {k: v * np.nan for k, v in losses(*a).items()})
+            patch.setattr(
+                update, "losses", lambda *a: {k: v * np.nan for k, v in losses(*a).items()}
+            )
         assert said in refusal(capsys, "train", "--out", "run", "--resume")
     np.testing.assert_equal(weights("run"), before)
     assert train(None, "run", resume=True).finished

@@ -9,14 +9,11 @@ import torch
 
 from ...agents import Agent, Policy
 from ...env.core.chance import key_from
-from ...env.support.checks import real_number, whole_number
 from ..config import Config, Stage
-from ..runtime.cuda_graph import Replayed
-from ..runtime.hardware import choose_precision
-from ..runtime.ranks import Ranks
-from ..runtime.run_folder import Checkpoint
-from . import update as ppo
-from .network import ENCODING, Network, load_arrays, to_arrays
+from ..cuda_graph import CudaGraph
+from ..hardware import choose_precision
+from . import update
+from .network import Network
 from .opponents import PAST, Opponents
 from .rollout import Rollout
 from .soap import Soap
@@ -28,13 +25,29 @@ class DivergedError(ValueError):
     """The loss or the weights are no longer numbers."""
 
 
+class SingleRank:
+    """All that the algorithm asks of other processes, when there are none."""
+
+    size, rank = 1, 0
+
+    def total(self, *values: float) -> list[float]:
+        """Each value, summed over the ranks."""
+        return list(values)
+
+    def average_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
+        pass
+
+    def follow_leader(self, tensors: list[torch.Tensor]) -> None:
+        """Copy rank 0's values over everyone else's."""
+
+
 class Learner:
     def __init__(
         self,
         config: Config,
         network: Network,
         device: torch.device,
-        ranks: Ranks,
+        ranks: SingleRank,
         opponents: Sequence[Agent] = (),
     ) -> None:
         """`opponents` stand in for the config's, for agents that have no name."""
@@ -49,17 +62,14 @@ class Learner:
     def _enter(self, stage: Stage) -> None:
         """Only the weights carry over from one stage to the next."""
         self.stage, config, network = stage, stage.config, self.network
-        parameters = dict(network.named_parameters())
-        self.optimiser = Soap(
-            parameters, config.precondition, network.precision, config.refresh_every
-        )
-        entries = self._given_opponents or config.opponents
-        self.opponents = Opponents(entries, config.rules, config.snapshot_noise)
+        options = config.precondition, network.precision, config.refresh_every
+        self.optimiser = Soap(network.parameters(), config.learning_rate, *options)
+        self.opponents = Opponents(self._given_opponents or config.opponents, config.snapshot_noise)
         self.rollout = Rollout(config, network, self.opponents)
-        self._backward = Replayed(self._find_gradients, self.device)
+        self._backward = CudaGraph(self._find_gradients, self.device)
         self._take_snapshot()
 
-    def _keep_to_schedule(self) -> None:
+    def keep_to_schedule(self) -> None:
         due = [stage for stage in self._stages if stage.start <= self.progress][-1]
         if due is not self.stage:
             del self.rollout  # Its arrays are most of a run's memory, so never hold two.
@@ -83,7 +93,7 @@ class Learner:
         if config.steps:
             left = config.steps * self.stage.end - self.steps
             length = min(length, max(math.ceil(left / games), 1))
-        ranks.follow_leader(list(self._tensors().values()))  # Unlike processors round differently.
+        ranks.follow_leader(self._tensors())  # Unlike processors round differently.
         self.rollout.collect(length, rng, stop)
         if ranks.total(stop())[0]:
             return None
@@ -96,7 +106,7 @@ class Learner:
         self.seconds += seconds
         if self.steps // config.snapshot_every > before // config.snapshot_every:
             self._take_snapshot()
-        self._keep_to_schedule()
+        self.keep_to_schedule()
         return figures | {"speed/decisions_per_second": length * games / seconds}
 
     def _update(
@@ -104,70 +114,40 @@ class Learner:
     ) -> dict[str, float] | None:
         config, start, end = self.stage
         left = (end - self.progress) / (end - start)
-        updates = config.epochs * config.minibatches
-        done = self.optimiser.steps // updates
-        rate = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
+        updates, (group,) = config.epochs * config.minibatches, self.optimiser.param_groups
+        done = group["step"] // updates
+        group["lr"] = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
         parameters = list(self.network.parameters())
         # A sum, because small tensors kept in a list stop the heap between them from being reused.
         losses, total = {}, torch.zeros((), device=self.device)
-        for batch in ppo.minibatches(self.rollout, config, rng, self.device):
+        for batch in update.minibatches(self.rollout, config, rng, self.device):
             if self.ranks.size == 1 and stop():  # Several ranks must all stop at the same point.
                 return None
             losses = self._backward(torch.tensor(bonus), *batch)
             total = total + torch.stack([*losses.values()])
             self.ranks.average_gradients(parameters)
             torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm)
-            self.optimiser.step(rate)
-        self._need_finite()
-        means = (total / updates).tolist()
-        return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": rate}
-
-    def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        losses = ppo.losses(self.network, ppo.Decisions(*batch), self.stage.config, bonus)
-        self.network.zero_grad(set_to_none=False)
-        losses["loss/total"].backward()
-        return {name: loss.detach() for name, loss in losses.items()}
-
-    def _need_finite(self) -> None:
-        tensors = self._tensors().values()
-        if not torch.cat([each.reshape(-1) for each in tensors]).isfinite().all():
+            self.optimiser.step()
+        if not torch.cat([each.reshape(-1) for each in self._tensors()]).isfinite().all():
             raise DivergedError(
                 f"the loss turned NaN or infinite after {self.steps:,} decisions; "
                 "try a lower learning_rate"
             )
+        means = (total / updates).tolist()
+        return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": group["lr"]}
+
+    def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
+        losses = update.losses(self.network, update.Minibatch(*batch), self.stage.config, bonus)
+        self.network.zero_grad(set_to_none=False)
+        losses["loss/total"].backward()
+        return {name: loss.detach() for name, loss in losses.items()}
 
     def _take_snapshot(self) -> None:
         if PAST in self.opponents.entries:
             snapshots = [*self.opponents.snapshots, self.network.policy(temperature=1.0)]
             self.opponents.snapshots = snapshots[-self.stage.config.snapshots :]
 
-    def _tensors(self) -> dict[str, torch.Tensor]:
-        moments = {f"optimiser.{name}": each for name, each in self.optimiser.state.items()}
-        return self.network.stored() | moments
-
-    def checkpoint(self) -> Checkpoint:
-        """A copy of all that `restore` needs."""
-        arrays = to_arrays(self._tensors())
-        for age, snapshot in enumerate(self.opponents.snapshots):
-            arrays |= {f"past.{age}.{name}": each for name, each in snapshot.tensors.items()}
-        counts = {"steps": self.steps, "iterations": self.iterations, "seconds": self.seconds}
-        counts |= {"updates": self.optimiser.steps, "snapshots": len(self.opponents.snapshots)}
-        return Checkpoint(counts, arrays)
-
-    def restore(self, checkpoint: Checkpoint) -> None:
-        header, arrays = checkpoint
-        self.steps, self.iterations, updates = (
-            whole_number(header.get(key), key, 0, 2**62)
-            for key in ("steps", "iterations", "updates")
-        )
-        self.seconds = real_number(header.get("seconds"), "seconds", 0, 1e12)
-        self._keep_to_schedule()
-        self.optimiser.steps = updates
-        load_arrays(self._tensors(), arrays)
-        snapshots = []
-        for age in range(whole_number(header.get("snapshots"), "snapshots", 0, 16)):
-            start = f"past.{age}."
-            own = {k.removeprefix(start): each for k, each in arrays.items() if k.startswith(start)}
-            snapshots.append(Policy(ENCODING, own, temperature=1.0))
-        self.opponents.snapshots = snapshots or self.opponents.snapshots
+    def _tensors(self) -> list[torch.Tensor]:
+        moments = (each for state in self.optimiser.state.values() for each in state.values())
+        return [*self.network.stored().values(), *moments]

@@ -13,11 +13,12 @@ from ...agents import Policy
 from ...env import KNOCK, get_encoding
 from ...env.core.state import MAX_PLAYERS
 from ..config import DEFAULT_CRITIC
-from .privileged import HAND_FACTS, SECRETS, SURPRISES
+from .privileged import CONTROLS, HAND_FACTS
+from .privileged import SIZE as PRIVILEGED_SIZE
 
 ENCODING = get_encoding("compact")
 _HEADS = {"policy": ENCODING.num_actions, "value": 1, "hands": HAND_FACTS}
-_JUDGEMENTS = MAX_PLAYERS * (1 + SURPRISES)
+_CRITIC_OUTPUTS = MAX_PLAYERS * (1 + CONTROLS)
 
 
 class Outputs(NamedTuple):
@@ -26,8 +27,8 @@ class Outputs(NamedTuple):
     """A guess at the other hands. Like the logits, it comes from the observation alone."""
     values: torch.Tensor
     """By place: the mover, then the others in order of play."""
-    worths: torch.Tensor
-    """By place: what each of the referee's surprises would add to the value."""
+    coefficients: torch.Tensor
+    """By place: what each control variate adds to the value."""
 
 
 class Network(nn.Module):
@@ -42,7 +43,7 @@ class Network(nn.Module):
         self.layers = self._stack(
             "", [ENCODING.layout.size, *hidden, sum(_HEADS.values())], generator
         )
-        widths = [hidden[-1] + SECRETS, *critic, _JUDGEMENTS] if critic else []
+        widths = [hidden[-1] + PRIVILEGED_SIZE, *critic, _CRITIC_OUTPUTS] if critic else []
         self.critic = self._stack("critic", widths, generator)
         with torch.no_grad():
             head = self.layers[-1]
@@ -62,15 +63,19 @@ class Network(nn.Module):
             layers.append(layer)
         return layers
 
-    def forward(self, observations: torch.Tensor, secrets: torch.Tensor) -> Outputs:
+    def forward(self, observations: torch.Tensor, privileged: torch.Tensor) -> Outputs:
         trunk = self._last_hidden(self.layers, observations)
         logits, values, hands = self.layers[-1](trunk).split(list(_HEADS.values()), dim=1)
         values = nn.functional.pad(values, (0, MAX_PLAYERS - 1))
         if not self.critic:
-            return Outputs(logits, hands, values, values.new_zeros(*values.shape, SURPRISES))
-        judged = self.critic[-1](self._last_hidden(self.critic, torch.cat([trunk, secrets], dim=1)))
-        secret_values, worths = judged.tensor_split([MAX_PLAYERS], dim=1)
-        return Outputs(logits, hands, values + secret_values, worths.unflatten(1, (-1, SURPRISES)))
+            return Outputs(logits, hands, values, values.new_zeros(*values.shape, CONTROLS))
+        outputs = self.critic[-1](
+            self._last_hidden(self.critic, torch.cat([trunk, privileged], dim=1))
+        )
+        privileged_values, coefficients = outputs.tensor_split([MAX_PLAYERS], dim=1)
+        return Outputs(
+            logits, hands, values + privileged_values, coefficients.unflatten(1, (-1, CONTROLS))
+        )
 
     def _last_hidden(self, layers: list[nn.Linear], inputs: torch.Tensor) -> torch.Tensor:
         values = inputs.to(self.precision)
@@ -118,11 +123,11 @@ def hidden_widths(policy: Policy) -> tuple[int, ...]:
 
 
 def critic_widths(policy: Policy) -> tuple[int, ...]:
-    """Empty if the policy has no critic for this referee."""
+    """Empty if the policy has no critic for this privileged state."""
     widths = []
     while (bias := policy.tensors.get(f"critic.{len(widths)}.bias")) is not None:
         widths.append(bias.size)
-    return tuple(widths[:-1]) if widths[-1:] == [_JUDGEMENTS] else ()
+    return tuple(widths[:-1]) if widths[-1:] == [_CRITIC_OUTPUTS] else ()
 
 
 def to_arrays(tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:

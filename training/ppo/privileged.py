@@ -1,13 +1,13 @@
-"""What a referee sees and the mover does not. It judges moves, and never chooses one."""
+"""The privileged state: what the critic sees and the mover does not. It never chooses a move."""
 
 import numpy as np
 
-from ...env.core.bits import ALL_CARDS, SUIT, VALUE, count
+from ...env.core.bits import ALL_CARDS, SUIT, VALUE, count, lowest_bit, two_bits, without_first
 from ...env.core.engine import left_of, pile_top, seats_in
 from ...env.core.outlook import draw_gain, outs_to, outs_to_31, score_with
 from ...env.core.scoring import THIRTY_ONE, half_points, suit_total
 from ...env.core.state import MAX_PLAYERS, State, States
-from ...env.encodings.compact import ACTIONS, slots, suit_order
+from ...env.encodings.compact import ACTIONS, card_in, slots, suit_order
 from ...env.encodings.layout import Layout
 from ...env.support.jit import bare, compiled, inlined
 
@@ -21,8 +21,8 @@ _OTHERS = MAX_PLAYERS - 1
 
 HAND_FACTS = 5 * _OTHERS
 CARD_FACTS = _STANDING + 5
-SURPRISES = CARD_FACTS + ACTIONS
-"""How a drawn card differs from the stock's mean, and a sampled move from the policy's."""
+CONTROLS = CARD_FACTS + ACTIONS
+"""The control variates: a drawn card less the stock's mean, and a move less the policy's."""
 
 LAYOUT = Layout()
 _add = LAYOUT.add
@@ -35,7 +35,7 @@ LEAVES = _add("leaves", _TAKE_FACTS, "The same for the pile's top card, which a 
 NOW = _add("now", _STANDING, "The mover's score, and its lead over the lowest of the others")
 TAKEN = _add("taken", CARD_FACTS, "The same after a take, and the kind of card")
 DRAWN = _add("drawn", CARD_FACTS, "The same after a draw, averaged over the stock")
-SECRETS = LAYOUT.size
+SIZE = LAYOUT.size
 
 
 @inlined
@@ -58,8 +58,8 @@ def _add_card(
     at += _STANDING
     worth = weight * VALUE[card] / 11
     out[at] += weight * (after - now) / 12
-    out[at + 1] += worth * (SUIT[card] == order & 3)
-    out[at + 2] += worth * (SUIT[card] == order >> 2 & 3)
+    out[at + 1] += worth * (SUIT[card] == two_bits(order, 0))
+    out[at + 2] += worth * (SUIT[card] == two_bits(order, 1))
     out[at + 3] += worth
     out[at + 4] += weight * (VALUE[card] == 11)
 
@@ -87,9 +87,9 @@ def _add_take(hand: int, card: int, target: int, triple: int, out: np.ndarray, a
 def _best_three(cards: int, triple: int) -> int:
     best, rest = 0, cards
     while rest:
-        kept = cards ^ rest & -rest
-        best = max(best, half_points(kept, triple) << 52 | kept)
-        rest &= rest - 1
+        kept = cards ^ lowest_bit(rest)
+        best = max(best, half_points(kept, triple) << 52 | kept)  # By score, then cards.
+        rest = without_first(rest)
     return best & ALL_CARDS
 
 
@@ -108,7 +108,7 @@ def _others(state: State, own: int, order: int, out: np.ndarray) -> int:
         lowest = min(lowest, score)
         out[HANDS + 5 * other] = (score - 44) / 12
         for place in range(4):
-            out[HANDS + 5 * other + 1 + place] = suit_total(hand, order >> 2 * place & 3) / 21
+            out[HANDS + 5 * other + 1 + place] = suit_total(hand, two_bits(order, place)) / 21
         for index in range(len(_FINE_SCORES)):
             out[STRENGTH + len(_FINE_SCORES) * other + index] = score >= _FINE_SCORES[index]
         out[PROSPECTS + 2 * other] = draw_gain(hand, stock, table.triple) / 8
@@ -119,17 +119,17 @@ def _others(state: State, own: int, order: int, out: np.ndarray) -> int:
 
 
 @compiled
-def observe(states: States, secrets: np.ndarray, surprises: np.ndarray) -> None:
+def observe(states: States, privileged: np.ndarray, controls: np.ndarray) -> None:
     """Fill in `LAYOUT`, and how the stock's top card differs from the stock's mean.
 
-    Whatever has happened so far, a surprise averages zero. So does any weighted sum of its parts.
+    Whatever has happened so far, a control variate averages zero. So does any weighted sum of them.
     """
     for row in range(len(states)):
-        state, out, surprise = states[row], bare(secrets[row]), bare(surprises[row])
-        for index in range(SECRETS):
+        state, out, control = states[row], bare(privileged[row]), bare(controls[row])
+        for index in range(SIZE):
             out[index] = 0
         for index in range(CARD_FACTS):
-            surprise[index] = 0
+            control[index] = 0
         table = state.table
         hand, triple = state.hands[table.to_move], table.triple
         order = suit_order(table, table.to_move, hand)
@@ -140,7 +140,7 @@ def observe(states: States, secrets: np.ndarray, surprises: np.ndarray) -> None:
         if table.throwing:
             cards = slots(hand, order)
             for slot in range(4):
-                card = cards >> 8 * slot & 63
+                card = card_in(cards, slot)
                 kept = half_points(hand ^ 1 << card, triple)
                 _add_take(theirs, card, kept, triple, out, FEEDS + _TAKE_FACTS * slot)
             continue
@@ -150,6 +150,6 @@ def observe(states: States, secrets: np.ndarray, surprises: np.ndarray) -> None:
         for position in range(top, 52):
             _add_card(state, state.deck[position], order, lowest, 1 / table.stock_size, out, DRAWN)
         if table.stock_size:
-            _add_card(state, state.deck[top], order, lowest, 1.0, surprise, 0)
+            _add_card(state, state.deck[top], order, lowest, 1.0, control, 0)
             for index in range(CARD_FACTS):
-                surprise[index] -= out[DRAWN + index]
+                control[index] -= out[DRAWN + index]

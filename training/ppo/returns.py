@@ -1,4 +1,4 @@
-"""What the network is trained towards, worked out in compiled code from a rollout.
+"""Returns and advantages, in compiled code. `docs/trainer.md` gives the equations.
 
 Figures for several players go by place: the mover, then the others who are in, in order of play.
 """
@@ -13,7 +13,7 @@ from ...env.core.engine import left_of, seats_in
 from ...env.core.state import MAX_PLAYERS, NOBODY, States, Table
 from ...env.core.win_chance import PLACE_VALUE, lives_index
 from ...env.support.jit import compiled, kernel
-from .privileged import CARD_FACTS, SURPRISES
+from .privileged import CARD_FACTS, CONTROLS
 
 
 @compiled
@@ -47,47 +47,47 @@ def stakes(states: States, seats: np.ndarray, chances: np.ndarray, out: np.ndarr
 
 
 @compiled
-def luck(
+def control_terms(
     logits: np.ndarray,
     masks: np.ndarray,
     actions: np.ndarray,
-    worths: np.ndarray,
-    surprises: np.ndarray,
-    gains: np.ndarray,
+    coefficients: np.ndarray,
+    controls: np.ndarray,
+    advantages: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Complete `surprises` with the moves that were sampled, and price them for each place.
+    """Complete `controls` with the moves that were sampled, and sum them for each place.
 
-    `gains` gets what the critic expects each move to bring the mover, above the policy's mean.
+    `advantages` gets what the critic expects each move to bring the mover, above the policy's mean.
     """
     moves = masks.shape[1]
     for row in range(len(actions)):
-        surprise, top, total, mean = surprises[row], -math.inf, 0.0, 0.0
+        control, top, total, mean = controls[row], -math.inf, 0.0, 0.0
         if actions[row] != DRAW:
             for index in range(CARD_FACTS):
-                surprise[index] = 0
+                control[index] = 0
         for move in range(moves):
             top = max(top, logits[row, move]) if masks[row, move] else top
         for move in range(moves):
-            odds = math.exp(logits[row, move] - top) if masks[row, move] else 0.0
-            surprise[CARD_FACTS + move], total = odds, total + odds
-            mean += odds * worths[row, 0, CARD_FACTS + move]
+            weight = math.exp(logits[row, move] - top) if masks[row, move] else 0.0
+            control[CARD_FACTS + move], total = weight, total + weight
+            mean += weight * coefficients[row, 0, CARD_FACTS + move]
         for move in range(moves):
             at = CARD_FACTS + move
-            surprise[at] = (move == actions[row]) - surprise[at] / total
-            gains[row, move] = worths[row, 0, at] - mean / total
+            control[at] = (move == actions[row]) - control[at] / total
+            advantages[row, move] = coefficients[row, 0, at] - mean / total
         for place in range(MAX_PLAYERS):
-            priced = np.float32(0)
-            for index in range(SURPRISES):
-                priced += worths[row, place, index] * surprise[index]
-            out[row, place] = priced
+            term = np.float32(0)
+            for index in range(CONTROLS):
+                term += coefficients[row, place, index] * control[index]
+            out[row, place] = term
 
 
 @compiled
-def results(
+def lambda_returns(
     seats: np.ndarray,
     values: np.ndarray,
-    luck: np.ndarray,
+    terms: np.ndarray,
     rewards: np.ndarray,
     scales: np.ndarray,
     done: np.ndarray,
@@ -95,10 +95,10 @@ def results(
     ahead: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """[step, game, place]: the λ-return that follows each step, without the luck of later steps.
+    """[step, game, place]: the λ-return that follows each step, less later control terms.
 
     λ applies at a seat's own decisions. `ahead` is [game, seat], and comes full of NaN, which
-    stays in a result until the hand's end or such a decision follows it.
+    stays in a return until the hand's end or such a decision follows it.
     """
     for step in range(len(seats) - 1, -1, -1):
         for game in range(seats.shape[1]):
@@ -110,7 +110,7 @@ def results(
                 if done[step, game]:
                     ahead[game, seat] = rewards[step, game, seat] / scales[step, game, place]
                 out[step, game, place] = ahead[game, seat]
-                ahead[game, seat] -= luck[step, game, place]
+                ahead[game, seat] -= terms[step, game, place]
                 if place == 0:
                     error = ahead[game, seat] - value
                     ahead[game, seat] = value + (0 if np.isnan(error) else gae_lambda * error)

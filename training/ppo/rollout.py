@@ -6,16 +6,15 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
+from ...agents.driver import CALLER, Driver
 from ...agents.policy import choose
 from ...env.core.state import MAX_PLAYERS, NOBODY
 from ...env.core.win_chance import chance_table
-from ...env.stepping import loops
 from ...env.stepping.arena import Arena
 from ...env.stepping.threads import ThreadPool
 from ..config import Config
-from ..runtime.cuda_graph import Replayed
-from . import privileged as referee
-from . import returns as targets
+from ..cuda_graph import CudaGraph
+from . import privileged, returns
 from .network import ENCODING, Network
 from .opponents import Opponents
 
@@ -38,7 +37,7 @@ class Rollout:
             episode="hand",
             random_lives=True,
         )
-        self._network = Replayed(network, device)
+        self._network = CudaGraph(network, device)
         self._pool = ThreadPool(games, config.threads)
 
         def floats(*shape: int) -> np.ndarray:
@@ -47,27 +46,27 @@ class Rollout:
 
         shape = config.rollout_steps, games
         self.observations = floats(*shape, ENCODING.layout.size)
-        self.secrets = floats(*shape, referee.SECRETS)
-        self.surprises = floats(*shape, referee.SURPRISES)
+        self.privileged = floats(*shape, privileged.SIZE)
+        self.controls = floats(*shape, privileged.CONTROLS)
         self.masks = np.empty((*shape, ENCODING.num_actions), dtype=np.int8)
-        self.logits, self.gains = floats(2, *self.masks.shape)
+        self.logits, self.advantages = floats(2, *self.masks.shape)
         self.actions = np.empty(shape, dtype=np.int64)
         self.seats = np.empty((*shape, MAX_PLAYERS), dtype=np.int8)
-        self.values, self.luck, self.results = floats(3, *self.seats.shape)
+        self.values, self.control_terms, self.returns = floats(3, *self.seats.shape)
         self.stakes = np.full(self.seats.shape, _USUAL_STAKE, dtype=np.float32)
         self.rewards = np.empty((*shape, max(config.players)), dtype=np.float32)
         self.done = np.empty(shape, dtype=np.bool_)
-        self._worths = floats(games, MAX_PLAYERS, referee.SURPRISES)
+        self._coefficients = floats(games, MAX_PLAYERS, privileged.CONTROLS)
         self.steps = 0
 
     @torch.no_grad()  # Inference mode would spoil later CUDA graphs.
     def collect(self, steps: int, rng: np.random.Generator, stop: Callable[[], bool]) -> None:
         """Play `steps` decisions in every game, from new deals, so that no game need be saved."""
         arena, games = self.arena, self.config.num_games
-        self.steps, self._seated = steps, self.opponents.draw(games, rng)
-        self._alone = np.zeros(games, dtype=np.bool_)
-        for _, theirs in self._seated:
-            self._alone[theirs] = True
+        self.steps, self._driver = steps, Driver(arena)
+        for agent, theirs in self.opponents.draw(games, rng):
+            self._driver.seating[theirs, 1:] = self._driver.add(agent)
+        self._alone = self._driver.seating[:, 1] != CALLER
         self._keys = rng.integers(2**62, size=(steps + 1, games))
         arena.seed(int(rng.integers(2**62)))
         arena.done[:] = True
@@ -75,11 +74,12 @@ class Rollout:
         for step in range(steps):
             if stop():
                 return
-            self._judge(step)
+            self._run_network(step)
             self._pool.share_out(functools.partial(self._play, step))
         ahead = np.full((games, MAX_PLAYERS), np.nan, dtype=np.float32)
-        played = self.seats[:steps], self.values, self.luck, self.rewards, self.stakes, self.done
-        targets.results(*played, self.config.gae_lambda, ahead, self.results)
+        critic = self.seats[:steps], self.values, self.control_terms
+        outcomes = self.rewards, self.stakes, self.done
+        returns.lambda_returns(*critic, *outcomes, self.config.gae_lambda, ahead, self.returns)
 
     def _open(self, part: slice) -> None:
         self._advance(0, part, self._keys[-1])
@@ -89,25 +89,24 @@ class Rollout:
     def _observe(self, step: int, part: slice) -> None:
         states, rows, at = self.arena.states, self.arena.rows[part], (step, part)
         ENCODING.write(states, rows, NOBODY, self.observations[at], self.masks[at])
-        targets.seating(states[part], self._alone[part], self.seats[at])
-        referee.observe(states[part], self.secrets[at], self.surprises[at])
+        returns.seating(states[part], self._alone[part], self.seats[at])
+        privileged.observe(states[part], self.privileged[at], self.controls[at])
         if self.config.even_stakes:
-            targets.stakes(states[part], self.seats[at], chance_table(), self.stakes[at])
+            returns.stakes(states[part], self.seats[at], chance_table(), self.stakes[at])
 
-    def _judge(self, step: int) -> None:
-        seen = self.observations[step], self.secrets[step]
+    def _run_network(self, step: int) -> None:
+        seen = self.observations[step], self.privileged[step]
         outputs = self._network(*map(torch.from_numpy, seen))
         torch.from_numpy(self.logits[step]).copy_(outputs.logits)
         torch.from_numpy(self.values[step]).copy_(outputs.values)
-        torch.from_numpy(self._worths).copy_(outputs.worths)
+        torch.from_numpy(self._coefficients).copy_(outputs.coefficients)
 
     def _play(self, step: int, part: slice) -> None:
         arena, rows, at = self.arena, self.arena.rows[part], (step, part)
         options, actions = (self.logits[at], self.masks[at]), self.actions[at]
         choose(*options, 1.0, self._keys[at], actions)
-        targets.luck(
-            *options, actions, self._worths[part], self.surprises[at], self.gains[at], self.luck[at]
-        )
+        critic = self._coefficients[part], self.controls[at], self.advantages[at]
+        returns.control_terms(*options, actions, *critic, self.control_terms[at])
         chosen = actions.copy()
         ENCODING.translate(arena.states, rows, chosen)
         arena.play(rows, chosen)
@@ -117,7 +116,7 @@ class Rollout:
 
     def _advance(self, step: int, part: slice, keys: np.ndarray) -> None:
         """Note the hands that ended, deal again, and play on until the learner is to move."""
-        arena, moved, rounds = self.arena, True, 0
+        arena, moved = self.arena, True
         while moved:
             ended = part.start + np.flatnonzero(arena.done[part])
             # A new hand can end before the learner has moved in it; that one does not count.
@@ -125,11 +124,5 @@ class Rollout:
             self.rewards[step, counted], self.done[step, counted] = arena.rewards[counted], True
             arena.rewards[ended], arena.done[ended] = 0, False
             arena.begin(ended)
-            moved, rounds = False, rounds + 1
-            for agent, theirs in self._seated:
-                games = theirs[slice(*theirs.searchsorted((part.start, part.stop)))]
-                movers = np.empty_like(games)
-                loops.movers(arena.states, games, movers)
-                if len(rows := games[movers != 0]):
-                    arena.play(rows, agent.act_rows(arena.states, rows, keys[rows] + rounds))
-                    moved = True
+            keys = keys + 1
+            moved = self._driver.play_round(keys.take, part)

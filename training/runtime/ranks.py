@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
+from ..ppo.learner import SingleRank
+
 T = TypeVar("T")
 
 
@@ -21,7 +23,7 @@ def _as_one(tensors: list[torch.Tensor]) -> Iterator[torch.Tensor]:
         each.copy_(part.view_as(each))
 
 
-class Ranks:
+class Ranks(SingleRank):
     def __init__(self) -> None:
         together = distributed.is_available() and distributed.is_initialized()
         self.size = distributed.get_world_size() if together else 1
@@ -32,7 +34,6 @@ class Ranks:
         return self.rank == 0
 
     def total(self, *values: float) -> list[float]:
-        """Each value, summed over the ranks."""
         summed = torch.tensor(values, dtype=torch.float64)
         if self.size > 1:
             distributed.all_reduce(summed)
@@ -45,7 +46,6 @@ class Ranks:
                 flat /= self.size
 
     def follow_leader(self, tensors: list[torch.Tensor]) -> None:
-        """Copy rank 0's values over everyone else's."""
         if self.size > 1:
             with _as_one(tensors) as flat:
                 distributed.broadcast(flat, 0)
@@ -83,5 +83,7 @@ def joined(device: torch.device) -> Iterator[Ranks]:
     finally:
         if joining:
             # Older torch deadlocks if a worker thread has yet to free the last message's tensors.
+            # There is nothing to wait on: `barrier` and `Work.wait` return when a message has
+            # arrived, which is before that thread lets go of it.
             time.sleep(0.5)
             distributed.destroy_process_group()

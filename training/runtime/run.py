@@ -13,13 +13,14 @@ from ...env.support.checks import shown
 from ...env.support.files import PathLike, naming
 from ...evaluation import evaluate
 from ..config import Config
+from ..hardware import choose_device
 from ..ppo.learner import DivergedError, Learner
 from ..ppo.network import Network, critic_widths, hidden_widths
 from ..ppo.opponents import PAST, SELF
 from .board import Board
-from .hardware import choose_device
+from .checkpoint import capture, restore
 from .process import catching_stops, using_threads
-from .ranks import joined
+from .ranks import Ranks, joined
 from .run_folder import Checkpoint, RunFolder
 
 Progress = Callable[[float, float, str], None]
@@ -52,8 +53,8 @@ def train(
             )
             if saved:
                 with naming(folder.checkpoint):
-                    learner.restore(saved)
-            _Run(learner, folder, lambda: bool(stops), progress).go()
+                    restore(learner, saved)
+            _Run(learner, ranks, folder, lambda: bool(stops), progress).go()
         return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
 
 
@@ -90,10 +91,15 @@ def _open(
 
 class _Run:
     def __init__(
-        self, learner: Learner, folder: RunFolder, stop: Callable[[], bool], report: Progress | None
+        self,
+        learner: Learner,
+        ranks: Ranks,
+        folder: RunFolder,
+        stop: Callable[[], bool],
+        report: Progress | None,
     ) -> None:
         self.learner, self.folder, self.stop, self.report = learner, folder, stop, report
-        self.config, self.ranks = learner.config, learner.ranks
+        self.config, self.ranks = learner.config, ranks
         self.saved_at = time.monotonic()
         self.latest_rate = ""
 
@@ -102,7 +108,7 @@ class _Run:
         with ranks.failing_together():
             board = Board(self.folder.path, learner.steps) if ranks.leads else None
         while learner.progress < 1:
-            before, last_good = learner.steps, learner.checkpoint()
+            before, last_good = learner.steps, capture(learner)
             try:
                 figures = learner.iterate(self.stop)
             except DivergedError as error:
@@ -111,7 +117,7 @@ class _Run:
                     f"{error}. The last good policy is {self.folder.policy}"
                 ) from None
             if figures is None:
-                learner.restore(last_good)
+                restore(learner, last_good)
                 break
             with ranks.failing_together():
                 if board:
@@ -148,5 +154,5 @@ class _Run:
         return rates
 
     def _save(self) -> None:
-        self.folder.save(self.learner.checkpoint(), self.learner.policy())
+        self.folder.save(capture(self.learner), self.learner.policy())
         self.saved_at = time.monotonic()

@@ -4,7 +4,7 @@ import os
 
 import torch
 
-from ...env.support.checks import shown
+from ..env.support.checks import shown
 
 
 def choose_device(name: str) -> torch.device:

@@ -7,10 +7,10 @@ import torch
 
 T = TypeVar("T")
 
-_REHEARSALS = 3
+_WARM_UP_CALLS = 3
 
 
-class Replayed(Generic[T]):
+class CudaGraph(Generic[T]):
     """A function of tensors, run on `device`. On CUDA it is recorded once, and then replayed.
 
     So it must not branch on values, and any other tensors that it uses must change only in place.
@@ -33,8 +33,8 @@ class Replayed(Generic[T]):
             for fixed, each in zip(self._inputs, inputs, strict=True):
                 fixed.copy_(each, non_blocking=True)
             self._calls += 1
-            if self._calls <= _REHEARSALS:
-                return self._rehearse()
+            if self._calls <= _WARM_UP_CALLS:
+                return self._warm_up()
             if self._graph is None:
                 self._graph = torch.cuda.CUDAGraph()
                 with torch.cuda.graph(
@@ -44,7 +44,7 @@ class Replayed(Generic[T]):
             self._graph.replay()
             return self._result
 
-    def _rehearse(self) -> T:
+    def _warm_up(self) -> T:
         """Libraries set themselves up on first use, which cannot be recorded."""
         torch.cuda.synchronize()
         with torch.cuda.stream(self._stream):

@@ -1,0 +1,77 @@
+"""How each kind of agent is asked for moves in a batch: what it is shown, and what is checked."""
+
+import functools
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from ..env.core.state import STATE, States
+from ..env.stepping.arena import Arena
+from ..env.stepping.loops import first_illegal
+from ..env.support.jit import compiled
+from ..env.view import copy_visible
+from .base import Agent, AgentError, BatchAgent, blaming, checked_action, for_game, illegal, name_of
+
+Mover = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From rows of an arena, and a random key for each, to their movers' legal actions."""
+
+# A user's agent need not be safe in threads, and may sit in several places at once.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+def mover_for(agent: Agent, arena: Arena, name: str | None = None) -> Mover:
+    if not isinstance(agent, BatchAgent):
+        return _ByViews(agent, arena, name or name_of(agent))
+    if type(agent).__module__.startswith("thirtyone."):  # A user's subclass is not trusted.
+        return functools.partial(agent.act_rows, arena.states)
+    return _ByVisibleStates(agent, arena, name or name_of(agent))
+
+
+@compiled
+def _show_movers(states: States, rows: np.ndarray, visible: States) -> None:
+    for row in rows:
+        copy_visible(states[row], states[row].table.to_move, visible[row])
+
+
+class _ByVisibleStates:
+    """A user's `BatchAgent` gets copies that hold the table and the mover's hand, and no more."""
+
+    def __init__(self, agent: BatchAgent, arena: Arena, name: str) -> None:
+        self.agent, self.arena, self.name = agent, arena, name
+        self.visible = np.zeros(len(arena.rows), dtype=STATE)
+
+    def __call__(self, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        arena = self.arena
+        _show_movers(arena.states, rows, self.visible)
+        with blaming(self.name):
+            chosen = np.array(self.agent.act_rows(self.visible, rows.copy(), keys))
+        self.visible["hands"][rows] = 0
+        if chosen.shape != rows.shape or chosen.dtype.kind not in "iu":
+            raise AgentError(
+                f"agent {self.name} must return {len(rows)} whole numbers, one for each game, "
+                f"not {chosen.dtype} of shape {chosen.shape}"
+            )
+        actions = chosen.astype(np.int64)
+        if (wrong := first_illegal(arena.states, rows, actions)) >= 0:
+            raise illegal(self.name, chosen[wrong], arena.view(rows[wrong]))
+        return actions
+
+
+class _ByViews:
+    """Any other agent is asked about one view at a time, and is seated afresh in each episode."""
+
+    def __init__(self, agent: Agent, arena: Arena, name: str) -> None:
+        self.agent, self.arena, self.name = agent, arena, name
+        self.seated: dict[tuple[int, int], tuple[int, Agent]] = {}
+
+    def __call__(self, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        asked = zip(rows.tolist(), self.arena.episodes(rows).tolist(), keys.tolist(), strict=True)
+        with _ONE_AT_A_TIME:
+            return np.array([self._ask(*each) for each in asked], dtype=np.int64)
+
+    def _ask(self, row: int, episode: int, key: int) -> int:
+        view = self.arena.view(row)
+        if self.seated.get((row, view.seat), (None,))[0] != episode:
+            self.seated[row, view.seat] = episode, for_game(self.agent, key)
+        return checked_action(self.seated[row, view.seat][1], view, self.name)
