@@ -1,10 +1,11 @@
 """Players: the four levels, trained networks, the coach, and the user's own."""
 
-from .adapters.custom import from_policy
+from .adapters.models import from_logits, from_policy
 from .base import Agent, AgentError, checked_action
 from .loading import DESCRIPTIONS, load_agent
 from .policy import Policy, PolicyAgent
 from .scripted.levels import LEVELS
+from .vector import sb3_vec_env
 
 __all__ = [
     "DESCRIPTIONS",
@@ -14,6 +15,8 @@ __all__ = [
     "Policy",
     "PolicyAgent",
     "checked_action",
+    "from_logits",
     "from_policy",
     "load_agent",
+    "sb3_vec_env",
 ]

@@ -2,8 +2,10 @@
 
 import contextlib
 import copy
+import functools
+import inspect
 from collections.abc import Iterator
-from typing import Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -32,7 +34,7 @@ class SeededAgent:
     def __init__(self, seed: int | None = 0) -> None:
         self._key = agent_key(seed)
 
-    def for_game(self, seed: int) -> Self:
+    def for_game(self, seed: int | None) -> Self:
         """The same player with its own random choices."""
         twin = copy.copy(self)
         twin._key = agent_key(seed)
@@ -74,13 +76,45 @@ def agent_key(seed: int | None) -> int:
     return key_from(seed, "agent") >> 1  # Room to count up from it.
 
 
-def for_game(agent: Agent, seed: int) -> Agent:
-    """`agent`, ready for a new game: a built-in one reseeded, a user's class built afresh."""
-    return agent.for_game(seed) if isinstance(agent, SeededAgent) else agent
+def for_game(agent: Agent, seed: int, alone: bool = False) -> Agent:
+    """`agent`, ready for a new game: a built-in one reseeded, a user's class built afresh.
+
+    An object with `reset(seed)` has something to forget, so it is copied unless it plays `alone`.
+    """
+    if isinstance(agent, SeededAgent):
+        return agent.for_game(seed)
+    if takes_reset(agent):
+        with blaming(name_of(agent)):
+            twin: Any = agent if alone else copy.deepcopy(agent)
+            twin.reset(reset_seed(seed))
+        return twin
+    return agent
+
+
+def takes_reset(agent: object) -> bool:
+    """A `reset` that takes no seed is some other method of the same name."""
+    try:
+        inspect.signature(agent.reset).bind(0)  # pyright: ignore[reportAttributeAccessIssue]
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return True
+
+
+def reset_seed(seed: int | None) -> int:
+    """Small enough for any library's generator."""
+    return agent_key(seed) % 2**32
+
+
+def remembers(agent: object) -> bool:
+    """Whether earlier hands can change its play. Unless it says otherwise, they can."""
+    return getattr(agent, "remembers", True) is not False
 
 
 def name_of(agent: object) -> str:
     name = getattr(agent, "name", None) or getattr(agent, "__name__", None)
+    if not isinstance(name, str) and isinstance(agent, functools.partial):
+        given = [*map(shown, agent.args), *(f"{k}={shown(v)}" for k, v in agent.keywords.items())]
+        return f"{name_of(agent.func)}({', '.join(given)})"
     return name if isinstance(name, str) else type(agent).__name__
 
 

@@ -1,16 +1,16 @@
 """From a name to an agent."""
 
 import os
-import re
 from collections.abc import Callable
-from typing import Any
 
 from ..env import View
 from ..env.support.checks import shown
-from ..env.support.files import PathLike
-from .adapters.custom import as_agent, import_agent
+from ..env.support.files import PathLike, exists
+from .adapters.custom import IMPORTABLE, as_agent, import_named
+from .adapters.models import ModelAgent
+from .adapters.onnx import ONNX_FILE, load_onnx
 from .base import Agent
-from .policy import Policy, PolicyAgent, shipped_policy
+from .policy import POLICY_FILE, Policy, PolicyAgent, shipped_policy
 from .scripted.levels import SCRIPTED, Level
 
 AgentLike = Agent | PathLike | Callable[[View], int] | type
@@ -25,14 +25,12 @@ DESCRIPTIONS = {
     "random": "Plays any legal move",
 }
 
-_IMPORTABLE = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
-
 
 def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
     """The agent with this name, path or `module:name`. Agents, classes and functions work too."""
     if not isinstance(name, str | os.PathLike):
-        return as_agent(name)
-    text: Any = os.fspath(name)
+        return as_agent(name, seed=seed)
+    text = os.fsdecode(name)
     if name in SCRIPTED:
         return Level(text, seed)
     if name == "net":
@@ -41,11 +39,33 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
         from .search.coach import Coach
 
         return Coach(seed)
-    if os.path.exists(text):
-        return PolicyAgent(Policy.load(text), seed, text)
-    if _IMPORTABLE.fullmatch(text):
-        return import_agent(text)
+    if exists(text):
+        return _from_file(text, seed)
+    if isinstance(name, str) and text.strip().lower() in DESCRIPTIONS:
+        return load_agent(text.strip().lower(), seed)
+    if IMPORTABLE.fullmatch(text):
+        return _own_copy(as_agent(import_named(text, "agent"), text, seed), seed)
     raise ValueError(
         f"unknown agent {shown(text)}: choose {', '.join(DESCRIPTIONS)}, "
-        "a policy file, a training run's folder, or module:name"
+        "a policy or .onnx file, a training run's folder, or module:name"
     )
+
+
+def path_as_name(path: PathLike) -> str:
+    """Text that names this file or folder, even if a built-in agent has the same name."""
+    text = os.fsdecode(path)
+    return os.path.join(os.curdir, text) if text in (*DESCRIPTIONS, "self", "past") else text
+
+
+def _from_file(path: str, seed: int | None) -> Agent:
+    exported = os.path.join(path, ONNX_FILE)
+    if exists(exported) and not exists(os.path.join(path, POLICY_FILE)):
+        return _own_copy(load_onnx(exported, path), seed)
+    if path.lower().endswith(".onnx") and not exists(os.path.join(path, POLICY_FILE)):
+        return _own_copy(load_onnx(path, path), seed)
+    return PolicyAgent(Policy.load(path), seed, path)
+
+
+def _own_copy(agent: Agent, seed: int | None) -> Agent:
+    """Two seats that name one model must not share its memory or its random choices."""
+    return agent.for_game(seed) if isinstance(agent, ModelAgent) else agent

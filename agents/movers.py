@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..env.core.state import STATE, States
+from ..env.core.state import MAX_PLAYERS, STATE, States
 from ..env.stepping.arena import Arena
 from ..env.stepping.loops import first_illegal
 from ..env.support.jit import compiled
 from ..env.view import copy_visible
+from .adapters.models import RecurrentAgent
 from .base import Agent, AgentError, BatchAgent, blaming, checked_action, for_game, illegal, name_of
 
 Mover = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -23,9 +24,29 @@ _ONE_AT_A_TIME = threading.RLock()
 def mover_for(agent: Agent, arena: Arena, name: str | None = None) -> Mover:
     if not isinstance(agent, BatchAgent):
         return _ByViews(agent, arena, name or name_of(agent))
+    if isinstance(agent, RecurrentAgent):
+        return _WithMemory(agent, arena)
     if type(agent).__module__.startswith("thirtyone."):  # A user's subclass is not trusted.
         return functools.partial(agent.act_rows, arena.states)
     return _ByVisibleStates(agent, arena, name or name_of(agent))
+
+
+class _WithMemory:
+    """Each seat of each game has its own, which is wiped when the game restarts."""
+
+    def __init__(self, agent: RecurrentAgent, arena: Arena) -> None:
+        self.agent, self.arena = agent, arena
+        self.memory = np.zeros((len(arena.rows), MAX_PLAYERS, agent.memory_size), np.float32)
+        self.episodes = np.zeros_like(arena.rows)
+
+    def __call__(self, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        episodes, own = self.arena.episodes(rows), (rows, self.arena.movers(rows))
+        self.memory[rows[episodes != self.episodes[rows]]] = 0
+        self.episodes[rows] = episodes
+        actions, self.memory[own] = self.agent.recall(
+            self.arena.states, rows, keys, self.memory[own]
+        )
+        return actions
 
 
 @compiled
@@ -63,6 +84,7 @@ class _ByViews:
 
     def __init__(self, agent: Agent, arena: Arena, name: str) -> None:
         self.agent, self.arena, self.name = agent, arena, name
+        arena.keep_finished_hands()
         self.seated: dict[tuple[int, int], tuple[int, Agent]] = {}
 
     def __call__(self, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -4,7 +4,9 @@ import dataclasses
 import functools
 import math
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -32,6 +34,7 @@ class Policy:
     """A stack of linear layers with ReLU between them, from an observation to action logits."""
 
     encoding: Encoding
+    """It may be given by name."""
     tensors: dict[str, np.ndarray]
     """`policy.N.weight` and `policy.N.bias` for each layer, and any others that training keeps."""
     temperature: float = 0.0
@@ -39,7 +42,13 @@ class Policy:
     _layers: list[tuple[np.ndarray, np.ndarray]] = dataclasses.field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        real_number(self.temperature, "temperature", 0, 100)
+        temperature = real_number(self.temperature, "temperature", 0, 100)
+        if not isinstance(self.tensors, Mapping):
+            raise ValueError(f"tensors must be a dict of arrays, not {shown(self.tensors)}")
+        tensors = {name: _weights(name, each) for name, each in self.tensors.items()}
+        vars(self).update(
+            encoding=get_encoding(self.encoding), tensors=tensors, temperature=temperature
+        )
         layers = sum(name.startswith("policy.") for name in self.tensors) // 2
         if not 1 <= layers <= MAX_LAYERS:
             raise ValueError(f"a policy has 1 to {MAX_LAYERS} layers, not {layers}")
@@ -71,7 +80,7 @@ class Policy:
     @classmethod
     def load(cls, path: PathLike) -> "Policy":
         """Read a policy file, or a training run's folder."""
-        if os.path.isdir(path):
+        if os.path.isdir(os.path.expanduser(path)):
             path = Path(path, POLICY_FILE)
         with naming(path):
             header, tensors = read_tensors(path, "policy", FORMAT_VERSION, MAX_FILE_BYTES)
@@ -82,10 +91,13 @@ class Policy:
         header = {"encoding": self.encoding.name, "temperature": self.temperature}
         write_tensors(path, "policy", FORMAT_VERSION, header, self.tensors)
 
+    def agent(self) -> "PolicyAgent":
+        return PolicyAgent(self)
+
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """[rows, features] to [rows, actions], before masking."""
         *hidden, (weight, bias) = self._layers
-        values = observations
+        values = np.asarray(observations, np.float32)
         for layer_weight, layer_bias in hidden:
             values = values @ layer_weight
             _add_and_rectify(values, layer_bias)
@@ -99,6 +111,28 @@ class Policy:
             logits.append(self.logits(seen))
             masks.append(mask)
         return np.concatenate(logits), np.concatenate(masks)
+
+
+def as_array(values: Any) -> np.ndarray:
+    """From an array, nested lists or a torch tensor."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.float() if values.is_floating_point() else values
+        return values.numpy()
+    return np.asarray(values)
+
+
+def _weights(name: str, values: Any) -> np.ndarray:
+    if not isinstance(name, str):
+        raise ValueError(f"a tensor's name must be text, not {shown(name)}")
+    try:
+        with np.errstate(over="ignore"):
+            weights = as_array(values).astype(np.float32, casting="same_kind", copy=False)
+    except (TypeError, ValueError):
+        raise ValueError(f"{shown(name)} must be an array of numbers") from None
+    if not np.isfinite(weights).all():
+        raise ValueError(f"{shown(name)} holds NaN or infinite weights")
+    return weights
 
 
 @functools.cache
@@ -138,18 +172,45 @@ def probabilities(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-class PolicyAgent(BatchAgent):
-    def __init__(self, policy: Policy, seed: int | None = 0, name: str = "policy") -> None:
+class Scorer(Protocol):
+    """What scores each action of an encoding: a `Policy`, or a user's model."""
+
+    @property
+    def encoding(self) -> Encoding: ...
+    @property
+    def temperature(self) -> float: ...
+    def rows_logits(
+        self, states: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]: ...
+
+
+S = TypeVar("S", bound=Scorer)
+
+
+class LogitAgent(BatchAgent, Generic[S]):
+    """Plays the action that its policy scores best, or a sample."""
+
+    def __init__(self, policy: S, seed: int | None = 0, name: str = "policy") -> None:
         super().__init__(seed)
-        self.policy, self.name = policy, name
+        self.policy, self.name, self.remembers = policy, name, policy.encoding.remembers
 
     def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        return self.chosen(self.policy.rows_logits(states, rows), states, rows, keys)
+
+    def chosen(
+        self,
+        scored: tuple[np.ndarray, np.ndarray],
+        states: np.ndarray,
+        rows: np.ndarray,
+        keys: np.ndarray,
+    ) -> np.ndarray:
         actions = np.empty(len(rows), dtype=np.int64)
-        logits, masks = self.policy.rows_logits(states, rows)
-        choose(logits, masks, float(self.policy.temperature), keys, actions)
+        choose(*scored, float(self.policy.temperature), keys, actions)
         self.policy.encoding.translate(states, rows, actions)
         return actions
 
+
+class PolicyAgent(LogitAgent[Policy]):
     def preferences(self, view: View) -> dict[int, float]:
         """The network's probability for each of `view`'s legal actions."""
         if not view.legal_actions:

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import seeding
 
 from ..env import DRAW, Game
 from ..env.rules import RulesLike
@@ -24,6 +25,20 @@ def load_opponents(opponents: Sequence[AgentLike]) -> list[Agent]:
     )
     whole_number(len(several), "the number of opponents", 1, 3)
     return [load_agent(each) for each in several]
+
+
+def seed_to_deal(env: Any, seed: int | None, dealing_from: object) -> int | None:
+    """Seed `env.np_random` as Gymnasium does, and return the deal's seed; `None` for the next game.
+
+    `dealing_from` is the generator that the environment had at its last reset.
+    """
+    if seed is None and env.np_random_seed == -1:  # The user has set a generator.
+        return int(env.np_random.integers(2**63))
+    if seed is None and env.np_random is dealing_from:
+        return None
+    seed = whole_number(env.np_random_seed if seed is None else seed, "the seed", 0)
+    env._np_random, env._np_random_seed = seeding.np_random(seed)
+    return seed
 
 
 class SingleSeatEnv(gymnasium.Env):
@@ -48,6 +63,7 @@ class SingleSeatEnv(gymnasium.Env):
         self.observation_space = spaces.Box(0, 1, (self.encoding.layout.size,), np.float32)
         self.action_space = spaces.Discrete(self.encoding.num_actions)
         self._mask: np.ndarray | None = None
+        self._dealing_from: np.random.Generator | None = None
 
     @property
     def game(self) -> Game:
@@ -66,9 +82,8 @@ class SingleSeatEnv(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """`options` may hold `dealer`, `lives` and `decks`, as `Game` takes them."""
-        seed = None if seed is None else whole_number(seed, "the seed", 0)
-        super().reset(seed=seed)
-        episode = self._episode
+        seed, episode = seed_to_deal(self, seed, self._dealing_from), self._episode
+        self._dealing_from = self.np_random
         for _ in range(_MOST_DEALS):
             episode.reset(seed, options, players=len(self._opponents) + 1)
             self._seated = [

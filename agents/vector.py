@@ -2,21 +2,29 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..env import DRAW
+from ..env.core.chance import key_from
+from ..env.core.state import MAX_PLAYERS
 from ..env.rules import RulesLike, load_rules
-from ..env.stepping.arena import MAX_GAMES, Arena
+from ..env.stepping.arena import MAX_GAMES, Arena, tables_of
 from ..env.support.checks import one_of, whole_number
-from .base import Agent, BatchAgent, name_of
-from .driver import Driver
+from ..env.support.extras import need_extra
+from .base import Agent, BatchAgent, agent_key
+from .driver import Driver, count_up
 from .loading import AgentLike
-from .single_seat import SingleSeatEnv, load_opponents
+from .single_seat import SingleSeatEnv, load_opponents, seed_to_deal
+
+if TYPE_CHECKING:
+    from .adapters.sb3 import Sb3VecEnv
 
 
 def make_vector_env(
@@ -24,18 +32,44 @@ def make_vector_env(
     opponents: Sequence[AgentLike] = ("medium",),
     max_cycles: int | None = None,
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
+    autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
     **settings: Any,
 ) -> VectorEnv:
     """The compiled environment, or a loop over single ones for what only they can do."""
     games = whole_number(num_envs, "num_envs", 1, MAX_GAMES)
-    seated = load_opponents(opponents)
+    seated, limit = load_opponents(opponents), None
+    modes = [each.value for each in AutoresetMode]
+    mode = getattr(autoreset_mode, "value", autoreset_mode)
+    mode = AutoresetMode(one_of(mode, "autoreset_mode", modes))
+    if max_episode_steps not in (None, -1):
+        limit = whole_number(max_episode_steps, "max_episode_steps", 1)
     in_batches = all(isinstance(agent, BatchAgent) for agent in seated)
     if in_batches and max_cycles is None and render_mode is None:
-        return CompiledVectorEnv(games, seated, **settings)
-    single = functools.partial(
-        SingleSeatEnv, seated, max_cycles=max_cycles, render_mode=render_mode, **settings
-    )
-    return LoopedVectorEnv([single] * games)
+        return CompiledVectorEnv(games, seated, mode, limit, **settings)
+    settings |= {"max_cycles": max_cycles, "render_mode": render_mode}
+    single = functools.partial(_single, seated, limit, settings)
+    return LoopedVectorEnv([single] * games, autoreset_mode=mode)
+
+
+def sb3_vec_env(
+    num_envs: int = 256,
+    opponents: Sequence[AgentLike] = ("medium",),
+    encoding: str = "cards",
+    **settings: Any,
+) -> "Sb3VecEnv":
+    """`make_vec`'s environment as Stable-Baselines3's `VecEnv`, with masks and episode totals."""
+    need_extra("sb3", "sb3_vec_env", "stable_baselines3")
+    from .adapters.sb3 import Sb3VecEnv
+
+    settings |= {"encoding": encoding, "autoreset_mode": AutoresetMode.SAME_STEP}
+    return Sb3VecEnv(make_vector_env(num_envs, opponents, **settings))
+
+
+def _single(seated: list[Agent], limit: int | None, settings: dict[str, Any]) -> gymnasium.Env:
+    env = SingleSeatEnv(seated, **settings)
+    env.metadata = dict(env.metadata)  # A vector environment writes its mode there.
+    return gymnasium.wrappers.TimeLimit(env, limit) if limit else env
 
 
 class LoopedVectorEnv(SyncVectorEnv):
@@ -46,30 +80,59 @@ class LoopedVectorEnv(SyncVectorEnv):
         self.call("set_opponents", load_opponents(opponents))
 
 
+class _OwnSeeds:
+    """The games that were seeded one by one. Each plays as a single environment with its seed."""
+
+    def __init__(self, games: int) -> None:
+        self.in_use = np.zeros(games, dtype=np.bool_)
+        self.seat_keys = np.zeros((games, MAX_PLAYERS), dtype=np.int64)
+        self._next: dict[int, tuple[int, np.random.Generator]] = {}
+
+    def seed(self, row: int, seed: int) -> None:
+        self.in_use[row], self._next[row] = True, (seed, seeding.np_random(seed)[0])
+
+    def begin(self, arena: Arena, row: int, players: int) -> None:
+        seed, generator = self._next[row]
+        while True:
+            arena.begin(arena.rows[row : row + 1], np.array([key_from(seed, "deal")], np.int64))
+            seed = key_from(seed, "next game")
+            if not arena.states["table"]["ending"][row]:
+                break
+        self._next[row] = seed, generator
+        for seat in range(1, players):
+            self.seat_keys[row, seat] = agent_key(int(generator.integers(2**62)))
+
+
 class CompiledVectorEnv(VectorEnv):
-    """Seat 0 in many games. One that ends restarts on the next step, which ignores its action."""
+    """Seat 0 in many games, which restart as `SyncVectorEnv`'s do."""
 
     def __init__(
         self,
         num_envs: int,
         opponents: Sequence[Agent],
+        autoreset_mode: AutoresetMode,
+        max_episode_steps: int | None,
         rules: RulesLike = "county",
         encoding: str = "cards",
         reward: str = "win",
         illegal: str = "forfeit",
     ) -> None:
-        self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
+        self.autoreset_mode, self._limit = autoreset_mode, max_episode_steps or np.inf
+        self.metadata = {"autoreset_mode": autoreset_mode, "render_modes": []}
         one_of(reward, "reward", ("win", "lives"))
         self._players = len(opponents) + 1
-        self._arena = Arena(num_envs, self._players, load_rules(rules), encoding, reward, illegal)
+        tables = tables_of(self._players, load_rules(rules))
+        self._arena = Arena(num_envs, tables, encoding, reward, illegal)
         self.num_envs, self.encoding = num_envs, self._arena.encoding
         self.single_observation_space = spaces.Box(0, 1, (self.encoding.layout.size,), np.float32)
         self.single_action_space = spaces.Discrete(self.encoding.num_actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._driver = Driver(self._arena)
+        self._driver, self._own = Driver(self._arena), _OwnSeeds(num_envs)
         self._driver.followed[:] = 0
+        self._steps = np.zeros(num_envs, dtype=np.int64)
         self._masks: np.ndarray | None = None
+        self._dealing_from: np.random.Generator | None = None
         self.set_opponents(opponents)
 
     def set_opponents(self, opponents: Sequence[AgentLike]) -> None:
@@ -77,12 +140,6 @@ class CompiledVectorEnv(VectorEnv):
         seated = load_opponents(opponents)
         if len(seated) != self._players - 1:
             raise ValueError(f"this table seats {self._players - 1} opponents, not {len(seated)}")
-        for agent in seated:
-            if not isinstance(agent, BatchAgent):
-                raise ValueError(
-                    f"{name_of(agent)} cannot run compiled; give make_vec such an opponent "
-                    'from the start, or vectorization_mode="sync"'
-                )
         self._driver.drop_unseated()
         self._lineup = [self._driver.add(agent) for agent in seated]
 
@@ -92,26 +149,52 @@ class CompiledVectorEnv(VectorEnv):
         return self._masks.copy()
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        if options and {"dealer", "lives", "decks", "reset_mask"}.intersection(options):
-            raise ValueError('reset options need make_vec(..., vectorization_mode="sync")')
-        seed = None if seed is None else whole_number(seed, "the seed", 0)
-        super().reset(seed=seed)
-        if seed is not None or self._masks is None:
-            self._arena.seed(seed)
-            self._key = int(self.np_random.integers(2**62))
-        self._advance(restarting=self._arena.rows)
+        rows = self._rows_to_reset(options or {})
+        seeds: Any = seed
+        if np.ndim(seeds):
+            if len(seeds) != self.num_envs:
+                raise ValueError(f"a list of seeds needs {self.num_envs}, not {len(seeds)}")
+            own = {
+                row: whole_number(seeds[row], "a seed", 0) for row in rows if seeds[row] is not None
+            }
+            seeds = None
+        else:
+            own = {}
+        if (shared := seed_to_deal(self, seeds, self._dealing_from)) is not None:
+            self._arena.seed(shared)
+            self._key, self._own.in_use[rows] = int(self.np_random.integers(2**62)), False
+        self._dealing_from = self.np_random
+        for row, each in own.items():
+            self._own.seed(row, each)
+        self._advance(restarting=rows)
         return self._show()
+
+    def _rows_to_reset(self, options: dict[str, Any]) -> np.ndarray:
+        if {"dealer", "lives", "decks"}.intersection(options):
+            raise ValueError('these reset options need make_vec(..., vectorization_mode="sync")')
+        if "reset_mask" not in options or self._masks is None:
+            return self._arena.rows
+        chosen = np.asarray(options["reset_mask"])
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, one for each game")
+        return np.flatnonzero(chosen)
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if self._masks is None:
             raise RuntimeError("call reset() first")
-        arena = self._arena
-        playing, restarting = np.flatnonzero(~arena.done), np.flatnonzero(arena.done)
-        chosen = arena.checked(actions)[playing]
+        arena, over = self._arena, self._arena.done | (self._steps >= self._limit)
+        playing, restarting = np.flatnonzero(~over), np.flatnonzero(over)
+        if len(restarting) and self.autoreset_mode is AutoresetMode.DISABLED:
+            raise RuntimeError(f"game {restarting[0]} is over; reset it with the option reset_mask")
+        chosen = arena.checked(actions, playing)
         arena.refuse_illegal(playing, chosen)
         self.encoding.translate(arena.states, playing, chosen)
+        self._steps += 1
         try:
             arena.play(playing, chosen)
         finally:  # A forfeit's warning can be set to raise.
@@ -120,16 +203,26 @@ class CompiledVectorEnv(VectorEnv):
         rewards = np.zeros(self.num_envs)
         rewards[playing] = arena.rewards[playing, 0]
         arena.rewards[playing] = 0
+        terminated, truncated = arena.done.copy(), self._steps >= self._limit
+        final = {}
+        if (
+            self.autoreset_mode is AutoresetMode.SAME_STEP
+            and (over := terminated | truncated).any()
+        ):
+            final = self._final_infos(over)
+            self._advance(np.flatnonzero(over))
         observations, infos = self._show()
-        return observations, rewards, arena.done.copy(), np.zeros_like(arena.done), infos
+        return observations, rewards, terminated, truncated, infos | final
 
     def _advance(self, restarting: np.ndarray) -> None:
         """Restart some games, and play on everywhere until it is seat 0's turn."""
-        arena = self._arena
+        arena, own = self._arena, self._own
         while True:
             if len(restarting):
-                arena.begin(restarting)
-                arena.rewards[restarting], arena.done[restarting] = 0, False
+                arena.begin(restarting[~own.in_use[restarting]])
+                for row in restarting[own.in_use[restarting]].tolist():
+                    own.begin(arena, row, self._players)
+                arena.rewards[restarting] = arena.done[restarting] = self._steps[restarting] = 0
                 self._driver.seating[restarting, 1 : self._players] = self._lineup
             self._driver.play_on(self._next_keys)
             restarting = restarting[arena.done[restarting]]
@@ -137,13 +230,34 @@ class CompiledVectorEnv(VectorEnv):
                 return
 
     def _next_keys(self, rows: np.ndarray) -> np.ndarray:
+        keys = rows + self._key
         self._key += self.num_envs
-        return rows + (self._key - self.num_envs)
+        if (own := self._own.in_use[rows]).any():
+            keys[own] = count_up(self._own.seat_keys, self._arena, rows[own])
+        return keys
+
+    def _observe(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        observations, masks = self.encoding.observe_rows(self._arena.states, rows, 0)
+        ended = self._arena.done[rows]
+        masks[ended] = 0
+        masks[ended, DRAW] = 1  # Trainers take a softmax over the last mask too.
+        return observations, masks
 
     def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
-        arena = self._arena
-        observations, self._masks = self.encoding.observe_rows(arena.states, arena.rows, 0)
-        self._masks[arena.done] = 0
-        self._masks[arena.done, DRAW] = 1
+        observations, self._masks = self._observe(self._arena.rows)
         everywhere = np.ones(self.num_envs, dtype=np.bool_)
         return observations, {"action_mask": self._masks.copy(), "_action_mask": everywhere}
+
+    def _final_infos(self, over: np.ndarray) -> dict[str, Any]:
+        rows, final = np.flatnonzero(over), np.full(self.num_envs, None)
+        masks = np.zeros((self.num_envs, self.encoding.num_actions), np.int8)
+        observations, masks[rows] = self._observe(rows)
+        for row, observation in zip(rows, observations, strict=True):
+            final[row] = observation
+        info = {"action_mask": masks, "_action_mask": over.copy()}
+        return {
+            "final_obs": final,
+            "_final_obs": over,
+            "final_info": info,
+            "_final_info": over.copy(),
+        }

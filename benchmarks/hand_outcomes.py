@@ -6,12 +6,12 @@ import numpy as np
 
 from thirtyone.agents import Policy, PolicyAgent
 from thirtyone.env.core.state import MADE_31
-from thirtyone.env.stepping.arena import Arena
+from thirtyone.env.stepping.arena import Arena, tables_of
 
 
 def outcomes(agent: PolicyAgent, players: int, hands: int) -> np.ndarray:
     """[place after the dealer]: makes 31, pays one life, pays two."""
-    arena = Arena(hands, players, "county", "compact", "lives", "raise", episode="hand")
+    arena = Arena(hands, tables_of(players, "county"), "compact", "lives", "raise", episode="hand")
     arena.seed(players)
     arena.begin(rows := arena.rows)
     generator = np.random.default_rng(players)

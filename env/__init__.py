@@ -21,8 +21,7 @@ from .core.cards import (
     throw,
 )
 from .core.win_chance import win_chances
-from .encodings import Encoding, get_encoding
-from .encodings.decoding import decode
+from .encodings import Encoding, decode, get_encoding
 from .game import Game, IllegalActionError
 from .render.text import describe
 from .rules import PRESETS, Rules, load_rules

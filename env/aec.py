@@ -122,7 +122,7 @@ class ThirtyOneAEC(AECEnv):
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
-            {},
+            self.infos[agent],
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
@@ -135,7 +135,8 @@ class ThirtyOneAEC(AECEnv):
 
     def render(self) -> str | np.ndarray | None:
         """The table as the selected agent sees it."""
-        return self._episode.render(self.game.to_move)
+        self.game  # noqa: B018 (raises before a reset)
+        return self._episode.render(self._seats[self.agent_selection])
 
     def close(self) -> None:
         pass

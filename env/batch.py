@@ -1,6 +1,8 @@
 """Many games, stepped together in compiled code."""
 
-from collections.abc import Sequence
+import importlib
+import os
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from .core.state import NOBODY
 from .encodings import full_state
 from .rules import RulesLike
 from .stepping import loops
-from .stepping.arena import Arena
+from .stepping.arena import Arena, tables_of
 from .stepping.threads import ThreadPool
 from .support.checks import whole_number
 
@@ -52,7 +54,13 @@ class BatchEnv:
         threads: int = 1,
     ) -> None:
         self.arena = Arena(
-            num_games, num_players, rules, encoding, reward, illegal, episode, random_lives
+            num_games,
+            tables_of(num_players, rules),
+            encoding,
+            reward,
+            illegal,
+            episode,
+            random_lives,
         )
         """The games themselves, for this package's compiled agents."""
         self.encoding = self.arena.encoding
@@ -60,6 +68,9 @@ class BatchEnv:
         self._pool = ThreadPool(games, whole_number(threads, "threads", 1, 256))
         seats = np.zeros(games, dtype=np.int64)
         self._now = Batch(*self.encoding.buffers(games), seats, self.arena.rewards, self.arena.done)
+        self.hand_done = self.arena.hand_done
+        """[games], whether the last step ended a hand. The next call reuses it."""
+        self._advisers: dict[Any, Callable[[int], np.ndarray]] = {}
         self._started = False
         self._seed(seed)
 
@@ -69,6 +80,8 @@ class BatchEnv:
             self._seed(seed)
         self.arena.rewards.fill(0)
         self.arena.done.fill(False)
+        self.hand_done.fill(False)
+        self._moment += 1
         self.arena.begin(self.arena.rows)
         self._started = True
         self._pool.share_out(self._observe)
@@ -78,8 +91,10 @@ class BatchEnv:
         """Play one action in each game."""
         self._need_reset()
         arena = self.arena
-        checked = arena.checked(actions)
+        checked = arena.checked(actions, arena.rows)
         arena.refuse_illegal(arena.rows, checked)
+
+        self._moment += 1
 
         def advance(part: slice) -> None:
             rows, chosen = arena.rows[part], checked[part]
@@ -102,6 +117,19 @@ class BatchEnv:
         loops.pick_allowed(self._now.action_mask.view(np.int64), self._action_key, actions)
         return actions
 
+    def actions(self, agent: Any) -> np.ndarray:
+        """What an agent, or its name, would play in each game, in this batch's encoding.
+
+        An agent that remembers must be asked at every step, from the reset on.
+        """
+        self._need_reset()
+        known_as = agent if isinstance(agent, str | os.PathLike) else id(agent)
+        if known_as not in self._advisers:
+            # Agents are built on this layer, so they load by name, as the environment ids do.
+            adviser = importlib.import_module("thirtyone.agents.driver").Adviser
+            self._advisers[known_as] = adviser(agent, self.arena)
+        return self._advisers[known_as](self._moment)
+
     def state(self) -> np.ndarray:
         """[games, features]: every card, as in the AEC environment's `state()`."""
         self._need_reset()
@@ -110,6 +138,8 @@ class BatchEnv:
     def _seed(self, seed: int | None) -> None:
         self.arena.seed(seed)
         self._action_key = key_from(seed, "random actions") >> 1
+        self._moment = key_from(seed, "agents' actions") >> 1  # Counts up with each step.
+        self._advisers.clear()
 
     def _need_reset(self) -> None:
         if not self._started:

@@ -12,23 +12,23 @@ from .core.cards import NUM_ACTIONS, action_name, card_name, members
 from .core.chance import key_from
 from .core.engine import deal, legal_now, shuffle, start, step
 from .core.state import (
-    ENDINGS,
     MAX_LIVES,
     MAX_PLAYERS,
     NOBODY,
     PLAYING,
     STATE,
+    Setup,
     State,
     States,
     Table,
     from_bytes,
     read_state,
 )
-from .rules import Rules, RulesLike, load_rules
-from .scores import score
+from .rules import Rules, RulesLike, load_rules, setup_of
 from .support.checks import items, whole_number
 from .support.jit import compiled, kernel
-from .view import HandResult, View, copy_visible
+from .support.records import Records
+from .view import HandResult, Move, View, copy_visible, moves_of, result_of
 
 # What an entry point returns when it is not the seat to move.
 _ILLEGAL, _HAND_OVER, _GAME_OVER = -1, -2, -3
@@ -42,10 +42,10 @@ def _status(state: State) -> int:
 
 
 @compiled
-def _start(states: States, lives: bytes, triple: int, dealer: int, key: int) -> None:
+def _start(states: States, lives: bytes, setup: Records[Setup], dealer: int, key: int) -> None:
     for seat in range(len(lives)):
         states[0].table.lives[seat] = lives[seat]
-    start(states[0], len(lives), triple, dealer, key)
+    start(states[0], len(lives), setup[0], dealer, key)
 
 
 @compiled
@@ -54,9 +54,15 @@ def _deal(states: States, stacked: bytes) -> int:
     if len(stacked) == 0:
         shuffle(state)
     for position in range(len(stacked)):
-        state.deck[position] = stacked[position]
+        state.deck[52 - len(stacked) + position] = stacked[position]
     deal(state)
     return _status(state)
+
+
+@compiled
+def _shuffle(states: States, hand: int) -> None:
+    states[0].deals = hand
+    shuffle(states[0])
 
 
 @compiled
@@ -100,28 +106,35 @@ class Game:
         players = whole_number(num_players, "num_players", 2, MAX_PLAYERS)
         self._rules = load_rules(rules)
         starting = [self._rules.lives] * players if lives is None else check_lives(lives, players)
+        self._rules.check_table(sum(map(bool, starting)))
         if dealer is not None:
             dealer = whole_number(dealer, "dealer", 0, players - 1)
             if not starting[dealer]:
                 raise ValueError(f"seat {dealer} has no lives, so it cannot be the dealer")
-        self._decks = tuple(bytes(check_deck(deck)) for deck in items(decks, "decks"))
+        self._decks = tuple(bytes(check_deck(deck, self._rules)) for deck in items(decks, "decks"))
         self._starting_lives = tuple(starting)
         self._results: tuple[HandResult, ...] = ()
+        self._histories: tuple[tuple[Move, ...], ...] = ()
         self._unread: tuple[bytes, ...] = ()  # Finished hands not yet turned into results.
         self._players = players
         self.states = np.zeros(1, dtype=STATE)
         """The engine's record, for this package's compiled code. Never write to it."""
         first = NOBODY if dealer is None else dealer
-        _start(self.states, bytes(starting), self._rules.triple, first, key_from(seed, "deal"))
+        _start(self.states, bytes(starting), setup_of(self._rules), first, key_from(seed, "deal"))
         self._settle(self._deal())
 
     @classmethod
     def from_state(
-        cls, states: np.ndarray, rules: Rules, results: tuple[HandResult, ...] = ()
+        cls,
+        states: np.ndarray,
+        rules: Rules,
+        results: tuple[HandResult, ...] = (),
+        histories: tuple[tuple[Move, ...], ...] = (),
     ) -> Game:
         """Wrap an array of one engine state, made by this package's compiled code."""
         game = cls.__new__(cls)
         game._rules, game._decks, game._results, game._unread = rules, (), results, ()
+        game._histories = histories
         table = read_state(states.tobytes()).table
         game.states, game._players = states, table.players
         paid = np.array([game.lives, *(result.lost for result in results)])
@@ -179,7 +192,9 @@ class Game:
     @property
     def results(self) -> tuple[HandResult, ...]:
         if self._unread:
-            self._results += tuple(self._result(read_state(data)) for data in self._unread)
+            tables = [read_state(data).table for data in self._unread]
+            self._results += tuple(result_of(table, self._rules) for table in tables)
+            self._histories += tuple(map(moves_of, tables))
             self._unread = ()
         return self._results
 
@@ -189,9 +204,8 @@ class Game:
         if hand < len(self._decks):
             return tuple(self._decks[hand])
         spare = from_bytes(self.states.tobytes())
-        spare["deals"], spare["table"]["lives"] = hand, 1
-        _deal(spare, b"")
-        return tuple(spare[0]["deck"].tolist())
+        _shuffle(spare, hand)
+        return tuple(read_state(spare.tobytes()).deck[-len(self._rules.cards) :])
 
     def legal_actions(self) -> tuple[int, ...]:
         return members(_legal(self.states))
@@ -218,7 +232,7 @@ class Game:
         seat = whole_number(seat, "seat", 0, self._players - 1)
         visible = np.zeros(1, dtype=STATE)
         _copy_visible(self.states, seat, visible)
-        return View(visible.tobytes(), seat, self._rules, self.results)
+        return View(visible.tobytes(), seat, self._rules, self.results, self._histories)
 
     def copy(self) -> Game:
         """An independent game with the same future."""
@@ -246,17 +260,13 @@ class Game:
             status = self._deal()
         self._mover = status
 
-    def _result(self, state: State) -> HandResult:
-        table = state.table
-        hands = tuple(members(hand) for hand in state.hands[: self._players])
-        return HandResult(
-            hands=hands,
-            scores=tuple(score(hand, self._rules) for hand in hands),
-            lost=tuple(table.lost[: self._players]),
-            knocker=None if table.knocker == NOBODY else table.knocker,
-            dealer=table.dealt_by,
-            ending=ENDINGS[table.ending],
-        )
+
+def finished_hands(ended: np.ndarray) -> list[Table]:
+    """The finished hand in an array of one state, and any that dealt 31s end straight after it."""
+    tables = [read_state(ended.tobytes()).table]
+    while tables[-1].winner == NOBODY and _deal(ended, b"") < 0:
+        tables.append(read_state(ended.tobytes()).table)
+    return tables
 
 
 def check_lives(lives: Any, players: int) -> list[int]:
@@ -272,11 +282,13 @@ def check_lives(lives: Any, players: int) -> list[int]:
     return checked
 
 
-def check_deck(deck: Any) -> list[int]:
+def check_deck(deck: Any, rules: Rules) -> list[int]:
     cards = [whole_number(card, "each card of a deck", 0, 51) for card in items(deck, "each deck")]
-    if len(cards) != 52:
-        raise ValueError(f"a deck must hold 52 cards, not {len(cards)}")
-    if missing := set(range(52)).difference(cards):
+    if len(cards) != len(rules.cards):
+        raise ValueError(f"a deck must hold {len(rules.cards)} cards, not {len(cards)}")
+    if strangers := set(cards).difference(rules.cards):
+        raise ValueError(f"a deck holds {card_name(min(strangers))}, which is not in this pack")
+    if missing := set(rules.cards).difference(cards):
         repeated = max(cards, key=cards.count)
         raise ValueError(
             f"a deck repeats {card_name(repeated)} and lacks {card_name(min(missing))}"

@@ -107,12 +107,13 @@ class Record:
             )
         _exact_keys(values, _KEYS)
         seats = check_seats(_each(values["seats"], "seat", MAX_PLAYERS, _read_seat))
+        rules = Rules.from_dict(values["rules"])
         record = cls(
-            rules=Rules.from_dict(values["rules"]),
+            rules=rules,
             seats=seats,
             dealer=whole_number(values["dealer"], "dealer", 0, len(seats) - 1),
             seed=whole_number(values["seed"], "seed"),
-            decks=_each(values["decks"], "deck", MAX_HANDS, _read_deck),
+            decks=_each(values["decks"], "deck", MAX_HANDS, lambda deck: _read_deck(deck, rules)),
             moves=_each(values["moves"], "move", MAX_MOVES, _read_move),
         )
         record.replay()
@@ -178,8 +179,8 @@ def _read_seat(value: Any) -> Seat:
     return Seat(_text(value.get("name"), "a name", MAX_NAME), value.get("agent"))
 
 
-def _read_deck(value: Any) -> tuple[int, ...]:
-    return tuple(check_deck(parse_cards(value)))
+def _read_deck(value: Any, rules: Rules) -> tuple[int, ...]:
+    return tuple(check_deck(parse_cards(value), rules))
 
 
 def _read_move(value: Any) -> int:

@@ -1,29 +1,43 @@
 """The choices that a table can make about the rules."""
 
 import dataclasses
+import functools
 import numbers
 import os
 from collections.abc import Mapping
 from typing import Any
 
-from .core.state import MAX_LIVES
-from .support.checks import flag, known_keys, one_of, shown, unversioned, whole_number
-from .support.files import PathLike, naming, read_toml
+import numpy as np
+
+from .core.cards import card_names, mask_of, members, parse_cards
+from .core.state import MAX_LIVES, MAX_PLAYERS, SETUP, TURN_LIMIT
+from .support.checks import flag, items, known_keys, one_of, shown, unversioned, whole_number
+from .support.files import PathLike, exists, naming, read_toml
 
 FORMAT_VERSION = 1
 
 
 @dataclasses.dataclass(frozen=True)
 class Rules:
-    """House rules. `county` only changes how lives are shown: as coins, one fewer."""
+    """House rules. `county` only changes how lives are shown: as coins, one fewer.
+
+    `deck` lists the cards of a short pack, as `parse_cards` reads them; `None` is all 52.
+    """
 
     lives: int = 4
     three_of_a_kind: float | None = None
     county: bool = True
+    deck: str | None = None
+    turn_limit: int = TURN_LIMIT
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lives", whole_number(self.lives, "lives", 1, MAX_LIVES))
         object.__setattr__(self, "county", flag(self.county, "county"))
+        limit = whole_number(self.turn_limit, "turn_limit", 1, TURN_LIMIT)
+        object.__setattr__(self, "turn_limit", limit)
+        if self.deck is not None:
+            object.__setattr__(self, "deck", _in_order(self.deck))
+            self.check_table(2)
         worth = self.three_of_a_kind
         if worth is not None:
             if not isinstance(worth, numbers.Real) or worth not in (30, 30.5):
@@ -34,7 +48,7 @@ class Rules:
 
     @staticmethod
     def preset(name: str) -> "Rules":
-        return PRESETS[one_of(name, "the preset", PRESETS)]
+        return PRESETS[one_of(_folded(name), "the preset", PRESETS)]
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Rules":
@@ -44,7 +58,26 @@ class Rules:
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        """Without `deck` and `turn_limit`, unless they are set."""
+        usual = ("deck", None), ("turn_limit", TURN_LIMIT)
+        return dict(item for item in dataclasses.asdict(self).items() if item not in usual)
+
+    @property
+    def cards(self) -> tuple[int, ...]:
+        """The pack, ascending."""
+        return _cards(self.deck)
+
+    @property
+    def most_players(self) -> int:
+        """Each needs three cards, and one more starts the pile."""
+        return min((len(self.cards) - 1) // 3, MAX_PLAYERS)
+
+    def check_table(self, players: int) -> None:
+        if players > self.most_players:
+            raise ValueError(
+                f"a pack of {len(self.cards)} cards is too small for {players} players, "
+                f"who need at least {3 * players + 1}"
+            )
 
     @property
     def triple(self) -> int:
@@ -57,21 +90,58 @@ class Rules:
                 return name
         lives = "1 life" if self.lives == 1 else f"{self.lives} lives"
         worth = f", three of a kind {self.three_of_a_kind}" if self.three_of_a_kind else ""
-        return f"house ({lives}{worth})"
+        pack = f", {len(self.cards)} cards" if self.deck else ""
+        limit = f", turn limit {self.turn_limit}" if self.turn_limit != TURN_LIMIT else ""
+        return f"house ({lives}{worth}{pack}{limit})"
 
 
-PRESETS = {"county": Rules(), "three-lives": Rules(lives=3, three_of_a_kind=30.5, county=False)}
+def _in_order(deck: Any) -> str | None:
+    """One spelling for each pack, so that equal rules compare equal."""
+    try:
+        listed = [deck] if isinstance(deck, str) else items(deck, "it")
+        cards = [
+            c for each in listed for c in (parse_cards(each) if isinstance(each, str) else [each])
+        ]
+        pack = members(mask_of(cards))
+    except ValueError as error:
+        raise ValueError(f"deck: {error}") from None
+    return None if len(pack) == 52 else card_names(pack, ascii=True)
 
-RulesLike = Rules | PathLike
+
+@functools.cache
+def _cards(deck: str | None) -> tuple[int, ...]:
+    return tuple(range(52)) if deck is None else parse_cards(deck)
+
+
+@functools.cache
+def setup_of(rules: Rules) -> np.ndarray:
+    """An array of one `Setup`, for compiled code. Never write to it."""
+    return np.array([(mask_of(rules.cards), rules.turn_limit, rules.triple, rules.lives)], SETUP)
+
+
+def _folded(name: Any) -> Any:
+    return name.strip().lower() if isinstance(name, str) else name
+
+
+PRESETS = {
+    "county": Rules(),
+    "three-lives": Rules(lives=3, three_of_a_kind=30.5, county=False),
+}
+
+RulesLike = Rules | PathLike | Mapping[str, Any]
 
 
 def load_rules(rules: RulesLike) -> Rules:
-    """A `Rules`, from itself, a preset's name or the path of a TOML file."""
+    """A `Rules`, from itself, a preset's name, the path of a TOML file, or a dict of its keys."""
     if isinstance(rules, Rules):
         return rules
+    if isinstance(rules, Mapping):
+        return Rules.from_dict(rules)
     if isinstance(rules, str) and rules in PRESETS:
         return PRESETS[rules]
-    if not isinstance(rules, str | os.PathLike) or not os.path.exists(rules):
+    if not isinstance(rules, str | os.PathLike) or not exists(rules):
+        if isinstance(rules, str) and _folded(rules) in PRESETS:
+            return Rules.preset(rules)
         raise ValueError(
             f"unknown rules {shown(rules)}: choose {', '.join(PRESETS)} or the path of a rules file"
         )

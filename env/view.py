@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .core.cards import KNOCK, MOVE_KINDS, TAKE, card_names, members
+from .core.cards import MOVE_KINDS, TAKE, card_names, members
 from .core.chance import key_from
 from .core.engine import legal
 from .core.sampling import deal_unseen
-from .core.state import NO_CARD, NOBODY, State, States, Table, from_bytes, read_state
+from .core.state import ENDINGS, NO_CARD, NOBODY, State, States, Table, from_bytes, read_state
 from .rules import Rules
+from .scores import score
 from .support.jit import compiled, kernel
 
 if TYPE_CHECKING:
@@ -37,10 +38,32 @@ class HandResult(NamedTuple):
     ending: str
 
 
+def moves_of(table: Table, turns: int | None = None) -> tuple[Move, ...]:
+    """The moves of the hand on the table, or of its first `turns` turns."""
+    moves = []
+    for seat, kind, offered, thrown in table.log[: table.logged if turns is None else turns]:
+        moves.append(Move(seat, MOVE_KINDS[kind], offered if kind == TAKE else None))
+        if thrown != NO_CARD:
+            moves.append(Move(seat, "throw", thrown))
+    return tuple(moves)
+
+
+def result_of(table: Table, rules: Rules) -> HandResult:
+    hands = tuple(map(members, table.known[: table.players]))
+    return HandResult(
+        hands=hands,
+        scores=tuple(score(hand, rules) for hand in hands),
+        lost=tuple(table.lost[: table.players]),
+        knocker=None if table.knocker == NOBODY else table.knocker,
+        dealer=table.dealt_by,
+        ending=ENDINGS[table.ending],
+    )
+
+
 @kernel
 def copy_visible(state: State, seat: int, blank: State) -> None:
     """All that any agent is ever handed."""
-    blank.table = state.table
+    blank.table, blank.journal = state.table, state.journal
     if state.table.lives[seat]:
         blank.hands[seat] = state.hands[seat]
 
@@ -59,16 +82,24 @@ def _deal_unseen(states: States, seat: int, deals: int, key: int) -> None:
 class View:
     """One seat's knowledge, from `Game.view`. It is immutable, and holds no hidden card."""
 
-    __slots__ = ("_data", "results", "rules", "seat")
+    __slots__ = ("_data", "histories", "results", "rules", "seat")
     _data: bytes
     seat: int
     rules: Rules
     results: tuple[HandResult, ...]
+    histories: tuple[tuple[Move, ...], ...]
+    """The moves of each finished hand, in step with `results`."""
 
     def __init__(
-        self, data: bytes, seat: int, rules: Rules, results: tuple[HandResult, ...]
+        self,
+        data: bytes,
+        seat: int,
+        rules: Rules,
+        results: tuple[HandResult, ...],
+        histories: tuple[tuple[Move, ...], ...] = (),
     ) -> None:
-        for name, value in zip(View.__slots__, (data, results, rules, seat), strict=True):
+        values = data, histories, results, rules, seat
+        for name, value in zip(View.__slots__, values, strict=True):
             object.__setattr__(self, name, value)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -78,7 +109,7 @@ class View:
         raise AttributeError("a View cannot be changed")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, (self._data, self.seat, self.rules, self.results)
+        return View, (self._data, self.seat, self.rules, self.results, self.histories)
 
     def states(self) -> np.ndarray:
         """A fresh array of one engine state, blank but for what this seat sees."""
@@ -130,12 +161,7 @@ class View:
     def history(self) -> tuple[Move, ...]:
         """This hand's moves, in order."""
         table = self._table
-        moves = []
-        for seat, kind, offered, thrown in table.log[: table.turns + table.throwing]:
-            moves.append(Move(seat, MOVE_KINDS[kind], offered if kind == TAKE else None))
-            if kind != KNOCK and thrown != NO_CARD:
-                moves.append(Move(seat, "throw", thrown))
-        return tuple(moves)
+        return moves_of(table, table.turns + table.throwing)
 
     @property
     def legal_actions(self) -> tuple[int, ...]:
@@ -148,7 +174,7 @@ class View:
 
         states = self.states()
         _deal_unseen(states, self.seat, len(self.results) + 1, key_from(seed, "sample"))
-        return Game.from_state(states, self.rules, self.results)
+        return Game.from_state(states, self.rules, self.results, self.histories)
 
     def _knowledge(self) -> tuple[Any, ...]:
         public = self.lives, self.dealer, self.stock_size, self.pile, self.history

@@ -8,15 +8,14 @@ import numpy as np
 
 from ..env.support.checks import one_of
 from ..env.support.extras import need_extra
-from ..env.support.files import PathLike, write_atomic
+from ..env.support.files import PathLike, check_destination, write_atomic
 from .ratings import Tournament
 
 
 def new_figure(path: PathLike, width: float, height: float) -> Any:
     """A blank figure for `path`. Call it before long work, to hear of a problem early."""
     one_of(Path(path).suffix.lower(), "a picture's file ending", (".png", ".svg", ".pdf"))
-    if not Path(path).absolute().parent.is_dir():
-        raise ValueError(f"there is no folder {Path(path).parent} to hold the picture")
+    check_destination(path)
     need_extra("plot", "drawing", "matplotlib")
     from matplotlib.figure import Figure
 

@@ -79,10 +79,13 @@ def tournament(
         match = named[agent], named[opponent], players, games, rules
         match_seed = key_from(seed, f"tournament match {number}")
         played.append(evaluate(*match, match_seed, workers=workers, progress=report))
-    mirrored = [
-        MatchResult(r.opponent, r.agent, 2, r.deals_won[::-1]) for r in played if players == 2
-    ]
+    mirrored = [_mirrored(result) for result in played if players == 2]
     return Tournament(rate(played, seed), tuple(played + mirrored))
+
+
+def _mirrored(result: MatchResult) -> MatchResult:
+    outcomes = None if result.outcomes is None else ~result.outcomes[:, ::-1]
+    return MatchResult(result.opponent, result.agent, 2, result.deals_won[::-1], outcomes)
 
 
 def rate(results: Sequence[MatchResult], seed: int = 0) -> tuple[Rating, ...]:

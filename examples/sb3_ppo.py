@@ -1,7 +1,6 @@
 """Train Stable-Baselines3's MaskablePPO, then meet it at the table. Needs sb3-contrib."""
 
 import argparse
-import functools
 import os
 import subprocess
 import sys
@@ -11,30 +10,25 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.env_util import make_vec_env
 
-from thirtyone.agents import Agent, from_policy
-from thirtyone.env import ENV_ID, View
+from thirtyone.agents import Agent, from_policy, sb3_vec_env
 
 MODEL = "sb3_model.zip"  # It holds pickles, so load only one that you trained yourself.
 ROUND = 40_000
 
 
 def seated(model: MaskablePPO, deterministic: bool = True) -> Agent:
-    def choose(observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        return model.predict(observation, action_masks=mask, deterministic=deterministic)[0]
+    def choose(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return model.predict(observations, action_masks=masks, deterministic=deterministic)[0]
 
-    return from_policy(choose, encoding="compact")
+    return from_policy(choose, encoding="compact", batched=True)
 
 
-@functools.cache
-def saved() -> Agent:
+def __getattr__(name: str) -> Agent:
+    """`sb3_ppo:agent` on the command line is the saved model."""
+    if name != "agent":
+        raise AttributeError(name)
     return seated(MaskablePPO.load(MODEL, device="cpu"))
-
-
-def agent(view: View) -> int:
-    """`sb3_ppo:agent` on the command line."""
-    return saved().act(view)
 
 
 class Rounds(BaseCallback):
@@ -56,12 +50,11 @@ class Rounds(BaseCallback):
 
 
 def learn(steps: int, self_play: bool) -> None:
-    settings = {"opponents": ["medium"], "encoding": "compact", "reward": "lives"}
     model = MaskablePPO(
         "MlpPolicy",
-        make_vec_env(ENV_ID, n_envs=32, env_kwargs=settings),
+        sb3_vec_env(160, opponents=["medium"], encoding="compact", reward="lives"),
         learning_rate=lambda left: 2e-3 * left,
-        n_steps=125,
+        n_steps=25,
         batch_size=500,
         n_epochs=3,
         gamma=0.98,
@@ -82,7 +75,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     learn(arguments.steps, arguments.self_play)
     os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # So that `sb3_ppo` can be imported.
-    thirtyone, name = [sys.executable, "-m", "thirtyone.cli"], "sb3_ppo:agent"
+    thirtyone, name = [sys.executable, "-m", "thirtyone"], "sb3_ppo:agent"
     subprocess.run(
         [*thirtyone, "evaluate", name, "--vs", "medium", "--games", arguments.games], check=True
     )

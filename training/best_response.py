@@ -18,7 +18,7 @@ from ..evaluation.matches import MAX_MATCH_GAMES, label
 from .config import Config
 from .hardware import choose_device
 from .ppo.learner import Learner, SingleRank
-from .ppo.network import ENCODING, Network
+from .ppo.network import COMPACT, Network
 from .runtime.process import using_threads
 
 # Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
@@ -69,17 +69,18 @@ def exploit(
             while learner.progress < 1:
                 learner.iterate()
                 report(place + learner.progress, len(starts), f"start: {each}")
-        found[each] = learner.policy()
+            found[each] = learner.policy()
+            del learner
         if len(starts) > 1:
             trials[each] = match(found[each], key_from(seed, "choosing"))
-    best = max(trials, key=lambda each: trials[each].win_rate, default=start)
+    best = max(trials, key=lambda each: trials[each].win_rate, default=next(iter(starts)))
     return Exploit(match(found[best], seed), found[best], best, trials)
 
 
 def _starts(target: Agent) -> dict[str, Policy | None]:
     own = target.policy if isinstance(target, PolicyAgent) else None
     starts: dict[str, Policy | None] = {"scratch": None}
-    if own is not None and own.encoding is ENCODING:
+    if own is not None and own.encoding is COMPACT:
         starts["own"] = own
     if own is not shipped_policy():
         starts["net"] = shipped_policy()

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 import tomli_w
 from msgspec import Meta
 
+from ..agents.adapters.custom import IMPORTABLE
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
-from ..env import PRESETS, Rules, load_rules
+from ..env import PRESETS, Rules, get_encoding, load_rules
 from ..env.support.checks import known_keys, shown, unversioned, whole_number
 from ..env.support.files import PathLike, naming, read_toml
 from .schema import checked, setting, settings, several
@@ -22,7 +23,7 @@ MAX_PARAMETERS = 16_000_000
 CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature")
 CHANGEABLE += ("save_critic", "save_seconds", "eval_every", "eval_games", "eval_against")
 _WHOLE_RUN = (*CHANGEABLE, "seed", "init", "rules", "hidden", "critic", "referee", "precondition")
-_WHOLE_RUN += ("finish", "finish_share")
+_WHOLE_RUN += ("network", "encoding", "finish", "finish_share")
 
 Decisions = Annotated[int, Meta(ge=1)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
@@ -39,8 +40,7 @@ def _whole(value: float | None) -> Any:
 
 
 def _rules(value: object) -> tuple[Rules, ...]:
-    given = several(value)
-    return tuple(Rules.from_dict(r) if isinstance(r, Mapping) else load_rules(r) for r in given)
+    return tuple(map(load_rules, several(value)))
 
 
 def _finish(value: Mapping[str, Any] | None) -> dict[str, Any] | None:
@@ -55,7 +55,7 @@ def _finish(value: Mapping[str, Any] | None) -> dict[str, Any] | None:
     return {name: checked(fields[name], each, f"finish.{name}") for name, each in value.items()}
 
 
-_COUNTY, _THREE_LIVES = PRESETS.values()
+_COUNTY, _THREE_LIVES = PRESETS["county"], PRESETS["three-lives"]
 _MIXED_RULES = (*[_COUNTY] * 6, *[_THREE_LIVES] * 2, Rules(9), Rules(6, three_of_a_kind=30))
 
 
@@ -169,6 +169,14 @@ class Config:
         "Seconds between saves", default=10.0
     )
 
+    network: str | None = setting("Your own `torch.nn.Module`, as `module:Class`", default=None)
+    encoding: str = setting(
+        "What the network observes: `compact`, `cards` or `history`", default="compact"
+    )
+    episode: Literal["hand", "game"] | None = setting(
+        "`hand` or `game`; if unset, whole games whenever a seat can remember", default=None
+    )
+
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             object.__setattr__(
@@ -176,6 +184,11 @@ class Config:
             )
         if self.steps is None and self.minutes is None:
             object.__setattr__(self, "steps", DEFAULT_STEPS)
+        get_encoding(self.encoding)
+        if self.network is not None and not IMPORTABLE.fullmatch(self.network):
+            raise ValueError(f"network must be module:Class, not {shown(self.network)}")
+        for rules in self.rules:
+            rules.check_table(min(self.players))
         batch = self.num_games * self.rollout_steps
         whole_number(batch, "num_games × rollout_steps", self.minibatches, MAX_BATCH)
         whole_number(batch // self.minibatches, "the size of a minibatch", 1, MAX_MINIBATCH)
@@ -189,6 +202,11 @@ class Config:
             return [Stage(self, 0, 1)]
         last, turn = dataclasses.replace(self, finish=None, **self.finish), 1 - self.finish_share
         return [Stage(self, 0, turn), Stage(last, turn, 1)]
+
+    @property
+    def tables(self) -> list[tuple[int, Rules]]:
+        """Each size of table with each of the rules whose pack is large enough for it."""
+        return [(n, rules) for n in self.players for rules in self.rules if n <= rules.most_players]
 
     @property
     def critic_in_use(self) -> tuple[int, ...]:
@@ -230,3 +248,12 @@ class Config:
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.to_dict())
+
+
+def refuse_unrepeated(in_file: str | None, given: str | None) -> None:
+    """A file is never trusted to import a network, so the user has to name it again."""
+    if in_file is not None and given is None:
+        raise ValueError(
+            f"these settings name the network {shown(in_file)}, and a file is never trusted to "
+            f"import code. If you trust it, add --network {shown(in_file)}, or pass it in a Config"
+        )

@@ -17,14 +17,17 @@ class CudaGraph(Generic[T]):
     The next call may overwrite a result.
     """
 
-    def __init__(self, function: Callable[..., T], device: torch.device) -> None:
+    def __init__(
+        self, function: Callable[..., T], device: torch.device, record: bool = True
+    ) -> None:
         self._function, self._device = function, device
+        self._record = record and device.type == "cuda"
         self._inputs: list[torch.Tensor] = []
         self._graph: torch.cuda.CUDAGraph | None = None
         self._calls = 0
 
     def __call__(self, *inputs: torch.Tensor) -> T:
-        if self._device.type != "cuda":
+        if not self._record:
             return self._function(*(each.to(self._device) for each in inputs))
         with torch.cuda.device(self._device):
             if not self._calls or [i.shape for i in inputs] != [i.shape for i in self._inputs]:

@@ -30,3 +30,9 @@ def choose_precision(name: str, device: torch.device) -> torch.dtype:
     else:  # Older versions of torch cannot tell.
         native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return torch.bfloat16 if native else torch.float32
+
+
+def has_own_gpu(name: str, device: torch.device) -> bool:
+    """Whether no other rank on this machine shares the GPU that `choose_device(name)` gave."""
+    gpus = 1 if name.startswith("cuda:") else torch.cuda.device_count()
+    return device.type == "cuda" and int(os.environ.get("LOCAL_WORLD_SIZE", 1)) <= gpus

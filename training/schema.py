@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import inspect
 
+from ..agents.loading import path_as_name
 from ..env.support.checks import shown
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def checked(field: dataclasses.Field[Any], value: Any, name: str) -> Any:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
-    return os.fsdecode(value) if isinstance(value, os.PathLike) else value
+    return path_as_name(value) if isinstance(value, os.PathLike) else value
 
 
 def _described(kind: inspect.Type) -> str:

@@ -1,17 +1,27 @@
-"""Seating the user's own code: functions, classes, trained models and `module:name`."""
+"""Seating the user's own code: functions, classes and `module:name`."""
 
+import functools
 import importlib
 import os
+import re
 import sys
 from collections.abc import Callable
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, Self, cast
 
 from ...env import View
-from ...env.encodings import get_encoding
 from ...env.support.checks import shown
-from ..base import Agent, AgentError, SeededAgent, name_of
+from ..base import (
+    Agent,
+    AgentError,
+    SeededAgent,
+    blaming,
+    name_of,
+    remembers,
+    reset_seed,
+    takes_reset,
+)
+
+IMPORTABLE = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
 
 class FunctionAgent:
@@ -25,48 +35,40 @@ class FunctionAgent:
 class ClassAgent(SeededAgent):
     """A user's class, built afresh for each game so that it can remember things."""
 
-    def __init__(self, cls: type, name: str) -> None:
-        self.cls, self.name = cls, name
+    def __init__(self, build: Callable[[], Any], name: str, seed: int | None = 0) -> None:
+        self.build, self.name, self._seed = build, name, seed
         try:
-            self.instance = cls()
+            self.instance = build()
         except Exception as error:
             raise AgentError(
                 f"agent {name} could not be built: {type(error).__name__}: {error}"
             ) from error
+        self.remembers, self._needs_reset = remembers(self.instance), takes_reset(self.instance)
 
-    def for_game(self, seed: int) -> Self:
-        return type(self)(self.cls, self.name)
+    def for_game(self, seed: int | None) -> Self:
+        twin = type(self)(self.build, self.name, seed)
+        twin._reset()
+        return twin
+
+    def _reset(self) -> None:
+        if self._needs_reset:
+            self._needs_reset = False
+            with blaming(self.name):
+                self.instance.reset(reset_seed(self._seed))
 
     def act(self, view: View) -> int:
+        self._reset()
         return self.instance.act(view)
 
 
-class EncodedAgent:
-    def __init__(self, choose: Callable[[np.ndarray, np.ndarray], Any], encoding: str) -> None:
-        if not callable(choose):
-            raise ValueError(f"from_policy needs a function, not {shown(choose)}")
-        self.choose, self.encoding, self.name = choose, get_encoding(encoding), name_of(choose)
-
-    def act(self, view: View) -> int:
-        observation, mask = self.encoding.observe(view)
-        return self.encoding.action(view, self.choose(observation, mask))
-
-
-def from_policy(
-    choose: Callable[[np.ndarray, np.ndarray], Any], encoding: str = "compact"
-) -> Agent:
-    """An agent from `choose(observation, mask)`, which returns an action of that encoding."""
-    return EncodedAgent(choose, encoding)
-
-
-def as_agent(thing: Any, name: str | None = None) -> Agent:
-    """An agent from an agent, a class with `act(view)`, or a function of a `View`."""
-    acts = callable(getattr(thing, "act", None))
-    if isinstance(thing, type):
-        if acts:
-            return ClassAgent(thing, name or thing.__name__)
-    elif acts:
-        return thing
+def as_agent(thing: Any, name: str | None = None, seed: int | None = 0) -> Agent:
+    """An agent from an agent, a class with `act(view)` or its partial, or a function."""
+    made = getattr(thing, "func", None) if type(thing) is functools.partial else thing
+    if isinstance(made, type):
+        if callable(getattr(made, "act", None)):
+            return ClassAgent(thing, name or name_of(thing), seed)
+    elif callable(getattr(thing, "act", None)):
+        return cast(Agent, thing)
     elif callable(thing):
         return FunctionAgent(thing, name or name_of(thing))  # pyright: ignore[reportArgumentType]
     raise ValueError(
@@ -75,7 +77,7 @@ def as_agent(thing: Any, name: str | None = None) -> Agent:
     )
 
 
-def import_agent(name: str) -> Agent:
+def import_named(name: str, role: str) -> Any:
     """`module:name`, from the installed packages or the current folder."""
     module_name, _, attribute = name.partition(":")
     if (here := os.getcwd()) not in sys.path:
@@ -85,11 +87,11 @@ def import_agent(name: str) -> Agent:
         thing: Any = importlib.import_module(module_name)
     except (Exception, SystemExit) as error:
         raise ValueError(
-            f"agent {name}: importing {module_name} failed: {type(error).__name__}: {error}"
+            f"{role} {name}: importing {module_name} failed: {type(error).__name__}: {error}"
         ) from error
     for part in attribute.split("."):
         if not hasattr(thing, part):
             found = [key for key in dir(thing) if not key.startswith("_")][:20]
-            raise ValueError(f"agent {name}: there is no {part}; it has {', '.join(found)}")
+            raise ValueError(f"{role} {name}: there is no {part}; it has {', '.join(found)}")
         thing = getattr(thing, part)
-    return as_agent(thing, name)
+    return thing

@@ -18,6 +18,8 @@ SCRIPTED = (*_SIMPLE, *_SEARCHING)
 
 
 class Level(BatchAgent):
+    remembers = False
+
     def __init__(self, name: str, seed: int | None = 0) -> None:
         super().__init__(seed)
         self.name = name

@@ -19,6 +19,7 @@ class Coach(SeededAgent):
     """Plays the network's move, unless playing the hand out shows a clearly better one."""
 
     name = "coach"
+    remembers = False
 
     def __init__(self, seed: int | None = 0, samples: int = SAMPLES) -> None:
         super().__init__(seed)

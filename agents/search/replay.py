@@ -6,19 +6,25 @@ import numpy as np
 
 from ...env.core.cards import MOVE_KINDS, THROW
 from ...env.core.engine import deal, start, step
-from ...env.core.state import STATE, States
-from ...env.rules import Rules
+from ...env.core.state import STATE, Setup, States
+from ...env.rules import Rules, setup_of
 from ...env.support.jit import compiled, int64
+from ...env.support.records import Records
 from ...env.view import Move
 
 
 @compiled
 def _replay(
-    states: States, lives: bytes, triple: int, dealer: int, upcard: int, actions: np.ndarray
+    states: States,
+    lives: bytes,
+    setup: Records[Setup],
+    dealer: int,
+    upcard: int,
+    actions: np.ndarray,
 ) -> None:
     for seat in range(len(lives)):
         states[0].table.lives[seat] = lives[seat]
-    start(states[0], len(lives), triple, dealer, int64(0))
+    start(states[0], len(lives), setup[0], dealer, int64(0))
     for place in range(52):
         states[0].deck[place] = upcard  # Stands in for every card that nobody saw.
     deal(states[0])
@@ -44,6 +50,6 @@ def public_states(
     """One state before each move, and one after the last. The moves must be possible ones."""
     states = np.zeros(len(moves) + 1, dtype=STATE)
     actions = np.array([action_of(move) for move in moves], dtype=np.int64)
-    _replay(states, bytes(lives), rules.triple, dealer, upcard, actions)
+    _replay(states, bytes(lives), setup_of(rules), dealer, upcard, actions)
     states["hands"], states["deck"] = 0, 0
     return states

@@ -37,9 +37,17 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
     ] = False,
+    network: Annotated[
+        str | None, typer.Option(help="Train your own torch module, as module:Class.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="What the network observes: compact, cards or history.")
+    ] = None,
 ) -> None:
     """Train a network by self-play. Ctrl-C saves and stops."""
     from ... import training
+    from ...agents.loading import path_as_name
+    from ...training.config import refuse_unrepeated
     from ...training.runtime.run_folder import RunFolder, latest_run
 
     announce_compiling()
@@ -54,6 +62,8 @@ def train(
     else:
         settings = training.Config()
     flags = {"init": init, "rules": rules, "device": device, "threads": threads, "seed": seed}
+    refuse_unrepeated(settings.network, network)
+    flags |= {"network": network, "encoding": encoding}
     flags = {key: value for key, value in flags.items() if value is not None}
     if steps is not None or minutes is not None:
         flags |= {"steps": steps, "minutes": minutes}
@@ -63,10 +73,12 @@ def train(
         return
     with progress_bar(f"Training {out}") as report:
         result = training.train(settings, out, resume, report)
-    folder = shlex.quote(str(out))
+    folder = shlex.quote(path_as_name(out))
     if not result.finished:
         notice(f"Stopped and saved after {result.steps:,} decisions. To go on:")
-        notice(f"  thirtyone train --out {folder} --resume")
+        notice(
+            f"  thirtyone train --out {folder} --resume{f' --network {network}' * bool(network)}"
+        )
         raise typer.Exit(130)
     print(f"Trained on {result.steps:,} decisions in {result.seconds:.0f} s. Next:")
     for command in ("thirtyone evaluate", "thirtyone play --vs", "tensorboard --logdir"):

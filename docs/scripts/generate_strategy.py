@@ -11,7 +11,7 @@ from thirtyone.agents import PolicyAgent
 from thirtyone.agents.policy import shipped_policy
 from thirtyone.agents.search.lookahead import play_out
 from thirtyone.env import KNOCK, RANK_VALUES, THROW
-from thirtyone.env.stepping.arena import Arena
+from thirtyone.env.stepping.arena import Arena, tables_of
 from thirtyone.evaluation import evaluate
 from thirtyone.evaluation.charts import new_figure, save_figure
 from thirtyone.evaluation.intervals import rate_interval
@@ -41,7 +41,9 @@ def may_knock(states: np.ndarray) -> np.ndarray:
 
 def self_play(players: int, hands: int, random_lives: bool) -> Iterator[tuple[np.ndarray, ...]]:
     """The positions of that many hands, a move at a time, with the network's moves."""
-    arena = Arena(hands, players, "county", "compact", "lives", "raise", "hand", random_lives)
+    arena = Arena(
+        hands, tables_of(players, "county"), "compact", "lives", "raise", "hand", random_lives
+    )
     arena.seed(SEED)
     arena.begin(rows := arena.rows)
     rng = np.random.default_rng(SEED)

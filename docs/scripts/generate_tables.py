@@ -5,8 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from thirtyone.env import get_encoding
-from thirtyone.env.encodings import full_state
+from thirtyone.env.encodings import ENCODINGS, full_state, history
 from thirtyone.env.encodings.layout import Layout
 from thirtyone.env.support.files import write_atomic
 from thirtyone.training import Config
@@ -48,8 +47,8 @@ def settings_table() -> str:
 
 
 def pages() -> dict[str, dict[str, str]]:
-    layouts = {name: get_encoding(name).layout for name in ("cards", "compact")}
-    layouts["state"] = full_state.LAYOUT
+    layouts = {name: encoding.layout for name, encoding in ENCODINGS.items()}
+    layouts |= {"event": history.EVENT, "state": full_state.LAYOUT}
     return {
         "environment.md": {name: layout_table(layout) for name, layout in layouts.items()},
         "training.md": {"settings": settings_table()},

@@ -15,7 +15,7 @@ ACE, TENS = 1, 0b1111 << 9  # Within one suit.
 EVERY_SUIT = 1 | 1 << 13 | 1 << 26 | 1 << 39  # The aces; shift it by a rank for that rank.
 
 VALUE = np.array(RANK_VALUES * 4, dtype=np.int8)
-SUIT: np.ndarray = np.repeat(np.arange(4, dtype=np.int8), 13)
+SUIT: Any = np.repeat(np.arange(4, dtype=np.int8), 13)
 RANK = np.tile(np.arange(13, dtype=np.int8), 4)
 
 

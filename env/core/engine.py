@@ -1,9 +1,10 @@
 """The rules of Thirty-One. Every environment, bot, search and screen plays through these."""
 
 from ..support.jit import inlined, kernel
-from .bits import ALL_CARDS, count
+from .bits import count
 from .cards import DRAW, KNOCK, SHOW, TAKE, THROW
 from .chance import mix, pick, shuffle_into
+from .journal import record_hand
 from .scoring import THIRTY_ONE, half_points
 from .state import (
     DEALT_31,
@@ -19,8 +20,8 @@ from .state import (
     SEAT,
     SHOWN,
     THROWN,
-    TURN_LIMIT,
     VOID,
+    Setup,
     State,
     Table,
 )
@@ -53,33 +54,38 @@ def pile_top(table: Table) -> int:
 def unseen_by(table: Table, hand: int) -> int:
     """The cards whose place the holder of `hand` does not know."""
     known = table.known[0] | table.known[1] | table.known[2] | table.known[3]
-    return ALL_CARDS & ~(hand | table.piled | known)
+    return table.pack & ~(hand | table.piled | known)
 
 
 @kernel
-def start(state: State, players: int, triple: int, dealer: int, key: int) -> None:
+def start(state: State, players: int, setup: Setup, dealer: int, key: int) -> None:
     """Open a game whose lives are already set. With NOBODY as dealer, the key picks one."""
     table = state.table
-    table.players, table.triple, table.winner = players, triple, NOBODY
+    table.pack, table.turn_limit, table.triple = setup.pack, setup.turn_limit, setup.triple
+    table.players, table.winner = players, NOBODY
     table.dealer = pick(seats_in(table), mix(key, -1)) if dealer == NOBODY else dealer
-    state.key, state.deals = key, 0
+    state.key, state.deals, state.journal.written = key, 0, 0
 
 
 @inlined
 def shuffle(state: State) -> None:
-    shuffle_into(state.deck, 0, ALL_CARDS, mix(state.key, state.deals))
+    pack = state.table.pack
+    shuffle_into(state.deck, 52 - count(pack), pack, mix(state.key, state.deals))
 
 
 @kernel
 def deal(state: State) -> None:
     """Deal a hand from `state.deck`. A dealt 31 ends it at once."""
     table = state.table
+    if state.deals:
+        record_hand(state)
     state.deals += 1
     for seat in range(MAX_PLAYERS):
         state.hands[seat] = table.known[seat] = table.lost[seat] = 0
     seat = table.dealer
-    dealt = 3 * count(seats_in(table))
-    for position in range(dealt):
+    top = 52 - count(table.pack)
+    dealt = top + 3 * count(seats_in(table))
+    for position in range(top, dealt):
         seat = left_of(table, seat)
         state.hands[seat] |= 1 << state.deck[position]
     table.pile[0], table.pile_size = state.deck[dealt], 1
@@ -87,7 +93,7 @@ def deal(state: State) -> None:
     table.stock_size = 51 - dealt
     table.dealt_by, table.to_move = table.dealer, left_of(table, table.dealer)
     table.knocker, table.keep, table.ending = NOBODY, NO_CARD, PLAYING
-    table.turns = table.throwing = 0
+    table.turns = table.logged = table.throwing = 0
     for seat in range(MAX_PLAYERS):
         if half_points(state.hands[seat], 0) == THIRTY_ONE:
             _pay_for_31(state, DEALT_31)
@@ -118,13 +124,13 @@ def step(state: State, action: int) -> None:
     if action >= THROW:
         _throw(state, action - THROW)
         return
+    top = pile_top(table)
+    turn, table.logged = table.turns, table.turns + 1
+    table.log[turn, SEAT], table.log[turn, KIND] = seat, action
+    table.log[turn, OFFERED], table.log[turn, THROWN] = top, NO_CARD
     if action == SHOW:
         _compare(state, SHOWN)
         return
-    top = pile_top(table)
-    turn = table.turns
-    table.log[turn, SEAT], table.log[turn, KIND] = seat, action
-    table.log[turn, OFFERED], table.log[turn, THROWN] = top, NO_CARD
     if action == KNOCK:
         table.knocker = seat
         _end_turn(state)
@@ -165,7 +171,7 @@ def _end_turn(state: State) -> None:
     table.to_move = left_of(table, table.to_move)
     if table.to_move == table.knocker:
         _compare(state, KNOCKED)
-    elif table.knocker == NOBODY and table.turns == TURN_LIMIT:
+    elif table.knocker == NOBODY and table.turns == table.turn_limit:
         _compare(state, OUT_OF_TURNS)
 
 
@@ -221,6 +227,7 @@ def _settle(state: State, ending: int) -> None:
     table.dealer = left_of(table, table.dealer)
     if survivors == 1:
         table.winner = table.to_move = table.dealer
+        record_hand(state)  # No later deal will.
 
 
 @kernel

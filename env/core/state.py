@@ -11,7 +11,7 @@ from ..support.records import Int8, Int32, Int64, Records, dtype_of
 
 MAX_PLAYERS = 4
 MAX_LIVES = 9
-TURN_LIMIT = 200
+TURN_LIMIT = 200  # The default, and the most that a log has room for.
 NOBODY = NO_CARD = -1
 
 # The columns of `log`. KIND is the action that opened the turn; OFFERED is the pile's top then.
@@ -21,11 +21,25 @@ PLAYING, KNOCKED, SHOWN, MADE_31, DEALT_31, OUT_OF_TURNS, VOID = range(7)
 ENDINGS = ("", "knock", "show", "thirty_one", "dealt_31", "turn_limit", "void")
 
 
+JOURNAL_EVENTS = 64
+
+
+class Setup:
+    """The house rules, as compiled code reads them."""
+
+    pack: Int64  # The cards in play, as a set.
+    turn_limit: Int32
+    triple: Int8  # Three of a kind in half points, or 0.
+    lives: Int8
+
+
 class Table:
     known: Annotated[np.ndarray, "i8", MAX_PLAYERS]  # Cards each took or showed, and still holds.
     piled: Int64  # The pile as a set.
+    pack: Int64  # With the next two, copied from the `Setup`.
+    turn_limit: Int32
+    triple: Int8
     players: Int8
-    triple: Int8  # Three of a kind in half points, or 0.
     dealer: Int8  # Once a hand has ended, the next hand's.
     to_move: Int8
     knocker: Int8
@@ -37,22 +51,31 @@ class Table:
     pile_size: Int8
     dealt_by: Int8
     turns: Int32  # Finished turns in this hand.
+    logged: Int32  # Rows of `log` in use: those turns, then a half-played one or a show.
     lives: Annotated[np.ndarray, "i1", MAX_PLAYERS]
     lost: Annotated[np.ndarray, "i1", MAX_PLAYERS]  # In the hand that has just ended.
     pile: Annotated[np.ndarray, "i1", 48]
     log: Annotated[np.ndarray, "i1", TURN_LIMIT + MAX_PLAYERS, 4]
 
 
+class Journal:
+    """The latest public events of earlier hands, in a ring. See `journal.py`."""
+
+    written: Int32
+    events: Annotated[np.ndarray, "i1", JOURNAL_EVENTS, 5]
+
+
 class State:
     hands: Annotated[np.ndarray, "i8", MAX_PLAYERS]
     key: Int64  # With `deals`, it fixes the next deck.
     deals: Int32
-    deck: Annotated[np.ndarray, "i1", 52]  # The stock is its last `stock_size` cards.
+    deck: Annotated[np.ndarray, "i1", 52]  # A pack fills its end, and the stock is its last cards.
     table: Table
+    journal: Journal
 
 
 States = Records[State]
-STATE = dtype_of(State)
+SETUP, STATE = dtype_of(Setup), dtype_of(State)
 _STRUCT = np.ctypeslib.as_ctypes_type(STATE)
 FIRST_ROW = np.zeros(1, dtype=np.int64)
 

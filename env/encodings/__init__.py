@@ -2,14 +2,15 @@
 
 import dataclasses
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from ..core.cards import NUM_ACTIONS
+from ..core.cards import NUM_ACTIONS, THROW
 from ..core.state import FIRST_ROW, NOBODY
 from ..support.checks import one_of, whole_number
 from ..view import View
-from . import cards, compact
+from . import cards, compact, history
 from .layout import Layout
 
 
@@ -27,6 +28,10 @@ class Encoding:
     """The same for an array of one state: (states, seat, float32 observation, mask)."""
     translate: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
     """Compiled: (states, rows, actions), turning the actions into the engine's in place."""
+    describe: Callable[[dict[str, np.ndarray]], list[str]] = lambda blocks: []
+    """From the blocks of one observation to lines of text."""
+    remembers: bool = False
+    """Whether an observation holds anything of earlier hands."""
 
     def __reduce__(self) -> tuple[Callable[[str], "Encoding"], tuple[str]]:
         return get_encoding, (self.name,)
@@ -60,6 +65,13 @@ class Encoding:
             raise ValueError(f"it is not seat {view.seat}'s turn")
         return self.engine_action(view.states(), action)
 
+    def meanings(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """[rows, actions]: the engine's action that each of this encoding's stands for."""
+        meant = np.arange(self.num_actions).repeat(len(rows)).reshape(self.num_actions, -1)
+        for column in meant[THROW:] if self.num_actions != NUM_ACTIONS else ():
+            self.translate(states, rows, column)
+        return meant.T
+
     def engine_action(self, states: np.ndarray, action: int) -> int:
         if type(action) is not int or not 0 <= action < self.num_actions:
             action = whole_number(action, "an action", 0, self.num_actions - 1)
@@ -72,14 +84,41 @@ class Encoding:
 
 ENCODINGS = {
     name: Encoding(
-        name, module.LAYOUT, dtype, actions, module.observe, module.observe_one, module.translate
+        name,
+        module.LAYOUT,
+        module.DTYPE,
+        module.ACTIONS,
+        module.observe,
+        module.observe_one,
+        module.translate,
+        module.describe,
+        getattr(module, "REMEMBERS", False),
     )
-    for name, module, dtype, actions in [
-        ("cards", cards, np.int8, NUM_ACTIONS),
-        ("compact", compact, np.float32, compact.ACTIONS),
-    ]
+    for name, module in {"cards": cards, "compact": compact, "history": history}.items()
 }
 
 
-def get_encoding(name: str) -> Encoding:
-    return ENCODINGS[one_of(name, "encoding", ENCODINGS)]
+def get_encoding(name: "str | Encoding") -> Encoding:
+    return name if isinstance(name, Encoding) else ENCODINGS[one_of(name, "encoding", ENCODINGS)]
+
+
+def encoding_of_shape(shape: tuple[int, ...]) -> Encoding:
+    for each in ENCODINGS.values():
+        if shape == (each.layout.size,):
+            return each
+    sizes = " or ".join(f"{each.layout.size} ({name})" for name, each in ENCODINGS.items())
+    raise ValueError(f"an observation has {sizes} numbers, not shape {shape}")
+
+
+def decode(observation: Any, encoding: str | None = None) -> str:
+    """What an observation says. Seats are counted from the observer, who is `+0`.
+
+    It takes the array, or the AEC environment's dict. The length tells the encoding.
+    """
+    values = np.asarray(
+        observation["observation"] if isinstance(observation, dict) else observation
+    )
+    chosen = get_encoding(encoding) if encoding else encoding_of_shape(values.shape)
+    if values.ndim != 1:
+        raise ValueError(f"decode takes one observation, not an array of shape {values.shape}")
+    return "\n".join(chosen.describe(chosen.layout.split(values)))

@@ -3,13 +3,15 @@
 import numpy as np
 
 from ..core.bits import RANK, SUIT, first, without_first
-from ..core.cards import DRAW, NUM_ACTIONS, TAKE
+from ..core.cards import DRAW, MOVE_KINDS, NUM_ACTIONS, TAKE, card_name
 from ..core.engine import legal, pile_top
 from ..core.state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
 from ..support.jit import bare, compiled, inlined
-from .layout import Layout
+from .layout import Layout, cards_text, seat_text
 
 RECENT_TURNS = 16
+
+ACTIONS, DTYPE = NUM_ACTIONS, np.int8
 
 LAYOUT = Layout()
 HAND = LAYOUT.add("hand", 52, "The observer's cards")
@@ -42,7 +44,7 @@ SIZE = LAYOUT.size
 
 
 @inlined
-def _mark(out: np.ndarray, start: int, cards: int) -> None:
+def mark(out: np.ndarray, start: int, cards: int) -> None:
     while cards:
         out[start + first(cards)] = 1
         cards = without_first(cards)
@@ -54,7 +56,7 @@ def _spell(out: np.ndarray, start: int, card: int) -> None:
 
 
 @inlined
-def _place(table: Table, seat: int, observer: int) -> int:
+def place_of(table: Table, seat: int, observer: int) -> int:
     return seat - observer + (table.players if seat < observer else 0)
 
 
@@ -62,16 +64,16 @@ def _place(table: Table, seat: int, observer: int) -> int:
 def encode(table: Table, seat: int, hand: int, out: np.ndarray) -> None:
     for index in range(SIZE):
         out[index] = 0
-    _mark(out, HAND, hand)
-    _mark(out, PILE, table.piled)
+    mark(out, HAND, hand)
+    mark(out, PILE, table.piled)
     if table.pile_size:
         out[TOP + pile_top(table)] = 1
     for other in range(table.players):
-        out[LIVES + 10 * _place(table, other, seat) + table.lives[other]] = 1
-    out[DEALER + _place(table, table.dealer, seat)] = 1
-    out[MOVER + _place(table, table.to_move, seat)] = 1
+        out[LIVES + 10 * place_of(table, other, seat) + table.lives[other]] = 1
+    out[DEALER + place_of(table, table.dealer, seat)] = 1
+    out[MOVER + place_of(table, table.to_move, seat)] = 1
     if table.knocker != NOBODY:
-        out[KNOCKER + _place(table, table.knocker, seat)] = 1
+        out[KNOCKER + place_of(table, table.knocker, seat)] = 1
     out[THROWING] = table.throwing
     if table.triple:
         out[TRIPLE + table.triple % 2] = 1
@@ -81,7 +83,7 @@ def encode(table: Table, seat: int, hand: int, out: np.ndarray) -> None:
 
     begun = table.turns + table.throwing
     for turn in range(begun):
-        place, kind = _place(table, table.log[turn, SEAT], seat), table.log[turn, KIND]
+        place, kind = place_of(table, table.log[turn, SEAT], seat), table.log[turn, KIND]
         offered, thrown = table.log[turn, OFFERED], table.log[turn, THROWN]
         if kind == DRAW or kind == TAKE:  # noqa: SIM109
             out[(TOOK if kind == TAKE else LEFT) + 52 * place + offered] = 1
@@ -101,7 +103,7 @@ def _observe(state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None
     encode(state.table, seat, hand, bare(out))
     for action in range(NUM_ACTIONS):
         mask[action] = 0
-    _mark(bare(mask), 0, legal(state.table, seat, hand))
+    mark(bare(mask), 0, legal(state.table, seat, hand))
 
 
 @compiled
@@ -122,3 +124,31 @@ def observe_one(states: States, seat: int, out: np.ndarray, mask: np.ndarray) ->
 
 def translate(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> None:
     """This encoding's actions are the engine's own."""
+
+
+def _spelled(card: np.ndarray) -> str:
+    return card_name(13 * int(card[13:].argmax()) + int(card[:13].argmax()))
+
+
+def describe(blocks: dict[str, np.ndarray]) -> list[str]:
+    seats = np.flatnonzero(blocks["lives"].any(axis=1))
+    lines = [f"{name}: {cards_text(blocks[name])}" for name in ("hand", "pile_top", "pile")]
+    lines.append(f"stock_size: {blocks['stock_size'].argmax()}")
+    lines.append("lives: " + " ".join(str(blocks["lives"][seat].argmax()) for seat in seats))
+    lines += [f"{name}: {seat_text(blocks[name])}" for name in ("dealer", "to_move", "knocker")]
+    worth = blocks["three_of_a_kind"]
+    lines.append(f"three_of_a_kind: {(30, 30.5)[worth.argmax()] if worth.any() else 'none'}")
+    lines.append(f"turns: {int(blocks['turns'] @ 2 ** np.arange(8))}")
+    for name in ("taken", "thrown", "left"):
+        lines += [f"{name} +{seat}: {cards_text(blocks[name][seat])}" for seat in seats]
+    moves = []
+    for age in np.flatnonzero(blocks["turn_seat"].any(axis=1))[::-1]:
+        seat, kind = (
+            seat_text(blocks["turn_seat"][age]),
+            MOVE_KINDS[blocks["turn_kind"][age].argmax()],
+        )
+        taken = f" {_spelled(blocks['turn_offered'][age])}" if kind == "take" else ""
+        moves.append(f"{seat} {kind}{taken}")
+        if blocks["turn_thrown"][age].any():
+            moves.append(f"{seat} throw {_spelled(blocks['turn_thrown'][age])}")
+    return [*lines, f"history: {', '.join(moves) or 'none'}"]

@@ -25,9 +25,9 @@ from ..core.outlook import draw_gain, outs_to_31
 from ..core.scoring import best_of_four, half_points, suit_total
 from ..core.state import FIRST_ROW, KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, States, Table
 from ..support.jit import bare, compiled, inlined
-from .layout import Layout
+from .layout import Layout, seat_text
 
-ACTIONS = 8
+ACTIONS, DTYPE = 8, np.float32
 STEPS = np.array([9, 11, 13, 15, *range(17, 32)], dtype=np.int8)
 
 LAYOUT = Layout()
@@ -285,3 +285,29 @@ def translate(states: States, rows: np.ndarray, actions: np.ndarray) -> None:
             # With three cards every throw is illegal, so the empty slot may name any card.
             card = card_in(cards, actions[index] - THROW)
             actions[index] = THROW + card
+
+
+def describe(blocks: dict[str, np.ndarray]) -> list[str]:
+    """This encoding does not know the suits' names, so they are a to d, strongest first."""
+
+    def card(share: float, suit: np.ndarray) -> str:
+        return f"{round(11 * share)}{'abcd'[suit.argmax()]}" if share else ""
+
+    held = map(card, blocks["slot_value"], blocks["slot_suit"])
+    lives = [round(9 * share) for share in blocks["lives"][:, 4] if share]
+    summary = {
+        "hand": " ".join(held).strip() or "none",
+        "score": f"{round(62 * float(blocks['score'][0])) / 2:g}",
+        "pile_top": card(blocks["pile_value"][0], blocks["pile_suit"]) or "none",
+        "stock_size": round(45 * blocks["stock_size"][0]),
+        "lives": " ".join(map(str, lives)),
+        "dealer": seat_text(blocks["dealer"]),
+        "knocker": seat_text(blocks["knocker"]),
+        "turns": round(204 * blocks["turns"][0]),
+    }
+    rest = {
+        name: " | ".join(" ".join(f"{value:.2g}" for value in row) for row in np.atleast_2d(block))
+        for name, block in blocks.items()
+        if name not in summary and block.any()
+    }
+    return [f"{name}: {text}" for name, text in (summary | rest).items()]

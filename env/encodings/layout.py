@@ -1,9 +1,11 @@
 """An observation's layout, declared once. Offsets, spaces, decoders and docs all come from it."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from ..core.cards import card_names
 
 
 class Block(NamedTuple):
@@ -29,9 +31,18 @@ class Layout:
         self.size = block.stop
         return block.start
 
-    def split(self, observation: np.ndarray) -> dict[str, np.ndarray]:
-        """An observation's blocks by name, each in its own shape."""
-        values = np.asarray(observation)
-        if values.shape != (self.size,):
+    def split(self, observation: Any) -> dict[str, Any]:
+        """The blocks by name, each in its own shape. It takes batches, and torch tensors too."""
+        values = observation if hasattr(observation, "reshape") else np.asarray(observation)
+        if tuple(values.shape[-1:]) != (self.size,):
             raise ValueError(f"expected {self.size} numbers, not an array of shape {values.shape}")
-        return {b.name: values[b.start : b.stop].reshape(b.shape) for b in self.blocks}
+        rows = values.shape[:-1]
+        return {b.name: values[..., b.start : b.stop].reshape(*rows, *b.shape) for b in self.blocks}
+
+
+def cards_text(plane: np.ndarray) -> str:
+    return card_names(np.flatnonzero(plane)) or "none"
+
+
+def seat_text(one_hot: np.ndarray) -> str:
+    return f"+{one_hot.argmax()}" if one_hot.any() else "none"

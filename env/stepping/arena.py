@@ -3,18 +3,18 @@
 import itertools
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.chance import key_from
 from ..core.rewards import chances_for, reward_kind
-from ..core.state import MAX_PLAYERS, STATE, from_bytes
+from ..core.state import MAX_PLAYERS, PLAYING, STATE, from_bytes
 from ..encodings import get_encoding
-from ..game import Game, IllegalActionError
-from ..rules import RulesLike, load_rules
+from ..game import Game, IllegalActionError, finished_hands
+from ..rules import Rules, RulesLike, load_rules, setup_of
 from ..support.checks import flag, one_of, shown, whole_number
-from ..view import View
+from ..view import HandResult, Move, View, moves_of, result_of
 from . import loops
 
 MAX_GAMES = 2**17
@@ -33,12 +33,29 @@ def _several(value: Any, name: str) -> list[Any]:
     return several
 
 
+def tables_of(
+    num_players: int | Sequence[int], rules: RulesLike | Sequence[RulesLike]
+) -> list[tuple[int, Rules]]:
+    """Each of a user's table sizes with each of the rules."""
+    sizes = [
+        whole_number(n, "num_players", 2, MAX_PLAYERS) for n in _several(num_players, "num_players")
+    ]
+    tables = list(itertools.product(sizes, map(load_rules, _several(rules, "rules"))))
+    for players, each in tables:
+        each.check_table(players)
+    return tables
+
+
+class Finished(NamedTuple):
+    results: tuple[HandResult, ...] = ()
+    histories: tuple[tuple[Move, ...], ...] = ()
+
+
 class Arena:
     def __init__(
         self,
         num_games: int,
-        num_players: int | Sequence[int],
-        rules: RulesLike | Sequence[RulesLike],
+        tables: Sequence[tuple[int, Rules]],
         encoding: str,
         reward: str,
         illegal: str,
@@ -46,11 +63,6 @@ class Arena:
         random_lives: bool = False,
     ) -> None:
         games = whole_number(num_games, "the number of games", 1, MAX_GAMES)
-        sizes = [
-            whole_number(size, "num_players", 2, MAX_PLAYERS)
-            for size in _several(num_players, "num_players")
-        ]
-        choices = [load_rules(each) for each in _several(rules, "rules")]
         self.encoding = get_encoding(encoding)
         self._raises = one_of(illegal, "illegal", ILLEGAL) == "raise"
         self._warned = False
@@ -59,13 +71,33 @@ class Arena:
         settings = kind, one_hand, flag(random_lives, "random_lives")
         self._settings = np.array([settings], dtype=loops.SETTINGS)
         self._chances = chances_for(kind)
-        self._tables = list(itertools.product(sizes, choices))
-        self._kinds = np.array([(n, r.lives, r.triple) for n, r in self._tables], dtype=np.int64)
+        self._tables = tables
+        self._kinds = np.array([(setup_of(r)[0], n) for n, r in self._tables], dtype=loops.KIND)
         self._ledgers = np.zeros(games, dtype=loops.LEDGER)
         self.states = np.zeros(games, dtype=STATE)
         self.rows = np.arange(games, dtype=np.int64)
-        self.rewards = np.zeros((games, max(sizes)), dtype=np.float32)
-        self.done = np.zeros(games, dtype=np.bool_)
+        self.rewards = np.zeros((games, max(n for n, _ in tables)), dtype=np.float32)
+        self.done, self.hand_done = np.zeros((2, games), dtype=np.bool_)
+        self._ended = np.zeros(0, dtype=STATE)
+        self.finished: dict[int, Finished] = {}
+        """By row, the finished hands of the game in play. Empty until `keep_finished_hands`."""
+
+    def keep_finished_hands(self) -> None:
+        """From now on. It costs a Python call a hand, so only those who read them ask for it."""
+        if not len(self._ended):
+            self._ended = np.zeros_like(self.states)
+
+    def _note_finished(self, rows: np.ndarray) -> None:
+        for row in rows[self._ended["table"]["ending"][rows] != PLAYING].tolist():
+            tables = finished_hands(self._ended[row : row + 1])
+            results, histories = self.finished.get(row, Finished())
+            self.finished[row] = Finished(
+                (*results, *(result_of(table, self._rules_of(row)) for table in tables)),
+                (*histories, *map(moves_of, tables)),
+            )
+
+    def _rules_of(self, row: int) -> Rules:
+        return self._tables[self._ledgers["kind"][row]][1]
 
     def seed(self, seed: int | None) -> None:
         generator = np.random.default_rng(key_from(seed, "batch"))
@@ -75,7 +107,10 @@ class Arena:
     def begin(self, rows: np.ndarray, keys: np.ndarray = _NO_KEYS) -> None:
         """Start new episodes. Those that are dealt from given `keys` may be over already."""
         tally = self._ledgers, self._kinds, self._settings, self._chances
-        loops.begin(self.states, rows, keys, *tally)
+        loops.begin(self.states, rows, keys, *tally, self._ended)
+        if len(self._ended):
+            self.finished.update(dict.fromkeys(rows.tolist(), Finished()))
+            self._note_finished(rows)
 
     def movers(self, rows: np.ndarray) -> np.ndarray:
         seats = np.empty_like(rows)
@@ -88,12 +123,13 @@ class Arena:
 
     def view(self, row: int) -> View:
         """What one game's mover knows."""
-        rules = self._tables[self._ledgers["kind"][row]][1]
-        game = Game.from_state(from_bytes(self.states[row].tobytes()), rules)
+        state = from_bytes(self.states[row].tobytes())
+        results, histories = self.finished.get(row, Finished())
+        game = Game.from_state(state, self._rules_of(row), results, histories)
         return game.view(game.to_move)
 
-    def checked(self, actions: Any) -> np.ndarray:
-        """A user's actions as a fresh array with one for each game, all in the action space."""
+    def checked(self, actions: Any, rows: np.ndarray) -> np.ndarray:
+        """From a user's action for each game, a fresh array of those in `rows`, all in range."""
         try:
             given = np.asarray(actions)
         except (ValueError, TypeError):
@@ -103,9 +139,10 @@ class Arena:
         last = self.encoding.num_actions - 1
         if given.dtype.kind not in "iu":
             raise ValueError(f"actions must be whole numbers from 0 to {last}, not {given.dtype}")
-        checked = given.astype(np.int64)
-        if (wrong := loops.first_outside(checked, last + 1)) >= 0:
-            whole_number(given[wrong], f"the action for game {wrong}", 0, last)
+        checked = given[rows].astype(np.int64)
+        if checked.view(np.uint64).max(initial=0) > last:  # Read as unsigned, -1 is too large.
+            for row in rows:
+                whole_number(given[row], f"the action for game {row}", 0, last)
         return checked
 
     def refuse_illegal(self, rows: np.ndarray, actions: np.ndarray) -> None:
@@ -119,8 +156,12 @@ class Arena:
                 )
 
     def play(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """Play the engine's actions. Adds to `rewards` and sets `done` in those rows."""
-        tally = self._ledgers, self._settings, self._chances, self.rewards, self.done
-        if loops.play(self.states, rows, actions, *tally) and not self._warned:
+        """Play the engine's actions. Adds to `rewards`, and sets `done` and `hand_done`."""
+        outcomes = self.rewards, self.done, self.hand_done, self._ended
+        tally = self._ledgers, self._settings, self._chances
+        forfeits = loops.play(self.states, rows, actions, *tally, *outcomes)
+        if len(self._ended):
+            self._note_finished(rows[self.hand_done[rows]])
+        if forfeits and not self._warned:
             self._warned = True
             warnings.warn(FORFEIT_WARNING, stacklevel=2)

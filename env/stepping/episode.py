@@ -47,6 +47,7 @@ class Episode:
     ) -> None:
         self.players = whole_number(num_players, "num_players", 2, MAX_PLAYERS)
         self.rules = load_rules(rules)
+        self.rules.check_table(self.players)
         self.encoding = get_encoding(encoding)
         self.render_mode = render_mode and one_of(render_mode, "render_mode", RENDER_MODES)
         self._kind = reward_kind(one_of(reward, "reward", ("win", "lives")))

@@ -8,8 +8,8 @@ from ..core.cards import NUM_ACTIONS
 from ..core.chance import below, mix, pick
 from ..core.engine import deal, deal_on, legal_now, shuffle, start, step
 from ..core.rewards import opening, pay
-from ..core.state import MAX_PLAYERS, NOBODY, PLAYING, State, States
-from ..support.jit import compiled, int64, kernel
+from ..core.state import MAX_PLAYERS, NOBODY, PLAYING, Setup, State, States
+from ..support.jit import compiled, inlined, int64, kernel
 from ..support.records import Int64, Records, dtype_of
 
 
@@ -30,9 +30,14 @@ class Settings:
     random_lives: Int64
 
 
-LEDGER, SETTINGS = dtype_of(Ledger), dtype_of(Settings)
-# The columns of `kinds`, which lists the kinds of table that an episode is drawn from.
-PLAYERS, LIVES, TRIPLE = range(3)
+class Kind:
+    """One of the kinds of table that an episode is drawn from."""
+
+    setup: Setup
+    players: Int64
+
+
+LEDGER, SETTINGS, KIND = dtype_of(Ledger), dtype_of(Settings), dtype_of(Kind)
 
 
 @kernel
@@ -40,24 +45,31 @@ def _open(
     state: State,
     ledger: Ledger,
     key: int,
-    kinds: np.ndarray,
+    kinds: Records[Kind],
     settings: Settings,
     chances: np.ndarray,
 ) -> None:
     table = state.table
     ledger.kind = kind = below(mix(key, -2), len(kinds))
-    players, full = kinds[kind, PLAYERS], kinds[kind, LIVES]
+    players, full = kinds[kind].players, kinds[kind].setup.lives
     for seat in range(MAX_PLAYERS):
         lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
         table.lives[seat] = lives if seat < players else 0
-    start(state, players, kinds[kind, TRIPLE], int64(NOBODY), key)
+    start(state, players, kinds[kind].setup, int64(NOBODY), key)
     for seat in range(players):
         ledger.paid[seat] = opening(table, seat, settings.reward, chances)
     shuffle(state)
     deal(state)
+    ledger.fresh, ledger.begun = 1, ledger.begun + 1
+
+
+@inlined
+def _deal_on(state: State, settings: Settings, ended: States, row: int) -> None:
+    """If there is room in `ended`, the hand on the table is copied there first."""
+    if len(ended):
+        ended[row] = state
     if not settings.one_hand:
         deal_on(state)
-    ledger.fresh, ledger.begun = 1, ledger.begun + 1
 
 
 @compiled
@@ -66,9 +78,10 @@ def begin(
     rows: np.ndarray,
     keys: np.ndarray,
     ledgers: Records[Ledger],
-    kinds: np.ndarray,
+    kinds: Records[Kind],
     settings: Records[Settings],
     chances: np.ndarray,
+    ended: States,
 ) -> None:
     """Start an episode in each of `rows`: from `keys`, or else the next that has a move."""
     for index in range(len(rows)):
@@ -77,6 +90,7 @@ def begin(
             key = keys[index] if len(keys) else mix(ledger.key, ledger.episodes)
             ledger.episodes += 1
             _open(state, ledger, key, kinds, settings[0], chances)
+            _deal_on(state, settings[0], ended, rows[index])
             if len(keys) or state.table.ending == PLAYING:
                 break
 
@@ -91,6 +105,8 @@ def play(
     chances: np.ndarray,
     rewards: np.ndarray,
     done: np.ndarray,
+    hand_done: np.ndarray,
+    ended: States,
 ) -> int:
     """Play one action in each of `rows`, add to its rewards, and count the forfeits."""
     forfeits = 0
@@ -102,9 +118,9 @@ def play(
             step(state, actions[index])
         else:
             offender, forfeits = table.to_move, forfeits + 1
-        if table.ending != PLAYING or offender != NOBODY or ledger.fresh:
-            if not settings[0].one_hand:
-                deal_on(state)
+        hand_done[row] = table.ending != PLAYING or offender != NOBODY
+        if hand_done[row] or ledger.fresh:
+            _deal_on(state, settings[0], ended, row)
             pay(table, settings[0].reward, chances, offender, ledger.paid, rewards[row])
             ledger.fresh = 0
         done[row] = table.ending != PLAYING or offender != NOBODY
@@ -116,14 +132,6 @@ def first_illegal(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
     for index in range(len(rows)):
         action = actions[index]
         if not (0 <= action < NUM_ACTIONS and legal_now(states[rows[index]]) >> action & 1):
-            return index
-    return -1
-
-
-@compiled
-def first_outside(actions: np.ndarray, limit: int) -> int:
-    for index in range(len(actions)):
-        if np.uint64(actions[index]) >= np.uint64(limit):
             return index
     return -1
 

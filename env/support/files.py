@@ -5,7 +5,10 @@ import io
 import json
 import os
 import secrets
+import shutil
 import stat
+import tempfile
+import time
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,6 +20,7 @@ MAX_TEXT_BYTES = 4 * 2**20
 MAX_TOML_BYTES = 64 * 2**10
 MAX_NESTING = 16
 PARTIAL_SUFFIX = ".partial"
+_REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 1) if os.name == "nt" else ()
 _NOT_TEXT = "this is not a text file in UTF-8 or UTF-16; save it as UTF-8"
 
 
@@ -33,8 +37,13 @@ def naming(path: PathLike) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {error}") from error
 
 
+def exists(path: PathLike) -> bool:
+    return os.path.exists(os.path.expanduser(path))
+
+
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """A file's content, if it is no pickle and at most `limit` bytes long."""
+    path = os.path.expanduser(path)
     if stat.S_ISDIR(os.stat(path).st_mode):
         raise ValueError("this is a folder, not a file")
     with open(path, "rb") as file:
@@ -98,18 +107,46 @@ def _parse(text: str, loads: Callable[[str], Any], language: str) -> dict[str, A
     return data
 
 
+def check_destination(path: PathLike) -> None:
+    """Raise now, rather than after long work, if a file could not be written there."""
+    target = _target(path)
+    if target.is_dir():
+        raise ValueError(f"{os.fspath(path)} is a folder; give the name of a file")
+    if not target.parent.is_dir():
+        raise ValueError(f"there is no folder {Path(path).parent} to hold {target.name}")
+    with naming(path):
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
 def write_atomic(path: PathLike, content: bytes | str) -> None:
     """Replace a file in one step: a reader, or a crash, sees the old content or the new."""
-    target = Path(os.path.realpath(path))
+    target = _target(path)
     partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
     try:
         with open(partial, "xb") as file:
+            with contextlib.suppress(OSError):  # There may be no old file, or no permissions.
+                shutil.copymode(target, partial)
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(partial, target)
+        _replace(partial, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def _target(path: PathLike) -> Path:
+    if os.fspath(path).endswith(("/", os.sep)):
+        raise ValueError(f"{os.fspath(path)} names a folder; give the name of a file")
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses for as long as a reader has the target open."""
+    for pause in _REPLACE_PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    os.replace(source, target)

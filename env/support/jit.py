@@ -1,5 +1,6 @@
 """Numba decorators, with a disk cache that cannot go stale."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -12,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,6 +23,13 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _numba: Any = numba  # Its type stubs lack the options used here.
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
+
+class _NeedsCompiler(ImportError, ValueError):
+    """As a `ValueError`, it is a fault that the command explains in one line."""
+
+
+if _numba.config.DISABLE_JIT:
+    raise _NeedsCompiler("thirtyone's engine runs only when compiled; unset NUMBA_DISABLE_JIT")
 
 int64 = cast(Callable[[Any], int], np.int64)
 """Numba compiles a function anew for each constant that it is given, unless it is wrapped so."""
@@ -50,6 +59,22 @@ def bare(array: np.ndarray) -> np.ndarray:
     return _pointer(array)  # pyright: ignore
 
 
+class _ForgivingCache(FunctionCache):
+    """A damaged entry is compiled again, and one that cannot be written is done without."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise almost anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def compiled(function: F) -> F:
     """Compile an entry point on its first call from Python, and keep the result on disk.
 
@@ -64,7 +89,7 @@ def compiled(function: F) -> F:
         usual = config.CACHE_DIR
         config.CACHE_DIR = str(root / fingerprint(Path(function.__code__.co_filename)))
         try:
-            dispatcher.enable_caching()
+            dispatcher._cache = _ForgivingCache(function)  # As `enable_caching` does.
         except RuntimeError:
             pass  # Nowhere to write: compile on every run.
         finally:
@@ -107,7 +132,7 @@ def _cache_root() -> Path | None:
     ]
     for place in places:
         try:
-            folder = Path(place())
+            folder = Path(place()).expanduser()
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if folder.stat().st_uid == user:
                 tempfile.TemporaryFile(dir=folder).close()

@@ -3,17 +3,19 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 
-from ...agents import Agent, Policy
+from ...agents import Agent
+from ...agents.policy import MAX_WIDTH
 from ...env.core.chance import key_from
 from ..config import Config, Stage
 from ..cuda_graph import CudaGraph
 from ..hardware import choose_precision
 from . import update
-from .network import Network
+from .network import COMPACT, ActorCritic
 from .opponents import PAST, Opponents
 from .rollout import Rollout
 from .soap import Soap
@@ -45,7 +47,7 @@ class Learner:
     def __init__(
         self,
         config: Config,
-        network: Network,
+        network: ActorCritic,
         device: torch.device,
         ranks: SingleRank,
         opponents: Sequence[Agent] = (),
@@ -62,11 +64,13 @@ class Learner:
     def _enter(self, stage: Stage) -> None:
         """Only the weights carry over from one stage to the next."""
         self.stage, config, network = stage, stage.config, self.network
-        options = config.precondition, network.precision, config.refresh_every
+        # Turning the basis of a whole `cards` or `history` observation would take most of the time.
+        widest = 2 * MAX_WIDTH if network.built_in and network.encoding is COMPACT else 1024
+        options = config.precondition, network.precision, config.refresh_every, widest
         self.optimiser = Soap(network.parameters(), config.learning_rate, *options)
         self.opponents = Opponents(self._given_opponents or config.opponents, config.snapshot_noise)
         self.rollout = Rollout(config, network, self.opponents)
-        self._backward = CudaGraph(self._find_gradients, self.device)
+        self._backward = CudaGraph(self._find_gradients, self.device, network.built_in)
         self._take_snapshot()
 
     def keep_to_schedule(self) -> None:
@@ -82,7 +86,7 @@ class Learner:
         by_time = self.seconds / (60 * minutes) if minutes else 0
         return min(max(self.steps / steps if steps else 0, by_time), 1)
 
-    def policy(self) -> Policy:
+    def policy(self) -> Any:
         return self.network.policy(self.config.temperature, self.config.save_critic)
 
     def iterate(self, stop: Callable[[], bool] = lambda: False) -> dict[str, float] | None:
@@ -94,9 +98,13 @@ class Learner:
             left = config.steps * self.stage.end - self.steps
             length = min(length, max(math.ceil(left / games), 1))
         ranks.follow_leader(self._tensors())  # Unlike processors round differently.
+        if not self.network.built_in:  # It may use dropout.
+            torch.manual_seed(key_from(config.seed, f"torch {ranks.rank} {self.iterations}"))
+        self.network.eval()
         self.rollout.collect(length, rng, stop)
         if ranks.total(stop())[0]:
             return None
+        self.network.train()
         figures = self._update(rng, stop)
         if figures is None:
             return None
@@ -138,7 +146,9 @@ class Learner:
         return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": group["lr"]}
 
     def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        losses = update.losses(self.network, update.Minibatch(*batch), self.stage.config, bonus)
+        fields = len(update.Minibatch._fields)
+        minibatch, inputs = update.Minibatch(*batch[:fields]), batch[fields:]
+        losses = update.losses(self.network, inputs, minibatch, self.stage.config, bonus)
         self.network.zero_grad(set_to_none=False)
         losses["loss/total"].backward()
         return {name: loss.detach() for name, loss in losses.items()}
@@ -150,4 +160,6 @@ class Learner:
 
     def _tensors(self) -> list[torch.Tensor]:
         moments = (each for state in self.optimiser.state.values() for each in state.values())
-        return [*self.network.stored().values(), *moments]
+        return [
+            each for each in (*self.network.stored().values(), *moments) if each.is_floating_point()
+        ]

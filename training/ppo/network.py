@@ -3,27 +3,27 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 import torch
 from torch import nn
 
-from ...agents import Policy
-from ...env import KNOCK, get_encoding
+from ...agents import Agent, Policy
+from ...env import KNOCK, Encoding, get_encoding
 from ...env.core.state import MAX_PLAYERS
 from ..config import DEFAULT_CRITIC
 from .privileged import CONTROLS, HAND_FACTS
 from .privileged import SIZE as PRIVILEGED_SIZE
 
-ENCODING = get_encoding("compact")
-_HEADS = {"policy": ENCODING.num_actions, "value": 1, "hands": HAND_FACTS}
+COMPACT = get_encoding("compact")
+"""Whatever a network observes, the algorithm works with this encoding's eight actions."""
 _CRITIC_OUTPUTS = MAX_PLAYERS * (1 + CONTROLS)
 
 
 class Outputs(NamedTuple):
     logits: torch.Tensor
-    hands: torch.Tensor
+    hands: torch.Tensor | None
     """A guess at the other hands. Like the logits, it comes from the observation alone."""
     values: torch.Tensor
     """By place: the mover, then the others in order of play."""
@@ -31,27 +31,74 @@ class Outputs(NamedTuple):
     """By place: what each control variate adds to the value."""
 
 
-class Network(nn.Module):
-    def __init__(
-        self, hidden: Sequence[int], seed: int = 0, critic: Sequence[int] = DEFAULT_CRITIC
-    ) -> None:
-        """With no `critic` layers, the value comes from the observation alone."""
-        super().__init__()
-        generator = torch.Generator().manual_seed(seed)
-        self.precision = torch.float32
-        """Of the hidden layers' arithmetic. The weights and the outputs stay float32."""
-        self.layers = self._stack(
-            "", [ENCODING.layout.size, *hidden, sum(_HEADS.values())], generator
+class Snapshot(Protocol):
+    """A dataclass that holds a network's weights at one moment."""
+
+    @property
+    def tensors(self) -> dict[str, np.ndarray]: ...
+    def agent(self) -> Agent: ...
+
+
+class ActorCritic(nn.Module):
+    """The privileged critic, around an actor that a subclass brings."""
+
+    encoding: Encoding
+    critic: list[nn.Linear]
+    precision = torch.float32
+    """Of the hidden layers' arithmetic. The weights and the outputs stay float32."""
+    built_in = True
+
+    def act(self, observations: torch.Tensor) -> tuple[Any, ...]:
+        """Logits, values, a guess at the other hands, and features for the critic or `None`."""
+        raise NotImplementedError
+
+    def stored(self) -> dict[str, torch.Tensor]:
+        """The weights themselves, not copies, under their names in a file."""
+        raise NotImplementedError
+
+    def snapshot(self, tensors: dict[str, np.ndarray], temperature: float) -> Snapshot:
+        raise NotImplementedError
+
+    def policy(self, temperature: float, critic: bool = True) -> Any:
+        kept = {
+            k: each for k, each in self.stored().items() if critic or not k.startswith("critic.")
+        }
+        return self.snapshot(to_arrays(kept), temperature)
+
+    def forward(
+        self,
+        observations: torch.Tensor,
+        privileged: torch.Tensor,
+        compact: torch.Tensor | None = None,
+        meanings: torch.Tensor | None = None,
+    ) -> Outputs:
+        """The last two are the `compact` observation, and the action that each of its own means."""
+        logits, values, hands, features = self.act(observations)
+        if meanings is not None:
+            logits = logits.gather(1, meanings)
+        values = nn.functional.pad(values, (0, MAX_PLAYERS - 1))
+        if not self.critic:
+            return Outputs(logits, hands, values, values.new_zeros(*values.shape, CONTROLS))
+        if features is None:
+            features = observations if compact is None else compact
+        outputs = self.critic[-1](
+            self._last_hidden(self.critic, torch.cat([features, privileged], 1))
         )
-        widths = [hidden[-1] + PRIVILEGED_SIZE, *critic, _CRITIC_OUTPUTS] if critic else []
+        privileged_values, coefficients = outputs.tensor_split([MAX_PLAYERS], dim=1)
+        return Outputs(
+            logits, hands, values + privileged_values, coefficients.unflatten(1, (-1, CONTROLS))
+        )
+
+    def _add_critic(self, features: int, hidden: Sequence[int], generator: torch.Generator) -> None:
+        """With no `hidden` layers, the value comes from the observation alone."""
+        widths = [features + PRIVILEGED_SIZE, *hidden, _CRITIC_OUTPUTS] if hidden else []
         self.critic = self._stack("critic", widths, generator)
-        with torch.no_grad():
-            head = self.layers[-1]
-            head.weight[: ENCODING.num_actions] *= 0.01
-            head.weight[ENCODING.num_actions :] *= 0.1
-            head.bias[KNOCK] = -2  # Otherwise the first hands all end at once.
-            if critic:
-                self.critic[-1].weight *= 0.01
+        if hidden:
+            self.critic[-1].weight.data *= 0.01
+
+    def _stored_critic(self) -> dict[str, torch.Tensor]:
+        layers = enumerate(self.critic)
+        return {f"critic.{n}.{k}": v for n, each in layers for k, v in each.state_dict().items()}
 
     def _stack(self, name: str, widths: list[int], generator: torch.Generator) -> list[nn.Linear]:
         layers = []
@@ -63,20 +110,6 @@ class Network(nn.Module):
             layers.append(layer)
         return layers
 
-    def forward(self, observations: torch.Tensor, privileged: torch.Tensor) -> Outputs:
-        trunk = self._last_hidden(self.layers, observations)
-        logits, values, hands = self.layers[-1](trunk).split(list(_HEADS.values()), dim=1)
-        values = nn.functional.pad(values, (0, MAX_PLAYERS - 1))
-        if not self.critic:
-            return Outputs(logits, hands, values, values.new_zeros(*values.shape, CONTROLS))
-        outputs = self.critic[-1](
-            self._last_hidden(self.critic, torch.cat([trunk, privileged], dim=1))
-        )
-        privileged_values, coefficients = outputs.tensor_split([MAX_PLAYERS], dim=1)
-        return Outputs(
-            logits, hands, values + privileged_values, coefficients.unflatten(1, (-1, CONTROLS))
-        )
-
     def _last_hidden(self, layers: list[nn.Linear], inputs: torch.Tensor) -> torch.Tensor:
         values = inputs.to(self.precision)
         for layer in layers[:-1]:
@@ -84,21 +117,43 @@ class Network(nn.Module):
             values = nn.functional.linear(values, weight, bias).relu_()
         return values.float()
 
+
+class Network(ActorCritic):
+    """The built-in actor: linear layers with ReLU between them, as in a policy file."""
+
+    def __init__(
+        self,
+        hidden: Sequence[int],
+        seed: int = 0,
+        critic: Sequence[int] = DEFAULT_CRITIC,
+        encoding: Encoding = COMPACT,
+    ) -> None:
+        super().__init__()
+        generator, actions = torch.Generator().manual_seed(seed), encoding.num_actions
+        self.encoding, self._heads = encoding, [actions, 1, HAND_FACTS]
+        self.layers = self._stack("", [encoding.layout.size, *hidden, sum(self._heads)], generator)
+        self._add_critic(hidden[-1], critic, generator)
+        with torch.no_grad():
+            head = self.layers[-1]
+            head.weight[:actions] *= 0.01
+            head.weight[actions:] *= 0.1
+            head.bias[KNOCK] = -2  # Otherwise the first hands all end at once.
+
+    def act(self, observations: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        trunk = self._last_hidden(self.layers, observations)
+        return *self.layers[-1](trunk).split(self._heads, dim=1), trunk
+
     def stored(self) -> dict[str, torch.Tensor]:
-        """The weights themselves, not copies, under their names in a policy file."""
-        named = {}
+        named = self._stored_critic()
         for part in ("weight", "bias"):
             *trunk, head = (getattr(layer, part).detach() for layer in self.layers)
-            acting, value, hands = head.split(list(_HEADS.values()))
+            acting, value, hands = head.split(self._heads)
             named |= {f"policy.{n}.{part}": each for n, each in enumerate([*trunk, acting])}
             named |= {f"value.{part}": value, f"hands.{part}": hands}
-            for n, layer in enumerate(self.critic):
-                named[f"critic.{n}.{part}"] = getattr(layer, part).detach()
         return named
 
-    def policy(self, temperature: float, critic: bool = True) -> Policy:
-        kept = {k: each for k, each in self.stored().items() if critic or "critic" not in k}
-        return Policy(ENCODING, to_arrays(kept), temperature)
+    def snapshot(self, tensors: dict[str, np.ndarray], temperature: float) -> Policy:
+        return Policy(self.encoding, tensors, temperature)
 
     @classmethod
     def from_policy(
@@ -106,7 +161,7 @@ class Network(nn.Module):
     ) -> "Network":
         """A policy that lacks the extra outputs gets new ones."""
         own = critic_widths(policy)
-        network = cls(hidden_widths(policy), seed, critic and (own or critic))
+        network = cls(policy.widths[:-1], seed, critic and (own or critic), policy.encoding)
         kept = {
             name: each
             for name, each in network.stored().items()
@@ -114,12 +169,6 @@ class Network(nn.Module):
         }
         load_arrays(kept, policy.tensors)
         return network
-
-
-def hidden_widths(policy: Policy) -> tuple[int, ...]:
-    if policy.encoding is not ENCODING:
-        raise ValueError(f"only compact policies can be trained, not {policy.encoding.name}")
-    return policy.widths[:-1]
 
 
 def critic_widths(policy: Policy) -> tuple[int, ...]:
@@ -131,7 +180,7 @@ def critic_widths(policy: Policy) -> tuple[int, ...]:
 
 
 def to_arrays(tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
-    return {name: each.cpu().numpy().copy() for name, each in tensors.items()}
+    return {name: each.float().cpu().numpy().copy() for name, each in tensors.items()}
 
 
 def load_arrays(tensors: dict[str, torch.Tensor], arrays: dict[str, np.ndarray]) -> None:

@@ -98,7 +98,7 @@ def _others(state: State, own: int, order: int, out: np.ndarray) -> int:
     """Describe the other hands beside the mover's `own` three, and return their lowest score."""
     table, lowest, hands = state.table, THIRTY_ONE, state.hands
     seat, own_score = table.to_move, half_points(own, table.triple)
-    stock = ALL_CARDS & ~table.piled
+    stock = table.pack & ~table.piled
     for holder in range(table.players):
         stock &= ~hands[holder]
     for other in range(count(seats_in(table)) - 1):

@@ -1,4 +1,4 @@
-"""Playing a batch of single hands, and keeping what the learner saw and did."""
+"""Playing a batch of games, and keeping what the learner saw and did."""
 
 import functools
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from ...env.stepping.threads import ThreadPool
 from ..config import Config
 from ..cuda_graph import CudaGraph
 from . import privileged, returns
-from .network import ENCODING, Network
+from .network import COMPACT, ActorCritic
 from .opponents import Opponents
 
 _USUAL_STAKE = 0.3
@@ -24,20 +24,16 @@ _USUAL_STAKE = 0.3
 class Rollout:
     """Its arrays are [step, game], and are filled anew by each `collect`."""
 
-    def __init__(self, config: Config, network: Network, opponents: Opponents) -> None:
-        self.config, self.opponents = config, opponents
-        games, device = config.num_games, network.layers[0].weight.device
+    def __init__(self, config: Config, network: ActorCritic, opponents: Opponents) -> None:
+        self.config, self.opponents, self.encoding = config, opponents, network.encoding
+        games, device = config.num_games, next(network.parameters()).device
+        remembering = self.encoding.remembers or opponents.can_remember
+        episode = config.episode or ("game" if remembering else "hand")
+        # Single hands start from random lives, to stand for every part of a game.
         self.arena = Arena(
-            games,
-            config.players,
-            config.rules,
-            ENCODING.name,
-            reward="win_chance",
-            illegal="forfeit",
-            episode="hand",
-            random_lives=True,
+            games, config.tables, COMPACT.name, "win_chance", "forfeit", episode, episode == "hand"
         )
-        self._network = CudaGraph(network, device)
+        self._network = CudaGraph(network, device, network.built_in)
         self._pool = ThreadPool(games, config.threads)
 
         def floats(*shape: int) -> np.ndarray:
@@ -45,16 +41,23 @@ class Rollout:
             return torch.zeros(shape, dtype=torch.float32, pin_memory=pinned).numpy()
 
         shape = config.rollout_steps, games
-        self.observations = floats(*shape, ENCODING.layout.size)
+        self.observations = self.compact = floats(*shape, COMPACT.layout.size)
         self.privileged = floats(*shape, privileged.SIZE)
+        self.inputs = [self.observations, self.privileged]
+        """The network's arguments."""
+        if self.encoding is not COMPACT:
+            self.observations = np.zeros((*shape, self.encoding.layout.size), self.encoding.dtype)
+            self.meanings = np.zeros((*shape, COMPACT.num_actions), dtype=np.int64)
+            self._full_masks = self.encoding.buffers(games)[1]
+            self.inputs = [self.observations, self.privileged, self.compact, self.meanings]
         self.controls = floats(*shape, privileged.CONTROLS)
-        self.masks = np.empty((*shape, ENCODING.num_actions), dtype=np.int8)
+        self.masks = np.empty((*shape, COMPACT.num_actions), dtype=np.int8)
         self.logits, self.advantages = floats(2, *self.masks.shape)
         self.actions = np.empty(shape, dtype=np.int64)
         self.seats = np.empty((*shape, MAX_PLAYERS), dtype=np.int8)
         self.values, self.control_terms, self.returns = floats(3, *self.seats.shape)
         self.stakes = np.full(self.seats.shape, _USUAL_STAKE, dtype=np.float32)
-        self.rewards = np.empty((*shape, max(config.players)), dtype=np.float32)
+        self.rewards = np.empty((*shape, self.arena.rewards.shape[1]), dtype=np.float32)
         self.done = np.empty(shape, dtype=np.bool_)
         self._coefficients = floats(games, MAX_PLAYERS, privileged.CONTROLS)
         self.steps = 0
@@ -66,10 +69,11 @@ class Rollout:
         self.steps, self._driver = steps, Driver(arena)
         for agent, theirs in self.opponents.draw(games, rng):
             self._driver.seating[theirs, 1:] = self._driver.add(agent)
+            self._driver.followed[theirs] = 0
         self._alone = self._driver.seating[:, 1] != CALLER
         self._keys = rng.integers(2**62, size=(steps + 1, games))
         arena.seed(int(rng.integers(2**62)))
-        arena.done[:] = True
+        arena.done[:] = arena.hand_done[:] = True
         self._pool.share_out(self._open)
         for step in range(steps):
             if stop():
@@ -88,15 +92,17 @@ class Rollout:
 
     def _observe(self, step: int, part: slice) -> None:
         states, rows, at = self.arena.states, self.arena.rows[part], (step, part)
-        ENCODING.write(states, rows, NOBODY, self.observations[at], self.masks[at])
+        COMPACT.write(states, rows, NOBODY, self.compact[at], self.masks[at])
+        if self.encoding is not COMPACT:
+            self.encoding.write(states, rows, NOBODY, self.observations[at], self._full_masks[part])
+            self.meanings[at] = COMPACT.meanings(states, rows)
         returns.seating(states[part], self._alone[part], self.seats[at])
         privileged.observe(states[part], self.privileged[at], self.controls[at])
         if self.config.even_stakes:
             returns.stakes(states[part], self.seats[at], chance_table(), self.stakes[at])
 
     def _run_network(self, step: int) -> None:
-        seen = self.observations[step], self.privileged[step]
-        outputs = self._network(*map(torch.from_numpy, seen))
+        outputs = self._network(*(torch.from_numpy(each[step]) for each in self.inputs))
         torch.from_numpy(self.logits[step]).copy_(outputs.logits)
         torch.from_numpy(self.values[step]).copy_(outputs.values)
         torch.from_numpy(self._coefficients).copy_(outputs.coefficients)
@@ -108,7 +114,7 @@ class Rollout:
         critic = self._coefficients[part], self.controls[at], self.advantages[at]
         returns.control_terms(*options, actions, *critic, self.control_terms[at])
         chosen = actions.copy()
-        ENCODING.translate(arena.states, rows, chosen)
+        COMPACT.translate(arena.states, rows, chosen)
         arena.play(rows, chosen)
         self._advance(step, part, self._keys[step])
         if step + 1 < self.steps:
@@ -117,12 +123,13 @@ class Rollout:
     def _advance(self, step: int, part: slice, keys: np.ndarray) -> None:
         """Note the hands that ended, deal again, and play on until the learner is to move."""
         arena, moved = self.arena, True
-        while moved:
-            ended = part.start + np.flatnonzero(arena.done[part])
+        while moved or arena.done[part].any():
+            ended = part.start + np.flatnonzero(arena.hand_done[part])
             # A new hand can end before the learner has moved in it; that one does not count.
             counted = ended[~self.done[step, ended]]
             self.rewards[step, counted], self.done[step, counted] = arena.rewards[counted], True
-            arena.rewards[ended], arena.done[ended] = 0, False
-            arena.begin(ended)
+            over = part.start + np.flatnonzero(arena.done[part])
+            arena.rewards[ended] = arena.hand_done[ended] = arena.done[over] = 0
+            arena.begin(over)
             keys = keys + 1
             moved = self._driver.play_round(keys.take, part)

@@ -17,7 +17,10 @@ BETA1, BETA2, COVARIANCE_BETA = 0.9, 0.99, 0.98
 
 
 class Soap(Optimizer):
-    """The first step only finds the bases. On CUDA, gradients must keep their place in memory."""
+    """A matrix with more than `widest` inputs, and anything that is no matrix, gets plain Adam.
+
+    The first step only finds the bases. On CUDA, gradients must keep their place in memory.
+    """
 
     def __init__(
         self,
@@ -26,8 +29,14 @@ class Soap(Optimizer):
         precondition: bool = True,
         precision: torch.dtype = torch.float32,
         refresh_every: int = 20,
+        widest: int = 1024,
     ) -> None:
-        defaults = {"precondition": precondition, "precision": precision, "step": 0}
+        defaults = {
+            "precondition": precondition,
+            "precision": precision,
+            "step": 0,
+            "widest": widest,
+        }
         super().__init__(params, {"lr": lr, "refresh_every": refresh_every, **defaults})
         self._prepare()
 
@@ -56,7 +65,7 @@ class _Group:
         self.options, self.state = options, state
         for each in (each for each in options["params"] if not state[each]):
             state[each].update(exp_avg=torch.zeros_like(each), exp_avg_sq=torch.zeros_like(each))
-            if options["precondition"] and each.ndim == 2:
+            if options["precondition"] and each.ndim == 2 and each.shape[1] <= options["widest"]:
                 basis = torch.eye(each.shape[1], device=each.device)
                 state[each].update(covariance=torch.zeros_like(basis), basis=basis)
         device = options["params"][0].device

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from ...env.support.resampling import systematic_sample
 from ..config import Config
-from .network import Network
+from .network import ActorCritic
 from .privileged import HAND_FACTS
 from .rollout import Rollout
 
@@ -21,13 +21,11 @@ _UNIFORM_SHARE = 0.3  # Of the sample, so that no importance weight can grow lar
 
 
 class Minibatch(NamedTuple):
-    observations: torch.Tensor
     masks: torch.Tensor
     log_probs: torch.Tensor
     pg_weights: torch.Tensor
     """The policy-gradient weights: each move's advantage, times its probability."""
     returns: torch.Tensor
-    privileged: torch.Tensor
     controls: torch.Tensor
     importance: torch.Tensor
     """The importance weights. They sum to about 1."""
@@ -51,7 +49,9 @@ def inclusion_probs(priorities: np.ndarray, share: float) -> np.ndarray:
 
 def minibatches(
     rollout: Rollout, config: Config, rng: np.random.Generator, device: torch.device
-) -> Iterator[Minibatch]:
+) -> Iterator[list[torch.Tensor]]:
+    """Each holds a `Minibatch`'s fields, and then the network's inputs."""
+
     def flat(values: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(values[: rollout.steps]).flatten(0, 1).to(device)
 
@@ -69,26 +69,29 @@ def minibatches(
     included = inclusion_probs(priorities.nan_to_num().cpu().numpy(), config.update_share)
     size = math.ceil(config.update_share * len(included) / config.minibatches)
     everything = Minibatch(
-        observations=flat(rollout.observations),
         masks=masks,
         log_probs=log_probs.contiguous(),
         pg_weights=pg_weights.contiguous(),
         returns=returns,
-        privileged=flat(rollout.privileged),
         controls=flat(rollout.controls),
         importance=usable * torch.from_numpy(included.mean() / (size * included)).to(device),
     )
+    columns = *everything, *map(flat, rollout.inputs)
     for _ in range(config.epochs):
         sample = rng.permutation(systematic_sample(included, size * config.minibatches, rng))
         for part in torch.from_numpy(sample).to(device).split(size):
-            yield Minibatch(*(each.index_select(0, part) for each in everything))
+            yield [each.index_select(0, part) for each in columns]
 
 
 def losses(
-    network: Network, batch: Minibatch, config: Config, entropy_bonus: torch.Tensor
+    network: ActorCritic,
+    inputs: Sequence[torch.Tensor],
+    batch: Minibatch,
+    config: Config,
+    entropy_bonus: torch.Tensor,
 ) -> dict[str, torch.Tensor]:
     """The figures to log. `loss/total` is the one to minimise."""
-    logits, hands, values, coefficients = network(batch.observations, batch.privileged)
+    logits, hands, values, coefficients = network(*inputs)
     pg_weights, importance = batch.pg_weights, batch.importance
     log_probs = masked_log_probs(logits, batch.masks)
     log_ratio = (log_probs - batch.log_probs) * batch.masks
@@ -99,7 +102,9 @@ def losses(
     predicted = values + (coefficients * batch.controls[:, None]).sum(dim=2)
     errors = ((predicted - batch.returns.nan_to_num()) * ~batch.returns.isnan()).square()
     value, others = errors[:, 0] @ importance, errors[:, 1:].sum(dim=1) @ importance
-    auxiliary = (hands - batch.privileged[:, :HAND_FACTS]).square().mean(dim=1) @ importance
+    auxiliary = torch.zeros_like(value)
+    if hands is not None:
+        auxiliary = (hands - inputs[1][:, :HAND_FACTS]).square().mean(dim=1) @ importance
     # Unlike entropy, this pushes back however rare a move is, so odd play is never forgotten.
     barrier = -(log_probs * batch.masks).sum(dim=1) @ importance
     total = policy - entropy_bonus * entropy + config.barrier * barrier

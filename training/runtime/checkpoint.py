@@ -2,10 +2,9 @@
 
 import torch
 
-from ...agents import Policy
 from ...env.support.checks import real_number, whole_number
 from ..ppo.learner import Learner
-from ..ppo.network import ENCODING, load_arrays, to_arrays
+from ..ppo.network import load_arrays, to_arrays
 from .run_folder import Checkpoint
 
 # The optimiser's names for its state, and the file's.
@@ -42,5 +41,5 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> None:
     for age in range(whole_number(header.get("snapshots"), "snapshots", 0, 16)):
         start = f"past.{age}."
         own = {k.removeprefix(start): each for k, each in arrays.items() if k.startswith(start)}
-        snapshots.append(Policy(ENCODING, own, temperature=1.0))
+        snapshots.append(learner.network.snapshot(own, temperature=1.0))
     learner.opponents.snapshots = snapshots or learner.opponents.snapshots

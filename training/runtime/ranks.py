@@ -71,13 +71,13 @@ class Ranks(SingleRank):
 
 
 @contextlib.contextmanager
-def joined(device: torch.device) -> Iterator[Ranks]:
-    """Join the other processes, if torchrun started this one."""
+def joined(device: torch.device, own_gpu: bool = False) -> Iterator[Ranks]:
+    """Join the other processes, if torchrun started this one. NCCL needs a GPU for each."""
     joining = int(os.environ.get("WORLD_SIZE", 1)) > 1 and not distributed.is_initialized()
     if joining:
         if device.type == "cuda":
             torch.cuda.set_device(device)
-        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if own_gpu else "gloo")
     try:
         yield Ranks()
     finally:

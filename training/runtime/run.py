@@ -1,29 +1,33 @@
 """A training run: a learner, and the folder that keeps it safe."""
 
 import contextlib
-import dataclasses
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...agents import Policy, PolicyAgent, load_agent
+import torch
+
+from ...agents import Policy, load_agent
 from ...env.core.chance import key_from
 from ...env.support.checks import shown
 from ...env.support.files import PathLike, naming
 from ...evaluation import evaluate
-from ..config import Config
-from ..hardware import choose_device
+from ..config import Config, refuse_unrepeated
+from ..hardware import choose_device, has_own_gpu
 from ..ppo.learner import DivergedError, Learner
-from ..ppo.network import Network, critic_widths, hidden_widths
+from ..ppo.network import ActorCritic, Network, load_arrays, to_arrays
 from ..ppo.opponents import PAST, SELF
 from .board import Board
 from .checkpoint import capture, restore
+from .export import Exporter
+from .networks import blank_network, first_network
 from .process import catching_stops, using_threads
 from .ranks import Ranks, joined
-from .run_folder import Checkpoint, RunFolder
+from .run_folder import RunFolder
 
 Progress = Callable[[float, float, str], None]
+AsFile = Callable[[Any], Policy | bytes]
 
 
 class TrainResult(NamedTuple):
@@ -41,26 +45,49 @@ def train(
     if config is not None and not isinstance(config, Config):
         raise ValueError(f"train needs a Config, not {shown(config)}")
     folder = RunFolder(out)
-    config = config or (folder.config() if resume else Config())
+    if config is None and resume:
+        config = folder.config()
+        refuse_unrepeated(config.network, None)
+    config = config or Config()
     device = choose_device(config.device)
-    with catching_stops() as stops, using_threads(config.threads), joined(device) as ranks:
-        with contextlib.ExitStack() as held:
-            with ranks.failing_together():
-                opened = _open(folder, config, resume, held) if ranks.leads else None
-            config, policy, saved = ranks.from_leader(opened)
-            learner = Learner(
-                config, Network.from_policy(policy, critic=config.critic_in_use), device, ranks
-            )
-            if saved:
-                with naming(folder.checkpoint):
-                    restore(learner, saved)
-            _Run(learner, ranks, folder, lambda: bool(stops), progress).go()
-        return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
+    together = joined(device, has_own_gpu(config.device, device))
+    with catching_stops() as stops, using_threads(config.threads), together as ranks:
+        return _train(config, folder, resume, ranks, device, lambda: bool(stops), progress)
+
+
+def _train(
+    config: Config,
+    folder: RunFolder,
+    resume: bool,
+    ranks: Ranks,
+    device: torch.device,
+    stop: Callable[[], bool],
+    progress: Progress | None,
+) -> TrainResult:
+    with contextlib.ExitStack() as held:
+        network = as_file = opened = None
+        with ranks.failing_together():
+            if ranks.leads:
+                config, network, as_file = _open(folder, config, resume, held)
+                opened = config, to_arrays(network.stored()), folder.load() if resume else None
+        config, weights, saved = ranks.from_leader(opened)
+        network = network or blank_network(config)
+        load_arrays(network.stored(), weights)
+        learner = Learner(config, network, device, ranks)
+        if saved:
+            with naming(folder.checkpoint):
+                restore(learner, saved)
+        _Run(learner, ranks, folder, as_file or _as_it_is, stop, progress).go()
+    return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
+
+
+def _as_it_is(policy: Policy) -> Policy:
+    return policy
 
 
 def _open(
     folder: RunFolder, config: Config, resume: bool, held: contextlib.ExitStack
-) -> tuple[Config, Policy, Checkpoint | None]:
+) -> tuple[Config, ActorCritic, AsFile]:
     """Lock the folder. Everything that can be checked is checked before anything is written."""
     opponents = {name for stage in config.stages() for name in stage.config.opponents}
     for name in {*opponents, *config.eval_against} - {SELF, PAST}:
@@ -69,24 +96,23 @@ def _open(
         stored = folder.config()
         held.enter_context(folder.locked())
         config = stored.resumed_as(config)
-        opened = config, Policy.load(folder.policy), folder.load()
-        folder.save_config(config)
-        return opened
-    seed = key_from(config.seed, "weights")
-    if config.init is None:
-        network = Network(config.hidden, seed, config.critic_in_use)
+        if config.network is None:
+            network = Network.from_policy(Policy.load(folder.policy), critic=config.critic_in_use)
+        else:
+            network = (
+                blank_network(config) if folder.checkpoint.exists() else first_network(config)[1]
+            )
     else:
-        start = load_agent(config.init)
-        if not isinstance(start, PolicyAgent):
-            raise ValueError(f"init must be net, a policy file or a run, not {shown(config.init)}")
-        with naming(config.init):
-            hidden, critic = hidden_widths(start.policy), critic_widths(start.policy)
-            config = dataclasses.replace(config, hidden=hidden, critic=critic or config.critic)
-            network = Network.from_policy(start.policy, seed, config.critic_in_use)
+        folder.refuse_if_used()
+        config, network = first_network(config)
     # With its critic, because a run that is killed before its first save resumes from this file.
     first = network.policy(config.temperature)
-    held.enter_context(folder.created(config, first))
-    return config, first, None
+    as_file = _as_it_is if network.built_in else Exporter(first).exported
+    if resume:
+        folder.save_config(config)
+    else:
+        held.enter_context(folder.created(config, as_file(first)))
+    return config, network, as_file
 
 
 class _Run:
@@ -95,12 +121,13 @@ class _Run:
         learner: Learner,
         ranks: Ranks,
         folder: RunFolder,
+        as_file: AsFile,
         stop: Callable[[], bool],
         report: Progress | None,
     ) -> None:
         self.learner, self.folder, self.stop, self.report = learner, folder, stop, report
         self.config, self.ranks = learner.config, ranks
-        self.saved_at = time.monotonic()
+        self.as_file, self.saved_at = as_file, time.monotonic()
         self.latest_rate = ""
 
     def go(self) -> None:
@@ -140,7 +167,7 @@ class _Run:
 
     def _win_rates(self) -> dict[str, float]:
         config, rates = self.config, {}
-        agent, seed = PolicyAgent(self.learner.policy()), key_from(config.seed, "monitor")
+        agent, seed = self.learner.policy().agent(), key_from(config.seed, "monitor")
         table = min(config.players), config.eval_games, config.rules[0], seed
 
         def stop_if_asked(done: float, total: float) -> None:
@@ -154,5 +181,5 @@ class _Run:
         return rates
 
     def _save(self) -> None:
-        self.folder.save(capture(self.learner), self.learner.policy())
+        self.folder.save(capture(self.learner), self.as_file(self.learner.policy()))
         self.saved_at = time.monotonic()

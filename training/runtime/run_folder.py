@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...agents.adapters.onnx import ONNX_FILE
 from ...agents.policy import POLICY_FILE, Policy
 from ...env.support.files import PARTIAL_SUFFIX, PathLike, naming, write_atomic
 from ...env.support.tensor_file import read_tensors, write_tensors
@@ -28,9 +29,14 @@ class Checkpoint(NamedTuple):
 
 class RunFolder:
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
-        self.policy = self.path / POLICY_FILE
+        self.path = Path(os.path.expanduser(path))
         self.checkpoint = self.path / CHECKPOINT_FILE
+
+    @property
+    def policy(self) -> Path:
+        """A run of the user's own network has an ONNX file."""
+        usual, exported = self.path / POLICY_FILE, self.path / ONNX_FILE
+        return exported if exported.exists() and not usual.exists() else usual
 
     def holds_run(self) -> bool:
         return (self.path / CONFIG_FILE).exists() and (
@@ -51,12 +57,12 @@ class RunFolder:
                     f"{self.path} already holds a run; add --resume to go on with it, "
                     "or choose another folder"
                 )
-        for name in (CONFIG_FILE, POLICY_FILE, CHECKPOINT_FILE):
+        for name in (CONFIG_FILE, POLICY_FILE, ONNX_FILE, CHECKPOINT_FILE):
             if (self.path / name).exists():
                 raise ValueError(f"a run would overwrite {self.path / name}; choose another folder")
 
     @contextlib.contextmanager
-    def created(self, config: Config, policy: Policy) -> Iterator[None]:
+    def created(self, config: Config, policy: Policy | bytes) -> Iterator[None]:
         """Make the run, and hold its lock. A new folder appears whole or not at all."""
         self.refuse_if_used()
         fresh = not self.path.exists()
@@ -76,8 +82,8 @@ class RunFolder:
                 self._open(config, policy)
             yield
 
-    def _open(self, config: Config, policy: Policy) -> None:
-        policy.save(self.policy)
+    def _open(self, config: Config, policy: Policy | bytes) -> None:
+        self._save_policy(policy)
         self.save_config(config)
 
     @contextlib.contextmanager
@@ -98,12 +104,18 @@ class RunFolder:
         finally:
             lock.release()
 
+    def _save_policy(self, policy: Policy | bytes) -> None:
+        if isinstance(policy, bytes):
+            write_atomic(self.path / ONNX_FILE, policy)
+        else:
+            policy.save(self.path / POLICY_FILE)
+
     def save_config(self, config: Config) -> None:
         write_atomic(self.path / CONFIG_FILE, config.to_toml())
 
-    def save(self, checkpoint: Checkpoint, policy: Policy) -> None:
+    def save(self, checkpoint: Checkpoint, policy: Policy | bytes) -> None:
         write_tensors(self.checkpoint, "checkpoint", FORMAT_VERSION, *checkpoint)
-        policy.save(self.policy)
+        self._save_policy(policy)
 
     def load(self) -> Checkpoint | None:
         """`None` if the run was killed before its first save."""
@@ -118,4 +130,4 @@ def latest_run(parent: Path) -> Path:
     runs = [path for path in parent.glob("[!.]*") if RunFolder(path).holds_run()]
     if not runs:
         raise ValueError(f"there is no run under {parent} to resume; name its folder with --out")
-    return max(runs, key=lambda path: (path / POLICY_FILE).stat().st_mtime_ns)
+    return max(runs, key=lambda path: RunFolder(path).policy.stat().st_mtime_ns)

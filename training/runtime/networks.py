@@ -1,0 +1,59 @@
+"""The network that a run starts from."""
+
+import dataclasses
+
+from ...agents import PolicyAgent, load_agent
+from ...agents.adapters.custom import import_named
+from ...env import get_encoding
+from ...env.core.chance import key_from
+from ...env.support.checks import shown
+from ...env.support.files import naming
+from ..config import Config
+from ..ppo.network import ActorCritic, Network, critic_widths, load_arrays
+from ..ppo.own_network import OwnNetwork
+from .run_folder import RunFolder
+
+
+def blank_network(config: Config) -> ActorCritic:
+    seed, encoding = key_from(config.seed, "weights"), get_encoding(config.encoding)
+    if config.network is None:
+        return Network(config.hidden, seed, config.critic_in_use, encoding)
+    build = import_named(config.network, "network")
+    return OwnNetwork(build, config.network, encoding, seed, config.critic_in_use)
+
+
+def first_network(config: Config) -> tuple[Config, ActorCritic]:
+    """With `init`'s weights if there is one, and the config with the widths that it brought."""
+    if config.init is None:
+        return config, blank_network(config)
+    if config.network is not None:
+        return _continued(config, RunFolder(config.init))
+    start = load_agent(config.init)
+    if not isinstance(start, PolicyAgent):
+        raise ValueError(
+            f"init must be net, a policy file or a run without --network, not {shown(config.init)}"
+        )
+    with naming(config.init):
+        policy = start.policy
+        if policy.encoding.name != config.encoding:
+            raise ValueError(f"it observes {policy.encoding.name}; give that as the encoding")
+        critic = critic_widths(policy) or config.critic
+        config = dataclasses.replace(config, hidden=policy.widths[:-1], critic=critic)
+        seed = key_from(config.seed, "weights")
+        return config, Network.from_policy(policy, seed, config.critic_in_use)
+
+
+def _continued(config: Config, start: RunFolder) -> tuple[Config, ActorCritic]:
+    saved = start.load() if start.holds_run() and start.config().network else None
+    if saved is None:
+        raise ValueError(
+            f"with your own network, init must be a run of it, not {shown(config.init)}"
+        )
+    config = dataclasses.replace(config, critic=start.config().critic)
+    network = blank_network(config)
+    kept = {
+        k: v for k, v in network.stored().items() if k in saved.tensors or k.startswith("policy.")
+    }
+    with naming(start.checkpoint):
+        load_arrays(kept, saved.tensors)
+    return config, network
