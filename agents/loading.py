@@ -21,6 +21,7 @@ DESCRIPTIONS = {
     "hard": "Remembers your takes, and plays hands out before it knocks",
     "expert": "Reads your throws, will not feed your suit, and never slips",
     "net": "A neural network that taught itself; stronger than Expert",
+    "net-v1": "The first release of the network, which never changes",
     "coach": "The network, thinking twice about close calls",
     "random": "Plays any legal move",
 }
@@ -33,8 +34,8 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
     text = os.fsdecode(name)
     if name in SCRIPTED:
         return Level(text, seed)
-    if name == "net":
-        return PolicyAgent(shipped_policy(), seed, "net")
+    if name in ("net", "net-v1"):  # If `net` is ever replaced, today's file stays for `net-v1`.
+        return PolicyAgent(shipped_policy(), seed, text)
     if name == "coach":
         from .search.coach import Coach
 

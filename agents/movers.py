@@ -6,13 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..env.core.state import MAX_PLAYERS, STATE, States
+from ..env.core.state import MAX_PLAYERS
 from ..env.stepping.arena import Arena
-from ..env.stepping.loops import first_illegal
-from ..env.support.jit import compiled
-from ..env.view import copy_visible
+from .adapters.guard import guarded
 from .adapters.models import RecurrentAgent
-from .base import Agent, AgentError, BatchAgent, blaming, checked_action, for_game, illegal, name_of
+from .base import Agent, BatchAgent, checked_action, for_game, name_of
 
 Mover = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From rows of an arena, and a random key for each, to their movers' legal actions."""
@@ -26,9 +24,7 @@ def mover_for(agent: Agent, arena: Arena, name: str | None = None) -> Mover:
         return _ByViews(agent, arena, name or name_of(agent))
     if isinstance(agent, RecurrentAgent):
         return _WithMemory(agent, arena)
-    if type(agent).__module__.startswith("thirtyone."):  # A user's subclass is not trusted.
-        return functools.partial(agent.act_rows, arena.states)
-    return _ByVisibleStates(agent, arena, name or name_of(agent))
+    return functools.partial(guarded(agent, name).act_rows, arena.states)
 
 
 class _WithMemory:
@@ -46,36 +42,6 @@ class _WithMemory:
         actions, self.memory[own] = self.agent.recall(
             self.arena.states, rows, keys, self.memory[own]
         )
-        return actions
-
-
-@compiled
-def _show_movers(states: States, rows: np.ndarray, visible: States) -> None:
-    for row in rows:
-        copy_visible(states[row], states[row].table.to_move, visible[row])
-
-
-class _ByVisibleStates:
-    """A user's `BatchAgent` gets copies that hold the table and the mover's hand, and no more."""
-
-    def __init__(self, agent: BatchAgent, arena: Arena, name: str) -> None:
-        self.agent, self.arena, self.name = agent, arena, name
-        self.visible = np.zeros(len(arena.rows), dtype=STATE)
-
-    def __call__(self, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        arena = self.arena
-        _show_movers(arena.states, rows, self.visible)
-        with blaming(self.name):
-            chosen = np.array(self.agent.act_rows(self.visible, rows.copy(), keys))
-        self.visible["hands"][rows] = 0
-        if chosen.shape != rows.shape or chosen.dtype.kind not in "iu":
-            raise AgentError(
-                f"agent {self.name} must return {len(rows)} whole numbers, one for each game, "
-                f"not {chosen.dtype} of shape {chosen.shape}"
-            )
-        actions = chosen.astype(np.int64)
-        if (wrong := first_illegal(arena.states, rows, actions)) >= 0:
-            raise illegal(self.name, chosen[wrong], arena.view(rows[wrong]))
         return actions
 
 

@@ -1,22 +1,18 @@
 """The analysis, seated as a player."""
 
-import numpy as np
-
 from ...env import View
 from ...env.support.checks import whole_number
 from ..base import SeededAgent
-from ..policy import PolicyAgent, shipped_policy
-from .lookahead import try_moves
+from .advice import credited_gains, examine, network
+from .last_turn import is_last_turn
 
-SAMPLES = 200
-DOUBT = 0.25
-"""A move is looked into only if the network gives it at least this probability."""
-CLEARLY = 2.5
-"""How many standard errors better a move must be to replace the network's."""
+SAMPLES = 600
+DOUBT = 0.1
+"""Before the last turn, a move is looked into only if the network gives it this probability."""
 
 
 class Coach(SeededAgent):
-    """Plays the network's move, unless playing the hand out shows a clearly better one."""
+    """Plays the network's move, unless another is clearly better against varied rivals."""
 
     name = "coach"
     remembers = False
@@ -24,18 +20,15 @@ class Coach(SeededAgent):
     def __init__(self, seed: int | None = 0, samples: int = SAMPLES) -> None:
         super().__init__(seed)
         self.samples = whole_number(samples, "samples", 2, 100_000)
-        self.network = PolicyAgent(shipped_policy())
+        self.network = network()
 
     def act(self, view: View) -> int:
         key = self._next_key(view)
-        usual = self.network.act_with_key(view, key)
-        liked = self.network.preferences(view)
-        rivals = [action for action, chance in liked.items() if chance >= DOUBT and action != usual]
-        if not rivals:
+        usual, liked = self.network.act_with_key(view, key), self.network.preferences(view)
+        least = 0 if is_last_turn(view) else DOUBT
+        others = [action for action, chance in liked.items() if chance >= least and action != usual]
+        if not others:
             return usual
-        chances = try_moves(
-            self.network.policy, view, [usual, *rivals], self.samples, key
-        ).win_chance
-        gains = chances[1:] - chances[0]
-        assured = gains.mean(axis=1) - CLEARLY * gains.std(axis=1, ddof=1) / np.sqrt(self.samples)
-        return rivals[assured.argmax()] if assured.max() > 0 else usual
+        trial = examine(view, [usual, *others], usual, self.samples, key)
+        gains = credited_gains(trial, usual, liked)
+        return max(gains, key=gains.__getitem__)

@@ -1,119 +1,180 @@
-"""Which hands the others hold, judged by how likely the network was to make their moves.
+"""Ranges: a weight for each hand that one seat could hold, kept exactly through its moves.
 
-For each other seat, candidate hands are drawn evenly and walked back through that seat's moves.
-Each move multiplies a candidate's weight by the network's chance of making it with that hand.
+One `Range` can serve many public positions at once. Those are its `moments`: states without hands.
 """
+
+import itertools
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ...env import View
-from ...env.core.cards import DRAW, TAKE, THROW
-from ...env.core.chance import below, mix
-from ...env.core.engine import unseen_by
-from ...env.core.sampling import could_hold, deal_unseen, fill_hand, hand_size, stack_stock
+from ...env.core.bits import count, first, without_first
+from ...env.core.cards import DRAW, TAKE, THROW, mask_of, members
 from ...env.core.scoring import THIRTY_ONE, half_points
-from ...env.core.state import OFFERED, STATE, States
+from ...env.core.state import STATE, States
 from ...env.support.jit import compiled
-from ...env.support.resampling import systematic_sample
-from ..policy import Policy, probabilities
-from .replay import action_of, public_states
+from .replay import action_of, moments_of
 
-SLIP = 0.02
-"""The chance allowed for a random move, so that one blunder cannot rule out the true hand."""
-RECENT_MOVES = 16
-"""How many of each seat's moves are weighed. Older ones say little about its hand now."""
+OPTIONS = 8
+"""A mover's options are the four openings, and then a throw of each card, from the lowest up."""
+
+
+class Range(NamedTuple):
+    moments: np.ndarray
+    """For each entry, the row of its public position."""
+    hands: np.ndarray
+    weights: np.ndarray
+    draws: np.ndarray
+    """The cards drawn, six bits each with the latest lowest, if the player minds; otherwise 0."""
+
+    @classmethod
+    def dealt(cls, cards: int, holding: int = 0) -> "Range":
+        """Every hand of three from `cards` that includes `holding`, at moment 0."""
+        hands = subsets(cards & ~holding, 3 - holding.bit_count()) | holding
+        return cls(np.zeros_like(hands), hands, np.ones(len(hands)), np.zeros_like(hands))
+
+    def where(self, chosen: np.ndarray) -> "Range":
+        return Range(*(column[chosen] for column in self))
+
+    def times(self, factors: np.ndarray) -> "Range":
+        return self._replace(weights=self.weights * factors).where(factors > 0)
+
+    def without(self, cards: np.ndarray | int) -> "Range":
+        return self.where(self.hands & cards == 0)
+
+    def after_draw(self, choices: np.ndarray, recall: bool = False) -> "Range":
+        """Each entry with each of its `choices` of card. Unless it has `recall`, equals merge."""
+        choices = choices & ~self.hands
+        parents, cards = np.empty((2, _total_count(choices)), dtype=np.int64)
+        _list_members(choices, parents, cards)
+        grown = self.where(parents)
+        grown = grown._replace(hands=grown.hands | 1 << cards)
+        if recall or not len(cards):
+            return grown._replace(draws=grown.draws << 6 | cards)
+        order = np.lexsort((grown.hands, grown.moments))
+        moments, hands = grown.moments[order], grown.hands[order]
+        firsts = np.flatnonzero(np.diff(moments, prepend=-1) | np.diff(hands, prepend=0))
+        weights = np.add.reduceat(grown.weights[order], firsts)
+        return Range(moments[firsts], hands[firsts], weights, np.zeros_like(firsts))
+
+    def option_of(self, actions: np.ndarray | int) -> np.ndarray:
+        """Each entry's option for an engine's action."""
+        options = np.empty_like(self.hands)
+        _options(self.hands, np.zeros_like(self.hands) + actions, options)
+        return options
+
+    def states(self, moments: np.ndarray) -> np.ndarray:
+        """Each entry as the state that its holder sees, on its turn."""
+        states = np.empty(len(self.hands), dtype=STATE)
+        _seat_hands(moments, self.moments, self.hands, states)
+        return states
+
+
+Behaviour = Callable[[np.ndarray, Range], np.ndarray]
+"""From moments and the mover's range to [entry, option]: how likely it is to play each."""
+
+
+def subsets(cards: int, size: int) -> np.ndarray:
+    bits = [1 << card for card in members(cards)]
+    return np.fromiter(map(sum, itertools.combinations(bits, size)), np.int64)
+
+
+def scores(hands: np.ndarray, triple: int = 0) -> np.ndarray:
+    """Of hands of three, in half points."""
+    found = np.empty(len(hands), dtype=np.int64)
+    _scores(np.ascontiguousarray(hands), triple, found)
+    return found
+
+
+class Tracker:
+    """One rival's range through a hand of two players, from what the other seat sees."""
+
+    def __init__(self, behaviour: Behaviour, recent_moves: int = 1000) -> None:
+        self.behaviour, self.recent_moves = behaviour, recent_moves
+        self._hand_number, self._read = -1, 0
+
+    def range_in(self, view: View) -> Range:
+        """Call it on `view`'s turn. Called again later in the hand, it reads only the new moves."""
+        moments, moves = moments_of(view), view.history
+        tables, pack = moments["table"], mask_of(view.rules.cards)
+        rival = next(seat for seat, lives in enumerate(view.lives) if lives and seat != view.seat)
+        # A card that never lay on the pile cannot have been the rival's.
+        own = mask_of(view.hand) & ~int(np.bitwise_or.reduce(tables["piled"]))
+
+        def fitting(moment: int) -> Range:
+            placed = int(tables["piled"][moment] | tables["known"][moment, view.seat])
+            found = Range.dealt(pack & ~placed & ~own, int(tables["known"][moment, rival]))
+            return found.where(scores(found.hands) != THIRTY_ONE)
+
+        if self._hand_number != len(view.results):
+            self._hand_number, self._read = (
+                len(view.results),
+                max(len(moves) - self.recent_moves, 0),
+            )
+            self._read -= int(tables["throwing"][self._read])
+            self._range = fitting(self._read)
+        held = self._range.without(own)
+        for index in range(self._read, len(moves)):
+            moment, action = moments[index : index + 1], action_of(moves[index])
+            if moves[index].seat != rival:
+                held = held.without(1 << action - THROW if action >= THROW else 0)
+                continue
+            if action >= THROW:
+                held = held.where(held.hands >> action - THROW & 1 == 1)
+            chances = self.behaviour(moment, held)
+            held = held.times(chances[np.arange(len(chances)), held.option_of(action)])
+            if action == DRAW:  # Only the draws that fit the throw to come are worth listing.
+                stock = (
+                    pack & ~int(tables["piled"][index] | tables["known"][index, view.seat]) & ~own
+                )
+                thrown = 1 << action_of(moves[index + 1]) - THROW
+                held = held.after_draw(np.where(held.hands & thrown, stock, stock & thrown))
+            elif action == TAKE or action >= THROW:
+                held = held._replace(hands=held.hands ^ 1 << (moves[index].card or 0))
+            if action >= THROW:
+                held = held.where(scores(held.hands) != THIRTY_ONE)
+        # A network can round a close call differently in a batch, and so rule out every hand.
+        self._range, self._read = held if len(held.hands) else fitting(len(moves)), len(moves)
+        return self._range
 
 
 @compiled
-def _candidates(now: States, viewer: int, seat: int, key: int, hands: np.ndarray) -> None:
-    table = now[0].table
-    unseen, size = unseen_by(table, now[0].hands[viewer]), hand_size(table, seat)
-    found = attempt = 0
-    while found < len(hands):
-        hands[found] = fill_hand(table.known[seat], size, unseen, mix(key, attempt))
-        found, attempt = found + could_hold(table, seat, hands[found]), attempt + 1
+def _scores(hands: np.ndarray, triple: int, out: np.ndarray) -> None:
+    for index in range(len(hands)):
+        out[index] = half_points(hands[index], triple)
 
 
 @compiled
-def _seat_hands(then: States, hands: np.ndarray, states: States, shown: np.ndarray) -> None:
-    """Copy one moment for each of the mover's possible hands. A 31 would have been shown."""
-    table = then[0].table
-    for row in range(len(hands)):
-        states[row] = then[0]
-        states[row].hands[table.to_move] = hands[row]
-        shown[row] = not table.throwing and half_points(hands[row], 0) == THIRTY_ONE
-
-
-def _likelihood(policy: Policy, then: np.ndarray, hands: np.ndarray, action: int) -> np.ndarray:
-    """For each hand, the chance that the mover would have played `action` with it."""
-    distinct, spread = np.unique(hands, return_inverse=True)
-    rows = np.arange(len(distinct), dtype=np.int64)
-    states, shown = np.empty(len(rows), dtype=STATE), np.empty(len(rows), dtype=np.bool_)
-    _seat_hands(then, distinct, states, shown)
-    logits, masks = policy.rows_logits(states, rows)
-    chances = probabilities(logits, masks)
-    played = np.zeros(len(rows))
-    for option in np.flatnonzero(masks.any(axis=0)):
-        meant = np.full(len(rows), option, dtype=np.int64)
-        policy.encoding.translate(states, rows, meant)
-        played += chances[:, option] * (meant == action)
-    return (((1 - SLIP) * played + SLIP / masks.sum(axis=1)) * np.where(shown, 1e-12, 1))[spread]
-
-
-def _likely_hands(
-    policy: Policy, view: View, past: np.ndarray, seat: int, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    """`count` hands for `seat`, the likelier ones more often."""
-    drawn = np.empty(count, dtype=np.int64)
-    _candidates(view.states(), view.seat, seat, int(rng.integers(2**62)), drawn)
-    # Each candidate is a hand now, the hand that it was at the move reached, and a weight.
-    now = then = np.unique(drawn)
-    weights = np.ones(len(now))
-    own = [(index, move) for index, move in enumerate(view.history) if move.seat == seat]
-    for index, move in reversed(own[-RECENT_MOVES:]):
-        action, moment = action_of(move), past[index : index + 1]
-        if action == DRAW:  # Any card that it was not known to hold may be the one it drew.
-            free = then & ~moment["table"]["known"][0, seat]
-            parents, cards = np.nonzero(free[:, None] >> np.arange(52) & 1)
-            now, then, weights = now[parents], then[parents] ^ 1 << cards, weights[parents]
-        elif action == TAKE or action >= THROW:
-            then = then ^ 1 << (move.card or 0)
-        kept, copies = np.unique(systematic_sample(weights, count, rng), return_counts=True)
-        now, then = now[kept], then[kept]
-        weights = copies * _likelihood(policy, moment, then, action)
-    return now[systematic_sample(weights, count, rng)]
+def _total_count(sets: np.ndarray) -> int:
+    total = 0
+    for each in sets:
+        total += count(each)
+    return total
 
 
 @compiled
-def _deal(now: States, viewer: int, likely: np.ndarray, key: int, worlds: States) -> None:
-    """Give each other seat one of its likely hands, such that no card is in two places."""
-    for row in range(len(worlds)):
-        worlds[row] = now[0]
-        world, world_key = worlds[row], mix(key, row)
-        clash = True
-        for attempt in range(200):
-            used, clash = 0, False
-            for seat in range(world.table.players):
-                if seat != viewer:
-                    hand = likely[seat, below(mix(world_key, 4 * attempt + seat), likely.shape[1])]
-                    clash |= used & hand != 0
-                    world.hands[seat], used = hand, used | hand
-            if not clash:
-                break
-        if clash:
-            deal_unseen(world, viewer, world_key)
-        stack_stock(world, mix(world_key, -1))
+def _list_members(sets: np.ndarray, owners: np.ndarray, cards: np.ndarray) -> None:
+    listed = 0
+    for index in range(len(sets)):
+        rest = sets[index]
+        while rest:
+            owners[listed], cards[listed] = index, first(rest)
+            listed, rest = listed + 1, without_first(rest)
 
 
-def sample_worlds(policy: Policy, view: View, samples: int, rng: np.random.Generator) -> np.ndarray:
-    """Engine states that fit `view`, each about as often as it is likely."""
-    now, count = view.states(), min(max(3 * samples, 600), 12_000)
-    upcard = int(now["table"]["log"][0, 0, OFFERED]) if view.history else view.pile[0]
-    past = public_states(view.lives, view.dealer, view.rules, upcard, view.history)
-    likely = np.zeros((len(view.lives), count), dtype=np.int64)
-    for seat, lives in enumerate(view.lives):
-        if lives and seat != view.seat:
-            likely[seat] = _likely_hands(policy, view, past, seat, count, rng)
-    worlds = np.empty(samples, dtype=STATE)
-    _deal(now, view.seat, likely, int(rng.integers(2**62)), worlds)
-    return worlds
+@compiled
+def _options(hands: np.ndarray, actions: np.ndarray, out: np.ndarray) -> None:
+    for index in range(len(hands)):
+        action = out[index] = actions[index]
+        if action >= THROW:
+            out[index] = THROW + count(hands[index] & (1 << action - THROW) - 1)
+
+
+@compiled
+def _seat_hands(moments: States, rows: np.ndarray, hands: np.ndarray, states: States) -> None:
+    for index in range(len(hands)):
+        states[index] = moments[rows[index]]
+        for seat in range(len(states[index].hands)):
+            states[index].hands[seat] = hands[index] * (seat == states[index].table.to_move)

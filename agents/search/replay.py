@@ -6,11 +6,19 @@ import numpy as np
 
 from ...env.core.cards import MOVE_KINDS, THROW
 from ...env.core.engine import deal, start, step
-from ...env.core.state import STATE, Setup, States
+from ...env.core.state import OFFERED, STATE, Setup, State, States
 from ...env.rules import Rules, setup_of
-from ...env.support.jit import compiled, int64
+from ...env.support.jit import compiled, int64, kernel
 from ...env.support.records import Records
-from ...env.view import Move
+from ...env.view import Move, View
+
+
+@kernel
+def step_in_public(state: State, action: int) -> None:
+    """Play a move on a table whose hands are unknown. A showdown then means nothing."""
+    if action >= THROW:
+        state.hands[state.table.to_move] = 1 << action - THROW
+    step(state, action)
 
 
 @compiled
@@ -30,10 +38,7 @@ def _replay(
     deal(states[0])
     for index, action in enumerate(actions):
         states[index + 1] = states[index]
-        state = states[index + 1]
-        if action >= THROW:
-            state.hands[state.table.to_move] = 1 << action - THROW
-        step(state, action)
+        step_in_public(states[index + 1], action)
 
 
 def action_of(move: Move) -> int:
@@ -53,3 +58,12 @@ def public_states(
     _replay(states, bytes(lives), setup_of(rules), dealer, upcard, actions)
     states["hands"], states["deck"] = 0, 0
     return states
+
+
+def moments_of(view: View) -> np.ndarray:
+    """`public_states` for the hand that `view` is in."""
+    now = view.states()
+    upcard = int(now["table"]["log"][0, 0, OFFERED]) if view.history else view.pile[0]
+    moments = public_states(view.lives, view.dealer, view.rules, upcard, view.history)
+    moments["journal"] = now["journal"]
+    return moments

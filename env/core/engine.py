@@ -96,7 +96,7 @@ def deal(state: State) -> None:
     table.turns = table.logged = table.throwing = 0
     for seat in range(MAX_PLAYERS):
         if half_points(state.hands[seat], 0) == THIRTY_ONE:
-            _pay_for_31(state, DEALT_31)
+            pay_for_31(state, DEALT_31)
             return
 
 
@@ -129,7 +129,7 @@ def step(state: State, action: int) -> None:
     table.log[turn, SEAT], table.log[turn, KIND] = seat, action
     table.log[turn, OFFERED], table.log[turn, THROWN] = top, NO_CARD
     if action == SHOW:
-        _compare(state, SHOWN)
+        compare(state, SHOWN)
         return
     if action == KNOCK:
         table.knocker = seat
@@ -159,7 +159,7 @@ def _throw(state: State, card: int) -> None:
     table.throwing, table.keep = 0, NO_CARD
     if half_points(state.hands[seat], 0) == THIRTY_ONE:
         table.turns += 1
-        _pay_for_31(state, MADE_31)
+        pay_for_31(state, MADE_31)
     else:
         _end_turn(state)
 
@@ -170,13 +170,13 @@ def _end_turn(state: State) -> None:
     table.turns += 1
     table.to_move = left_of(table, table.to_move)
     if table.to_move == table.knocker:
-        _compare(state, KNOCKED)
+        compare(state, KNOCKED)
     elif table.knocker == NOBODY and table.turns == table.turn_limit:
-        _compare(state, OUT_OF_TURNS)
+        compare(state, OUT_OF_TURNS)
 
 
 @kernel
-def _pay_for_31(state: State, ending: int) -> None:
+def pay_for_31(state: State, ending: int) -> None:
     for seat in range(MAX_PLAYERS):
         state.table.lost[seat] = half_points(state.hands[seat], 0) != THIRTY_ONE
     _settle(state, ending)
@@ -193,7 +193,7 @@ def lives_lost(score: int, lowest: int, tied: bool, knocked: bool) -> int:
 
 
 @kernel
-def _compare(state: State, ending: int) -> None:
+def compare(state: State, ending: int) -> None:
     table = state.table
     lowest, tied = THIRTY_ONE, False
     for seat in range(table.players):

@@ -67,4 +67,4 @@ def in_threads(
     try:
         yield from in_order(pool, work, pieces, workers)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # Its caller may need to stop the rest.

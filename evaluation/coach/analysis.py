@@ -1,19 +1,16 @@
 """What each legal move is worth."""
 
 import dataclasses
-import math
 from typing import Any
 
 import numpy as np
 
-from ...agents.policy import PolicyAgent, shipped_policy
-from ...agents.search.lookahead import Outcomes, try_moves
+from ...agents.search.advice import Trial, credited_gains, examine, network, standard_error
 from ...env import TAKE, View, action_name, card_name
 from ...env.core.chance import key_from
 from ...env.support.checks import shown, whole_number
 from ..intervals import Z95, around
 
-DEFAULT_PLAYOUTS = 6_000
 MAX_SAMPLES = 50_000
 
 
@@ -23,7 +20,7 @@ class MoveValue:
     move: str
     """Such as "take Q♥"."""
     win_chance: float
-    """Of winning the game, if the network plays every seat from here on."""
+    """Of winning the game, if the network plays on for you against the coach's rivals."""
     ci95: tuple[float, float]
     life_risk: float
     """The chance of losing at least one life in this hand."""
@@ -32,6 +29,10 @@ class MoveValue:
     """The best move's winning chance, less this one's."""
     equal_to_best: bool
     """Whether that cost is within the noise. True for the best move itself."""
+    makes_31: float = 0.0
+    """The chance of making 31 in this hand."""
+    catches_knock: float = 0.0
+    """The chance that a rival knocks in this hand, and pays for it."""
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -40,22 +41,20 @@ class MoveValue:
 def analyse(view: View, seed: int | None = 0, samples: int | None = None) -> tuple[MoveValue, ...]:
     """Every legal move, best first. It knows only what the view knows.
 
-    Each move is played out on the same `samples` deals; the default takes about a second.
+    Each move is played out on the same `samples` deals; the default takes up to a second.
     """
     if not isinstance(view, View):
         raise ValueError(f"analyse needs a View from game.view(seat), not {shown(view)}")
     if not view.legal_actions:
         raise ValueError(f"it is not seat {view.seat}'s turn, so there is no move to analyse")
-    outcomes = try_moves(
-        shipped_policy(), view, view.legal_actions, effort(view, samples), key_from(seed, "analyse")
+    key, usual = key_from(seed, "analyse") >> 1, network().act(view)
+    return ranked(
+        view, examine(view, view.legal_actions, usual, checked_samples(samples), key), usual
     )
-    return ranked(view, outcomes)
 
 
-def effort(view: View, samples: int | None) -> int:
-    if samples is None:
-        return DEFAULT_PLAYOUTS // len(view.legal_actions)
-    return whole_number(samples, "samples", 2, MAX_SAMPLES)
+def checked_samples(samples: int | None) -> int | None:
+    return None if samples is None else whole_number(samples, "samples", 2, MAX_SAMPLES)
 
 
 def move_name(view: View, action: int, ascii: bool = False) -> str:
@@ -64,29 +63,35 @@ def move_name(view: View, action: int, ascii: bool = False) -> str:
 
 
 def _mean(values: np.ndarray) -> tuple[float, float]:
-    """The mean and its standard error."""
-    return float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values))
+    """The mean and its standard error, over the deals on which a move was tried."""
+    tried = values[~np.isnan(values)]
+    return float(tried.mean()), standard_error(tried)
 
 
-def ranked(view: View, outcomes: Outcomes) -> tuple[MoveValue, ...]:
-    """Sum up outcomes that have a row for each legal action, and independent columns."""
-    actions, chances = view.legal_actions, outcomes.win_chance
-    liked = PolicyAgent(shipped_policy()).preferences(view)  # Orders moves that tie exactly.
-    order = sorted(range(len(actions)), key=lambda i: (-chances[i].mean(), -liked[actions[i]]))
-    moves = []
-    for index in order:
-        chance, risk = _mean(chances[index]), _mean(outcomes.lost_life[index])
-        cost, noise = _mean(chances[order[0]] - chances[index])
+def ranked(view: View, trial: Trial, usual: int) -> tuple[MoveValue, ...]:
+    """Sum up a trial of every legal action. `usual` is the network's move."""
+    liked = network().preferences(view)
+    gains, outcomes = credited_gains(trial, usual, liked), trial.outcomes
+    order = sorted(trial.actions, key=lambda a: (-gains[a], a != usual, -liked[a]))
+    base, moves = _mean(outcomes.win_chance[trial.actions.index(usual)])[0], []
+    for action in order:
+        (_, error), risk, made_31, caught = (
+            _mean(o[trial.actions.index(action)]) for o in outcomes
+        )
+        chance, cost = min(max(base + gains[action], 0.0), 1.0), gains[order[0]] - gains[action]
+        gap, noise, _ = trial.gain(order[0], action)
         moves.append(
             MoveValue(
-                action=actions[index],
-                move=move_name(view, actions[index]),
-                win_chance=chance[0],
-                ci95=around(*chance),
+                action=action,
+                move=move_name(view, action),
+                win_chance=chance,
+                ci95=around(chance, error),
                 life_risk=risk[0],
                 life_risk_ci95=around(*risk),
-                cost=max(cost, 0.0),
-                equal_to_best=cost <= Z95 * noise,
+                cost=cost,
+                equal_to_best=min(cost, gap) <= Z95 * noise + 1e-9,
+                makes_31=made_31[0],
+                catches_knock=caught[0],
             )
         )
     return tuple(moves)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from thirtyone.agents import load_agent
 from thirtyone.agents.policy import shipped_policy
-from thirtyone.agents.search.ranges import sample_worlds
+from thirtyone.agents.search.determinize import sample_worlds
 from thirtyone.env import KNOCK, Game, parse_cards, score
 from thirtyone.env.core.cards import members
 from thirtyone.evaluation import Position, advise, analyse

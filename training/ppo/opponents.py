@@ -1,26 +1,15 @@
 """Who the learner meets: itself, its past, or fixed agents."""
 
-import dataclasses
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ...agents import Agent, load_agent
 from ...agents.base import remembers
+from ...agents.policy import shaken
 from .network import Snapshot
 
 SELF, PAST = "self", "past"
-
-
-def _shaken(policy: Any, noise: float, rng: np.random.Generator) -> Snapshot:
-    """A copy with habits of its own: unlike a sampled slip, each of its errors recurs."""
-    tensors = {
-        name: each + noise * each.std() * rng.standard_normal(each.shape, np.float32)
-        for name, each in sorted(policy.tensors.items())
-        if name.startswith("policy.") and "weight" in name and each.ndim > 1
-    }
-    return dataclasses.replace(policy, tensors=policy.tensors | tensors)
 
 
 class Opponents:
@@ -41,7 +30,7 @@ class Opponents:
         for place, entry in enumerate(self.entries):
             if entry == PAST:
                 past = self.snapshots[rng.integers(len(self.snapshots))]
-                entry = (_shaken(past, self.noise, rng) if self.noise else past).agent()
+                entry = (shaken(past, self.noise, rng) if self.noise else past).agent()
             if not isinstance(entry, str):
                 drawn.append((entry, np.arange(place, games, len(self.entries))))
         return drawn

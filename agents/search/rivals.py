@@ -1,0 +1,65 @@
+"""The players that the coach imagines. A search against one network finds its flaws."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from ...env.core.cards import KNOCK
+from ...env.core.engine import left_of
+from ...env.core.scoring import half_points
+from ...env.core.state import States
+from ...env.support.jit import compiled
+from ..policy import SHIPPED, Policy, PolicyAgent, shaken, shipped_policy
+from ..scripted.levels import Level
+from .behaviour import distinct_logits
+from .playouts import Player
+
+NOISE = 0.3
+
+
+class Rival(NamedTuple):
+    reader: Policy
+    """Its past moves are taken to be like this network's."""
+    player: Player
+
+
+@compiled
+def _forbid_hopeless_knocks(states: States, rows: np.ndarray, masks: np.ndarray) -> None:
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        table = state.table
+        own, seat = (
+            half_points(state.hands[table.to_move], table.triple),
+            left_of(table, table.to_move),
+        )
+        while seat != table.to_move and half_points(table.known[seat], table.triple) > own:
+            seat = left_of(table, seat)
+        masks[index, KNOCK] &= seat != table.to_move
+
+
+class Sensible(PolicyAgent):
+    """A network that never knocks when the cards that it saw taken already beat it.
+
+    Such positions are too rare in self-play for a network to have learned them.
+    """
+
+    def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        logits, masks = distinct_logits(self.policy, states, rows)
+        _forbid_hopeless_knocks(states, rows, masks)
+        return self.chosen((logits, masks), states, rows, keys)
+
+
+@functools.cache
+def small_networks() -> tuple[Policy, ...]:
+    return tuple(Policy.load(SHIPPED.with_name(f"rival-{n}.safetensors")) for n in (1, 2, 3))
+
+
+@functools.cache
+def rivals() -> tuple[Rival, ...]:
+    """The shipped network, three independent runs, a noisy copy of one, and Medium."""
+    net, small = shipped_policy(), small_networks()
+    noisy = shaken(small[0], NOISE, np.random.default_rng(31))
+    networks = (Rival(each, Sensible(each)) for each in (net, *small, noisy))
+    # Medium reads nothing into a move, so no bluff works on it.
+    return *networks, Rival(small[1], Level("medium"))
