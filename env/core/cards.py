@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..support.checks import shown, whole_number
 
@@ -17,29 +17,76 @@ THROW = 4  # THROW + card throws that card.
 NUM_ACTIONS = 56
 MOVE_KINDS = ("draw", "take", "knock", "show")
 
-_CARD = re.compile(r"(10|[2-9ATJQK])([SHDC])")
-# Hollow suits are read too, and the marks that make a pasted suit an emoji are dropped.
-_TO_LETTERS = str.maketrans(SUITS + "♤♡♢♧❤", SUIT_LETTERS * 2 + "H", "\ufe0e\ufe0f\u200b\ufeff")
+_RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
+_RANK_OF = {"t": 9, "deuce": 1, "knave": 10} | {
+    name: rank
+    for names in (map(str.lower, RANKS), _RANK_WORDS.split())
+    for rank, name in enumerate(names)
+}
+_SUIT_OF = {"❤": 1} | {
+    name: suit
+    for names in (SUITS, "♤♡♢♧", "shdc", SUIT_NAMES, [name[:-1] for name in SUIT_NAMES])
+    for suit, name in enumerate(names)
+}
+_USUAL = {RANKS[card % 13] + SUIT_LETTERS[card // 13]: card for card in range(52)}
+_INVISIBLE = str.maketrans("", "", "\ufe0e\ufe0f\u200b\ufeff")  # They come with pasted suits.
+
+
+def _any_of(names: Iterable[str]) -> str:
+    """A pattern. A word must end where it should, or "kings" would be the king of spades."""
+    longest_first = sorted(names, key=len, reverse=True)
+    return "|".join(name + "(?![a-z])" * (len(name) > 2) for name in longest_first)
+
+
+_RANK, _SUIT = f"(?:{_any_of(_RANK_OF)})", f"(?:{_any_of(_SUIT_OF)})"
+_FLAGS = re.IGNORECASE | re.ASCII
+_BETWEEN = re.compile(
+    rf"(?:[\s,;&]|(?:and|an|the)\b|a\s+(?={_any_of(_RANK_WORDS.split())}))*", _FLAGS
+)
+_SPELLINGS = [
+    re.compile(spelling, _FLAGS)
+    for spelling in (
+        rf"(?P<ranks>{_RANK}(?:(?:,? +and +|, *){_RANK})*)[ -]+of[ -]+(?P<suit>{_SUIT})",
+        rf"(?P<ranks>{_RANK})[ -]*(?P<suit>{_SUIT})",
+        rf"(?P<suit>{_SUIT})[ -]*(?P<ranks>{_RANK})",
+    )
+]
 
 
 def parse_cards(text: str) -> tuple[int, ...]:
-    """Read cards as people type them: `parse_cards("AS 10h, Q♦")` is `(0, 22, 37)`."""
+    """Read cards as people type or say them: "AS 10h, Q♦", "♥A" or "ace and king of hearts"."""
     if not isinstance(text, str):
         raise ValueError(f"cards must be text such as 'AH KH 9C', not {shown(text)}")
-    cards: list[int] = []
-    plain = unicodedata.normalize("NFKC", text).translate(_TO_LETTERS)
-    for word in re.findall(r"[^\s,;]+", plain):
-        if _CARD.sub("", word.upper()):
+    try:
+        cards = tuple(map(_USUAL.__getitem__, text.split()))  # Saved games hold thousands.
+    except KeyError:
+        plain = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
+        cards = tuple(_spelled_cards(" ".join(plain.split())))
+    if len(set(cards)) < len(cards):
+        mask_of(cards)  # Names the card that is given twice.
+    return cards
+
+
+def _spelled_cards(text: str) -> Iterator[int]:
+    at = 0
+    while (gap := _BETWEEN.match(text, at)) and (at := gap.end()) < len(text):
+        found = next(filter(None, (each.match(text, at) for each in _SPELLINGS)), None)
+        if found is None:
+            word = re.split("[ ,;]", text[:at])[-1] + re.split("[,;]", text[at:])[0]
             raise ValueError(
-                f"{shown(word)} is not a card: give a rank (A, 2 to 10, J, Q, K) "
-                "and then a suit (S, H, D, C), as in QH"
+                f"{shown(_first_card_of(word))} is not a card: give a rank (A, 2 to 10, J, Q, K) "
+                'and a suit (S, H, D, C), as in QH or "queen of hearts"'
             )
-        for rank, suit in _CARD.findall(word.upper()):
-            card = 13 * SUIT_LETTERS.index(suit) + RANKS.index("10" if rank == "T" else rank)
-            if card in cards:
-                raise ValueError(f"{card_name(card)} is given twice")
-            cards.append(card)
-    return tuple(cards)
+        for rank in re.findall(r"\w+", found["ranks"].lower()):
+            if rank != "and":
+                yield 13 * _SUIT_OF[found["suit"].lower()] + _RANK_OF[rank]
+        at = found.end()
+
+
+def _first_card_of(text: str) -> str:
+    """What was meant as one card: a word, or such as "ace of harts"."""
+    words = text.split()
+    return " ".join(words[: 3 if [word.lower() for word in words[1:2]] == ["of"] else 1])
 
 
 def card_name(card: int, ascii: bool = False) -> str:

@@ -14,13 +14,36 @@ from thirtyone.env import action_name, card_names, parse_cards
         "A♥\ufe0f, Th;9♣\ufe0f",
         "AH10H9C",
         " A♡\u00a0１０h\t9c\n",
+        "ace of hearts, ten of hearts and the nine of clubs",
+        "Ace of Hearts 10 of hearts 9 clubs",
+        "ace and ten of hearts, a nine of clubs",
+        "an ace, 10 of ♥; nine-of-clubs",
+        "♥A ♥10 ♣9",
+        "♥\ufe0fA♥T♣9",
+        "HA 10H c9",
+        "A ♥ 10 ♥ 9 ♣",
+        "heart ace, hearts 10, club nine",
     ],
 )
 def test_cards_are_read_as_people_type_them(text):
     assert parse_cards(text) == (13, 22, 47)
 
 
-@pytest.mark.parametrize(("text", "named"), [("AH 1H", "1H"), ("AX", "AX"), ("KH kh", "K♥")])
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("AH 1H", "1H"),
+        ("AX", "AX"),
+        ("KH kh", "K♥"),
+        ("KH, king of hearts", "K♥ is given twice"),
+        ("2C ace of harts 3C", "'harts'"),
+        ("2C ace of roses 3C", "'ace of roses'"),
+        ("kings", "'kings'"),
+        ("AH, K, QH", "'K'"),
+        ("a 9 of clubs", "'a'"),  # The nine, or the ace and the nine?
+        ("♥AK", "♥AK"),
+    ],
+)
 def test_a_wrong_card_is_named(text, named):
     with pytest.raises(ValueError, match=named):
         parse_cards(text)
