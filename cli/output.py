@@ -1,6 +1,7 @@
 """Printing. Results go to stdout; progress, notices and errors go to stderr."""
 
 import contextlib
+import functools
 import json
 import locale
 import os
@@ -46,6 +47,10 @@ def notice(message: str) -> None:
 
 def print_json(content: dict[str, Any]) -> None:
     print(json.dumps({"version": __version__, **content}))
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def percent_range(interval: tuple[float, float]) -> str:
@@ -103,6 +108,7 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
         yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)
 
 
+@functools.cache
 def announce_compiling() -> None:
     """Say so, once, if the engine has to be compiled. Call it at the start of a command."""
     from numba.core import event
@@ -111,7 +117,7 @@ def announce_compiling() -> None:
         said = False
 
         def on_start(self, event: Any) -> None:
-            if not self.said and sys.stderr is sys.__stderr__:
+            if not self.said and _reaches_stderr():
                 self.said = True
                 notice("Compiling for this machine. This happens once; later runs start at once.")
 
@@ -119,3 +125,11 @@ def announce_compiling() -> None:
             pass
 
     event.register("numba:compile", Announcer())
+
+
+def _reaches_stderr() -> bool:
+    """A progress bar passes notices on above itself, while a full-screen app drops them."""
+    try:
+        return sys.stderr.fileno() == 2
+    except (OSError, ValueError):
+        return False

@@ -1,12 +1,18 @@
-"""The terminal that the game runs in."""
+"""The terminal and the shell that a command runs in."""
 
 import contextlib
 import os
+import re
 import shlex
-import signal
-import subprocess
 import sys
 from collections.abc import Iterator
+
+from .output import console
+
+WINDOWS = os.name == "nt"
+# The alternate screen keeps no scrollback. Wiping the scrollback too covers terminals without one.
+PRIVATE_ON = "\x1b[?1049h\x1b[H\x1b[2J"
+PRIVATE_OFF = "\x1b[H\x1b[2J\x1b[3J\x1b[?1049l"
 
 
 def has_terminal() -> bool:
@@ -15,17 +21,44 @@ def has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in streams) and os.getenv("TERM") != "dumb"
 
 
-def command_line(*arguments: str) -> str:
-    """A `thirtyone` command, quoted for this system's shell."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["thirtyone", *arguments])
+def command_line(*arguments: object, program: str = "thirtyone") -> str:
+    """A command to suggest, quoted for this system's shell."""
+    quote = _quoted_for_windows if WINDOWS else shlex.quote
+    return " ".join([program, *(quote(str(word)) for word in arguments)])
+
+
+def _quoted_for_windows(word: str) -> str:
+    """For cmd and PowerShell. `list2cmdline` would leave `&`, `(` and `;` for them to obey."""
+    if re.fullmatch(r"[\w.:/\\-]+", word):
+        return word
+    # Backslashes before a quotation mark would escape it.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
 @contextlib.contextmanager
-def tidy_on_sigterm() -> Iterator[None]:
-    """Take a polite kill as Ctrl-C, so that cards leave the screen and the terminal is restored."""
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def private_screen() -> Iterator[None]:
+    """Whatever is printed inside is wiped afterwards, from the scrollback too."""
+    _wipe(PRIVATE_ON)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, usual)
+        _wipe(PRIVATE_OFF)
+
+
+def _wipe(codes: str) -> None:
+    if console().legacy_windows:  # Such a console would print the codes, and obey none.
+        sys.stdout.flush()
+        os.system("cls")
+    else:
+        print(codes, end="", flush=True)
+
+
+@contextlib.contextmanager
+def drawing_on_stdout() -> Iterator[None]:
+    """Textual draws on `sys.__stderr__`, which may lead to a log file."""
+    usual = vars(sys)["__stderr__"]
+    vars(sys)["__stderr__"] = sys.__stdout__
+    try:
+        yield
+    finally:
+        vars(sys)["__stderr__"] = usual

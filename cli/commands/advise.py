@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..output import announce_compiling, ascii_only, percent_range, print_json, print_table
-from .options import JsonOption, RulesOption, SeedOption
+from .options import JsonOption, RulesOption, SeedOption, count_option
 
 if TYPE_CHECKING:
     from ...env import Rules
@@ -26,15 +26,16 @@ def advise(
     ] = None,
     coins: Annotated[Text, typer.Option(help="Or coins, as in 3,1; 0 is on the county.")] = None,
     turns: Annotated[
-        int | None, typer.Option(help="Turns played so far in this hand, by everyone together.")
+        int | None, count_option(help="Turns played so far in this hand, by everyone together.")
     ] = None,
-    knocked: Annotated[int | None, typer.Option(help="The seat that has knocked.")] = None,
+    knocked: Annotated[int | None, count_option(help="The seat that has knocked.")] = None,
     taken: Annotated[Text, typer.Option(help="Which of four cards came from the pile.")] = None,
     took: Annotated[
-        list[str] | None, typer.Option(help="SEAT:CARD taken from the pile; repeat, oldest first.")
+        list[str] | None,
+        typer.Option(help="[SEAT:]CARD from the pile; repeat, oldest first."),
     ] = None,
     threw: Annotated[
-        list[str] | None, typer.Option(help="SEAT:CARD thrown; repeat, oldest first.")
+        list[str] | None, typer.Option(help="[SEAT:]CARD thrown; repeat, oldest first.")
     ] = None,
     rules: RulesOption = "county",
     seed: SeedOption = 0,
@@ -47,16 +48,17 @@ def advise(
     announce_compiling()
     in_play = load_rules(rules)
     takes, throws = _seat_cards(took, "--took"), _seat_cards(threw, "--threw")
-    last_seat = max(1, knocked or 0, *(seat for seat, _ in takes + throws))
+    last_seat = max(1, knocked or 0, *(seat or 0 for seat, _ in takes + throws))
+    table = _lives(lives, coins, in_play) or (in_play.lives,) * min(last_seat + 1, 4)
     position = evaluation.Position(
         hand=parse_cards(hand),
         pile=None if pile is None else _one_card(pile, "--pile"),
-        lives=_lives(lives, coins, in_play) or (in_play.lives,) * min(last_seat + 1, 4),
+        lives=table,
         turns=turns,
         knocked=knocked,
         taken=None if taken is None else _one_card(taken, "--taken"),
-        took=takes,
-        threw=throws,
+        took=_seated(takes, table, "--took"),
+        threw=_seated(throws, table, "--threw"),
         rules=in_play,
     )
     advice = evaluation.advise(position, seed)
@@ -77,16 +79,27 @@ def _one_card(text: str, flag: str) -> int:
     return cards[0]
 
 
-def _seat_cards(given: list[str] | None, flag: str) -> tuple[tuple[int, int], ...]:
+def _seat_cards(given: list[str] | None, flag: str) -> list[tuple[int | None, int]]:
+    """Each card, with its seat if one is named."""
     from ...env import parse_cards
 
     found = []
     for text in given or ():
-        match = re.fullmatch(r"\s*([0-9]{1,3})\s*:(.*)", text)
+        match = re.fullmatch(r"(?:\s*([0-9]{1,3})\s*:)?([^:]*)", text)
         if not match or not (cards := parse_cards(match[2])):
             raise ValueError(f"{flag} takes SEAT:CARD, such as 1:QH, not {text!r}")
-        found += [(int(match[1]), card) for card in cards]
-    return tuple(found)
+        found += [(int(match[1]) if match[1] else None, card) for card in cards]
+    return found
+
+
+def _seated(
+    cards: list[tuple[int | None, int]], lives: tuple[int, ...], flag: str
+) -> tuple[tuple[int, int], ...]:
+    """A card that names no seat is the only opponent's."""
+    opponents = [seat for seat, left in enumerate(lives) if seat and left] or [1]
+    if len(opponents) > 1 and any(seat is None for seat, _ in cards):
+        raise ValueError(f"with {len(opponents)} opponents, {flag} takes SEAT:CARD, such as 1:QH")
+    return tuple((opponents[0] if seat is None else seat, card) for seat, card in cards)
 
 
 def _lives(lives: Text, coins: Text, rules: Rules) -> tuple[int, ...] | None:

@@ -1,20 +1,87 @@
-"""Flags that several commands share."""
+"""Flags that several commands share, and the ways in which a flag's value is read."""
 
-from typing import Annotated
+import os
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 AGENT_NAMES = (
     "random, easy, medium, hard, expert, net, coach, a policy file, a run's folder, or module:name"
 )
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_COUNT = re.compile(
+    r"(?P<digits>[+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*)(?P<fraction>\.\d+)?)"
+    r"(?:(?P<exponent>e[+-]?\d{1,2})| ?(?P<multiple>[kmbg]))?"
+)
+
+
+def parse_count(text: str | int) -> int:
+    """A whole number, as in 10000, 10,000, 10_000, 10k, 1.5M or 1e7."""
+    found = _COUNT.fullmatch(" ".join(str(text).lower().split()))
+    # A bare 10.000 is ten to some people and ten thousand to others.
+    if found and (found["exponent"] or found["multiple"] or not found["fraction"]):
+        number = Decimal(re.sub("[, _]", "", found["digits"]) + (found["exponent"] or ""))
+        above, below = number.as_integer_ratio()
+        whole, rest = divmod(above * _MULTIPLES[found["multiple"] or ""], below)
+        if not rest:
+            return whole
+    raise typer.BadParameter(f"{text!r} is not a whole number, such as 2, 10,000, 10k or 1e7")
+
+
+def parse_name(text: str) -> str:
+    """An agent, rules or a game: a name, or a path that may start with `~`."""
+    return os.path.expanduser(text)
+
+
+def parse_path(text: str | Path) -> Path:
+    """A file or a folder. A shell leaves the `~` of `--out=~/runs` to the program."""
+    if not str(text):
+        raise typer.BadParameter("the path is empty")
+    return Path(os.path.expanduser(text))
+
+
+def parse_file(text: str | Path) -> Path:
+    """A file's path. `Path` alone would drop the slash of `games/`, and make that a file."""
+    path = parse_path(text)
+    if os.path.basename(text) in ("", ".") and not path.is_dir():
+        example = os.path.join(text, "NAME")
+        raise typer.BadParameter(f"{text} names a folder: give a file, as in {example}")
+    return path
+
+
+def count_option(*flags: str, help: str) -> Any:
+    return typer.Option(*flags, parser=parse_count, metavar="N", help=help)
+
+
+def name_option(*flags: str, metavar: str, help: str) -> Any:
+    return typer.Option(*flags, parser=parse_name, metavar=metavar, help=help)
+
+
+def file_option(*flags: str, help: str) -> Any:
+    return typer.Option(*flags, parser=parse_file, metavar="FILE", help=help)
+
+
+def folder_option(*flags: str, help: str) -> Any:
+    return typer.Option(*flags, parser=parse_path, metavar="FOLDER", help=help)
+
+
+def name_argument(metavar: str, help: str) -> Any:
+    return typer.Argument(parser=parse_name, metavar=metavar, help=help)
+
 
 RulesOption = Annotated[
-    str, typer.Option("--rules", help="county, three-lives, or the path of a rules file.")
+    str,
+    name_option(
+        "--rules", metavar="RULES", help="county, three-lives, or the path of a rules file."
+    ),
 ]
-SeedOption = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
+SeedOption = Annotated[int, count_option("--seed", help="The same seed gives the same result.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-PlayersOption = Annotated[int, typer.Option("--players", help="Seats at the table, 2 to 4.")]
+PlayersOption = Annotated[int, count_option("--players", help="Seats at the table, 2 to 4.")]
 WorkersOption = Annotated[
     int | None,
-    typer.Option("--workers", help="Cores to use; all by default. Results do not change."),
+    count_option("--workers", help="Cores to use; all by default. Results do not change."),
 ]

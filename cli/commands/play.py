@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..interrupts import tidy_on_sigterm
 from ..output import announce_compiling, notice
-from ..table.terminal import command_line, has_terminal, tidy_on_sigterm
-from .options import AGENT_NAMES
+from ..streams import stdout_is_gone
+from ..terminal import command_line, has_terminal
+from .options import AGENT_NAMES, count_option, file_option, name_option
 
 if TYPE_CHECKING:
     from ...env.record import Record
@@ -21,12 +23,12 @@ if TYPE_CHECKING:
 def play(
     vs: Annotated[
         list[str] | None,
-        typer.Option(
+        name_option(
             "--vs", metavar="AGENT", help=f"An opponent; repeat for more. One of {AGENT_NAMES}."
         ),
     ] = None,
     humans: Annotated[
-        int | None, typer.Option("--humans", metavar="N", help="People at this keyboard, 1 to 4.")
+        int | None, count_option("--humans", help="People at this keyboard, 1 to 4.")
     ] = None,
     name: Annotated[
         list[str] | None,
@@ -34,19 +36,19 @@ def play(
     ] = None,
     rules: Annotated[
         str | None,
-        typer.Option(
+        name_option(
             "--rules", metavar="RULES", help="county (the default), three-lives, or a rules file."
         ),
     ] = None,
     seed: Annotated[
-        int | None, typer.Option("--seed", metavar="N", help="The same seed deals the same cards.")
+        int | None, count_option("--seed", help="The same seed deals the same cards.")
     ] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Play line by line, without the full screen.")
     ] = False,
     save: Annotated[
         Path | None,
-        typer.Option("--save", metavar="FILE", help="Save here, not in your data folder."),
+        file_option("--save", help="Save here, not in your data folder."),
     ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the last unfinished game, or with FILE.")
@@ -122,6 +124,8 @@ def _say_goodbye(controller: "TableController | None") -> None:
         return
     if controller.save_file.problem:
         notice(controller.save_file.problem)
+        return
+    if stdout_is_gone():
         return
     path = str(controller.save_file.path)
     if controller.game.over:

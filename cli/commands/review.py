@@ -6,14 +6,16 @@ from typing import Annotated
 import typer
 
 from ..output import announce_compiling, notice, print_json
-from ..table.terminal import has_terminal
-from .options import JsonOption
+from ..terminal import has_terminal
+from .options import JsonOption, parse_path
 
 
 def review(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="FILE", help="A saved game; by default, the one last played."),
+        typer.Argument(
+            metavar="FILE", parser=parse_path, help="A saved game; by default, the one last played."
+        ),
     ] = None,
     as_json: JsonOption = False,
     plain: Annotated[

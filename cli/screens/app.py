@@ -55,7 +55,7 @@ class TableApp(_CardRoom):
 
     def __init__(
         self, game: TableController | tuple[Record, SaveFile], pace: Pace = Pace()
-    ) -> None:  # noqa: B008
+    ) -> None:
         super().__init__()
         self._game, self._pace = game, pace
 

@@ -3,11 +3,14 @@
 import contextlib
 import sys
 import textwrap
+import time
 from collections.abc import Iterator
 
 from ...env import SHOW, card_name, card_names
 from ...env.render.text import lives_text
 from ..output import ascii_only, printable
+from ..streams import stdout_is_gone
+from ..terminal import private_screen
 from .ascii import to_ascii
 from .controller import RefusedKeyError, Stage, TableController
 from .help import help_sections
@@ -16,9 +19,8 @@ from .report import review_lines, review_with_progress
 from .scene import KEEP, Scene
 from .wording import rules_text
 
-# The alternate screen keeps no scrollback. Wiping the scrollback too covers terminals without one.
-PRIVATE_ON = "\x1b[?1049h\x1b[H\x1b[2J"
-PRIVATE_OFF = "\x1b[H\x1b[2J\x1b[3J\x1b[?1049l"
+# Longer than a keyboard's wait before a held key repeats.
+HELD_KEY_SECONDS = 1.1
 _WORDS = {"draw": "d", "show": "d", "take": "p", "pile": "p", "knock": "k", "hint": "h"}
 _WORDS |= {"help": "?", "quit": "q", "review": "r", "new": "n"}
 
@@ -88,15 +90,24 @@ class _PlainTable:
     @contextlib.contextmanager
     def _behind_cover(self) -> Iterator[None]:
         name = self.narrator.names[self.controller.game.to_move]
-        while self._ask(f"Pass the keyboard to {name}, who presses Enter:") == "?":
-            self._help()
+        self._wait_for(name)
         self.controller.lift_cover()
-        try:
-            say(f"{PRIVATE_ON}{name}'s turn. {self._lives(self.controller.scene())}")
+        with private_screen():
+            say(f"{name}'s turn. {self._lives(self.controller.scene())}")
             say(self.controller.news())
             yield
-        finally:
-            say(PRIVATE_OFF, end="")
+
+    def _wait_for(self, name: str) -> None:
+        question = f"Pass the keyboard to {name}, who presses Enter:"
+        while True:
+            asked = time.monotonic()
+            answer = self._ask(question)
+            if answer == "?":
+                self._help()
+            elif answer or not sys.stdin.isatty() or time.monotonic() - asked > HELD_KEY_SECONDS:
+                return
+            else:
+                question = f"Enter may be held down. {name} waits a moment, or types y, then Enter:"
 
     def _decide(self) -> None:
         question = self._describe_position()
@@ -180,6 +191,8 @@ class _PlainTable:
 
     def _ask(self, question: str) -> str:
         say(question, end=" ")
+        if stdout_is_gone():
+            raise _QuitError  # Nobody can see the cards any more.
         line = sys.stdin.readline() if sys.stdin else ""
         answer = line.strip().strip("\ufeff").lower()
         if not line or not sys.stdin.isatty():

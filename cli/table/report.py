@@ -3,8 +3,8 @@
 from ...env import card_names
 from ...env.record import Record
 from ...evaluation.review import WORST_FEW, Decision, Performance, Review, review_game
-from ..output import progress_bar
-from .wording import Narrator, counted
+from ..output import counted, progress_bar
+from .wording import Narrator
 
 _MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
 

@@ -10,7 +10,8 @@ from ...env.core.chance import key_from
 from ...env.core.state import MAX_PLAYERS
 from ...env.record import Record, Seat, check_seats
 from ...env.support.checks import shown, whole_number
-from .wording import YOU, counted
+from ..output import counted
+from .wording import YOU
 
 DEFAULT_OPPONENT = "net"
 _COMPUTER_NAMES = ("Ada", "Bruno", "Cleo", "Dmitri")
@@ -106,5 +107,7 @@ def _is_code(agent: str) -> bool:
 
 
 def _portable(agent: str) -> str:
-    """A policy's path in full, so that the game resumes from any folder."""
-    return os.path.abspath(agent) if _is_code(agent) and os.path.exists(agent) else agent
+    """As a saved game names it: a built-in name in lower case, or a policy's path in full."""
+    if _is_code(agent) and os.path.exists(agent):
+        return os.path.abspath(agent)
+    return agent.lower() if agent.lower() in DESCRIPTIONS else agent

@@ -10,7 +10,7 @@ from ...env import HandResult, Move, Rules, card_name
 from ...env.core.state import TURN_LIMIT
 from ...env.record import Seat
 from ...env.render.text import lives_text
-from ..output import printable
+from ..output import counted, printable
 
 YOU = "You"
 _VERBS = {
@@ -20,10 +20,6 @@ _VERBS = {
     "knock": "knocked",
     "show": "called for a show",
 }
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 def rules_text(rules: Rules) -> str:

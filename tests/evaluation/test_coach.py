@@ -114,7 +114,7 @@ def test_advise_never_offers_to_throw_the_taken_card(capsys):
         ("--hand AH,KH,9C --pile QH --knocked 1 --turns 0", "has not moved"),
         ("--hand AH,KH,9C --pile QH --turns 99", "turns must be"),
         ("--hand AH,KH,9C --pile QH --took 1:AS,KS,QS", "31"),
-        ("--hand AH,KH,9C --pile QH --took AS", "SEAT:CARD"),
+        ("--hand AH,KH,9C --pile QH --lives 4,4,4 --took AS", "SEAT:CARD"),
     ],
 )
 def test_an_impossible_position_names_the_card_or_the_cause(capsys, arguments, named):

@@ -1,0 +1,47 @@
+"""The commands, gathered under `thirtyone`."""
+
+from typing import Annotated
+
+import typer
+
+from thirtyone import __version__
+
+from .commands.advise import advise
+from .commands.evaluate import evaluate
+from .commands.exploit import exploit
+from .commands.play import play
+from .commands.review import review
+from .commands.tournament import tournament
+from .commands.train import train
+
+app = typer.Typer(
+    help="Thirty-One (Scat): play it, study it, and train agents for it.",
+    epilog="Example: thirtyone play --vs expert",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for command, example in [
+    (play, "--vs expert --vs hard --name Sam"),
+    (advise, '--hand "AH KH 9C" --pile QH --coins 3,1 --turns 4'),
+    (review, "game.json"),
+    (evaluate, "net --vs expert --games 10000"),
+    (tournament, "easy medium hard expert net"),
+    (train, "--steps 10000000 --out runs/first"),
+    (exploit, "medium --steps 5000000"),
+]:
+    name = command.__name__
+    app.command(name, epilog=f"\b\nExample: thirtyone {name} {example}")(command)
+
+
+@app.callback(invoke_without_command=True)
+def _top_level(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(f"thirtyone {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
