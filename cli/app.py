@@ -9,8 +9,10 @@ from thirtyone import __version__
 from .commands.advise import advise
 from .commands.evaluate import evaluate
 from .commands.exploit import exploit
+from .commands.games import games
 from .commands.play import play
 from .commands.review import review
+from .commands.stats import stats
 from .commands.tournament import tournament
 from .commands.train import train
 
@@ -25,7 +27,9 @@ app = typer.Typer(
 for command, example in [
     (play, "--vs expert --vs hard --name Sam"),
     (advise, '--hand "AH KH 9C" --pile QH --coins 3,1 --turns 4'),
+    (games, "--last 10"),
     (review, "game.json"),
+    (stats, "--name Sam"),
     (evaluate, "net --vs expert --games 10000"),
     (tournament, "easy medium hard expert net"),
     (train, "--steps 10000000 --out runs/first"),

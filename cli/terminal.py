@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from .output import console
 
@@ -56,9 +57,9 @@ def _wipe(codes: str) -> None:
 @contextlib.contextmanager
 def drawing_on_stdout() -> Iterator[None]:
     """Textual draws on `sys.__stderr__`, which may lead to a log file."""
-    usual = vars(sys)["__stderr__"]
-    vars(sys)["__stderr__"] = sys.__stdout__
+    system: Any = sys  # Its type stubs call the name final.
+    usual, system.__stderr__ = sys.__stderr__, sys.__stdout__
     try:
         yield
     finally:
-        vars(sys)["__stderr__"] = usual
+        system.__stderr__ = usual

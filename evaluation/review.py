@@ -1,17 +1,35 @@
 """What each person's decisions cost in a saved game, and how much of the result was luck."""
 
+import contextlib
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
+import joblib
+from threadpoolctl import threadpool_limits
+
+from ..agents import PolicyAgent, load_agent
 from ..env import Game, View, card_names, win_chances
 from ..env.record import Record
 from .coach.analysis import MoveValue, analyse
 
-FIRST_LOOK_SAMPLES = 300
-SECOND_LOOK_SAMPLES = 1_500
+COACH_VERSION = 1
+"""Raise it when the network, `analyse` or `_judge` changes: kept reviews are then made again."""
+OBVIOUS, UNLIKELY = 0.97, 0.05
+"""The network's probabilities for the move played, above and below which it needs no quick look."""
+GLANCE_SAMPLES = 32
+QUICK_LOOK_SAMPLES = 200
 WORST_FEW = 5
+
+
+class Choice(NamedTuple):
+    """A person's move, before it is judged."""
+
+    number: int
+    view: View
+    action: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,6 +40,8 @@ class Decision:
     view: View
     action: int
     moves: tuple[MoveValue, ...]
+    obvious: bool = False
+    """If so, the coach only glanced at the moves, and their figures are rough."""
 
     @property
     def hand(self) -> int:
@@ -50,6 +70,7 @@ class Decision:
             "best_move": self.moves[0].move,
             "best_win_chance": self.moves[0].win_chance,
             "cost": self.cost,
+            "obvious": self.obvious,
         }
 
 
@@ -113,13 +134,17 @@ class Review:
 
 def review_game(record: Record, progress: Callable[[int, int], None] | None = None) -> Review:
     """Judge every person's decision in the finished hands, from what that seat knew then."""
+    choices, decisions = choices_in(record), []
+    with contextlib.closing(judge_all(choices)) as judged:
+        for made in judged:
+            decisions.append(made)
+            if progress:
+                progress(len(decisions), len(choices))
+    return summarise(record, decisions)
+
+
+def summarise(record: Record, decisions: Sequence[Decision]) -> Review:
     game = record.replay()
-    choices = list(_choices(record, game.hands_played))
-    decisions: list[Decision] = []
-    for number, view, action in choices:
-        decisions.append(_judge(number, view, action))
-        if progress:
-            progress(len(decisions), len(choices))
     start = win_chances([record.rules.lives] * game.num_players, record.dealer)
     end = _standing(game)
     people = tuple(
@@ -135,19 +160,54 @@ def review_game(record: Record, progress: Callable[[int, int], None] | None = No
     return Review(record, game.hands_played, game.winner, tuple(decisions), people)
 
 
-def _choices(record: Record, finished_hands: int) -> Iterator[tuple[int, View, int]]:
-    for number, (game, action) in enumerate(record.positions()):
-        if game.hands_played < finished_hands and record.seats[game.to_move].agent is None:
-            yield number, game.view(game.to_move), action
+def choices_in(record: Record) -> list[Choice]:
+    """The people's moves in the finished hands."""
+    finished_hands = record.replay().hands_played
+    return [
+        Choice(number, game.view(game.to_move), action)
+        for number, (game, action) in enumerate(record.positions())
+        if game.hands_played < finished_hands and record.seats[game.to_move].agent is None
+    ]
 
 
-def _judge(number: int, view: View, action: int) -> Decision:
-    """A quick look settles the moves that come out best; the rest get a longer one."""
-    moves = analyse(view, seed=1, samples=FIRST_LOOK_SAMPLES)
-    if moves[0].action != action:
-        # Fresh samples, or the noise that raised the doubt would be counted as cost.
-        moves = analyse(view, samples=SECOND_LOOK_SAMPLES)
-    return Decision(number, view, action, moves)
+def judge_all(choices: Sequence[Choice]) -> Generator[Decision]:
+    """In order, each as soon as it is ready, with one decision on each core."""
+    if not choices:
+        return
+    network = load_agent("net")
+    assert isinstance(network, PolicyAgent)
+    with threadpool_limits(1, user_api="blas"):
+        # This one may have to compile, and Python cannot exit while a pool's thread is at work.
+        yield _judge(choices[0], network)
+        pool = ThreadPoolExecutor(joblib.cpu_count())
+        try:
+            yield from pool.map(lambda choice: _judge(choice, network), choices[1:])
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _judge(choice: Choice, network: PolicyAgent) -> Decision:
+    """A short look can clear a move. Only the hint's own analysis can charge it."""
+    _, view, action = choice
+    liked = network.preferences(view)[action]
+    if liked >= OBVIOUS:
+        moves = analyse(view, seed=1, samples=GLANCE_SAMPLES)
+        played = next(move for move in moves if move.action == action)
+        if played.equal_to_best:
+            return Decision(*choice, _led_by(played, moves), obvious=True)
+    elif liked >= UNLIKELY:
+        moves = analyse(view, seed=1, samples=QUICK_LOOK_SAMPLES)
+        if moves[0].action == action:
+            return Decision(*choice, moves)
+    return Decision(*choice, analyse(view))
+
+
+def _led_by(best: MoveValue, moves: Sequence[MoveValue]) -> tuple[MoveValue, ...]:
+    """`moves` with `best` in front, where only noise had put another."""
+    ordered = (best, *(move for move in moves if move is not best))
+    return tuple(
+        dataclasses.replace(move, cost=max(move.cost - best.cost, 0.0)) for move in ordered
+    )
 
 
 def _standing(game: Game) -> tuple[float, ...]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ...env.record import Record
     from ..table.controller import TableController
     from ..table.saves import SaveFile
+    from ..table.setup import Setup
 
 
 def play(
@@ -51,52 +52,68 @@ def play(
         file_option("--save", help="Save here, not in your data folder."),
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with the last unfinished game, or with FILE.")
+        bool, typer.Option("--resume", help="Go on with the last unfinished game, or --game.")
     ] = False,
+    game: Annotated[
+        str | None,
+        name_option(
+            "--game", metavar="ID", help="The game to resume: an id from `games`, or a file."
+        ),
+    ] = None,
 ) -> None:
     """Play against the computer, or with friends at one keyboard."""
     gc.set_threshold(100_000)  # Collecting during the imports delays the first hand by a fifth.
     announce_compiling()
     from ...env import load_rules
-    from ...env.record import Record
     from ..table.saves import SaveFile
-    from ..table.seating import seats_from_flags
+    from ..table.seating import resumed, seats_from_flags
+    from ..table.setup import Setup, suggested_setup
 
+    full_screen, resume = has_terminal() and not plain, resume or game is not None
     if resume:
         fixed = {"--humans": humans, "--name": name or None, "--rules": rules, "--seed": seed}
         if given := [flag for flag, value in fixed.items() if value is not None]:
             raise ValueError(f"a resumed game keeps its seats, rules and cards: drop {given[0]}")
-        record, save_file = _resumed(save, vs or [])
+        table, save_file = resumed(_path_to_resume(game, save), vs or [])
     else:
         seats = seats_from_flags(1 if humans is None else humans, name or [], vs or [])
-        record = Record.new(load_rules("county" if rules is None else rules), seats, seed)
+        table = Setup(seats, load_rules("county" if rules is None else rules), seed)
         save_file = SaveFile.create(save)
-    with tidy_on_sigterm():
-        if has_terminal() and not plain:
-            from ..screens.app import run_table
-
-            choose = not (resume or vs or humans is not None)
-            controller = run_table(record, save_file, start_screen=choose)
+        if full_screen and not vs and humans is None:
+            table = suggested_setup(table, keep_name=bool(name), keep_rules=rules is not None)
         else:
-            controller = _run_plain(record, save_file)
+            table = table.deal()
+    with tidy_on_sigterm():
+        if isinstance(table, Setup) or full_screen:
+            controller = _run_full_screen(table, save_file)
+        else:
+            controller = _run_plain(table, save_file)
     _say_goodbye(controller)
 
 
-def _resumed(path: Path | None, allowed: list[str]) -> "tuple[Record, SaveFile]":
-    from ...env.record import load_record
-    from ...env.support.files import naming
-    from ..table.saves import SaveFile, latest_unfinished
-    from ..table.seating import check_resumable
+def _path_to_resume(game: str | None, save: Path | None) -> Path:
+    from ..history.catalogue import latest_game, path_of
 
-    found = (path, load_record(path)) if path else latest_unfinished()
-    if found is None:
-        raise ValueError("there is no unfinished game to resume; to name a file, add --save FILE")
-    path, record = found
-    with naming(path):
-        if record.replay().over:
-            raise ValueError("this game is finished; `thirtyone review` goes through it")
-        check_resumable(record, allowed)
-    return record, SaveFile(path, exists=True)
+    if game is not None and save is not None:
+        raise ValueError("a resumed game stays in its own file: give --game or --save, not both")
+    if game is not None:
+        return path_of(game)
+    if save is not None:
+        return save
+    if found := latest_game(lambda saved: not saved.finished):
+        return Path(found.path)
+    raise ValueError("there is no unfinished game to resume; to name a file, add --game FILE")
+
+
+def _run_full_screen(table: "Record | Setup", save_file: "SaveFile") -> "TableController | None":
+    """A `Setup` opens the start screen. `None` if no game was begun from there."""
+    from ..screens.app import TableApp
+    from ..screens.start import seated
+    from ..table.setup import Setup
+
+    app = TableApp((table, save_file) if isinstance(table, Setup) else seated(table, save_file))
+    app.run_to_the_end()
+    return app.controller
 
 
 def _run_plain(record: "Record", save_file: "SaveFile") -> "TableController":

@@ -5,17 +5,15 @@ from typing import Annotated
 
 import typer
 
-from ..output import announce_compiling, notice, print_json
+from ..output import announce_compiling, notice, print_json, progress_bar
 from ..terminal import has_terminal
-from .options import JsonOption, parse_path
+from .options import JsonOption, name_argument
 
 
 def review(
-    file: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="FILE", parser=parse_path, help="A saved game; by default, the one last played."
-        ),
+    game: Annotated[
+        str | None,
+        name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
     ] = None,
     as_json: JsonOption = False,
     plain: Annotated[
@@ -25,22 +23,31 @@ def review(
     """Go through a saved game: what each decision cost, and how much was luck."""
     announce_compiling()
     from ...env.record import load_record
-    from ..table.plain import say
-    from ..table.report import review_lines, review_with_progress
-    from ..table.saves import recent_games
+    from ..history.catalogue import path_of
+    from ..history.reviews import KeptReview
+    from ..table.report import print_review
 
-    found = (file, load_record(file)) if file else next(recent_games(), None)
-    if found is None:
-        raise ValueError("there is no saved game yet: play one, or name a file")
-    path, record = found
-    if file is None:
-        notice(f"The game last played is {path}")
-    reviewed = review_with_progress(record)
+    record = load_record(_last_played() if game is None else path_of(game))
     if as_json:
-        print_json(reviewed.to_dict())
+        kept = KeptReview(record)
+        with progress_bar("Reviewing") as report:
+            for _ in kept.each_decision():
+                report(len(kept.decisions), kept.total)
+        print_json(kept.review().to_dict())
     elif has_terminal() and not plain:
         from ..screens.app import ReviewApp
 
-        ReviewApp(reviewed).run()
+        ReviewApp(record).run_to_the_end()
     else:
-        say("\n".join(review_lines(reviewed)))
+        print_review(record)
+
+
+def _last_played() -> Path:
+    """A rematch that was left at once has nothing to review, so it is passed over."""
+    from ..history.catalogue import latest_game
+
+    found = latest_game(lambda game: game.hands > 0) or latest_game(lambda _: True)
+    if found is None:
+        raise ValueError("there is no saved game yet: play one, or name a file")
+    notice(f"Reviewing {found.path}")
+    return Path(found.path)

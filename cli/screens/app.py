@@ -1,27 +1,26 @@
 """The full-screen applications: the table, and a review on its own."""
 
-import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
+import typer
 from rich.segment import Segment
-from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.color import Color
 from textual.filter import LineFilter, NoColor
 
 from ...env.record import Record
-from ...evaluation.review import Review
 from ..output import ascii_only
 from ..table.ascii import to_ascii
 from ..table.controller import TableController
 from ..table.saves import SaveFile
-from ..table.seating import warm_up
-from .base import in_background, start_task
-from .review import LONGEST_NAME, ReviewScreen
+from ..table.setup import Setup
+from ..terminal import drawing_on_stdout
+from .parts.base import KeyApp
+from .review import ReviewScreen
 from .start import StartScreen
-from .table import Pace, TableScreen
+from .table import USUAL_PACE, Pace, TableScreen
 
 
 class _AsciiOnly(LineFilter):
@@ -29,11 +28,8 @@ class _AsciiOnly(LineFilter):
         return [Segment(to_ascii(text), style, control) for text, style, control in segments]
 
 
-class _CardRoom(App[Exception]):
-    """The felt brings its own colours, so it looks the same in a light and a dark terminal.
-
-    It exits with the error that stopped it, if there was one.
-    """
+class _CardRoom(KeyApp):
+    """The felt brings its own colours, so it looks the same in a light and a dark terminal."""
 
     CSS_PATH = Path(__file__).with_name("screens.tcss")
     TITLE = "Thirty-One"
@@ -49,12 +45,21 @@ class _CardRoom(App[Exception]):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._last_filters]
 
+    def run_to_the_end(self) -> None:
+        """Run until the people leave, and pass on any failure."""
+        with drawing_on_stdout():
+            failure = self.run()
+        if failure:
+            raise failure
+        if self.return_code:  # Textual has printed the crash.
+            raise typer.Exit(self.return_code)
+
 
 class TableApp(_CardRoom):
-    """Opens on `game`'s table, or on a start screen that suggests a record and a file."""
+    """Opens on `game`'s table, or on a start screen that suggests a setup and a file."""
 
     def __init__(
-        self, game: TableController | tuple[Record, SaveFile], pace: Pace = Pace()
+        self, game: TableController | tuple[Setup, SaveFile], pace: Pace = USUAL_PACE
     ) -> None:
         super().__init__()
         self._game, self._pace = game, pace
@@ -69,34 +74,17 @@ class TableApp(_CardRoom):
         else:
             self.push_screen(StartScreen(*self._game, begin=self._begin))
 
-    def _begin(self, record: Record, save_file: SaveFile) -> None:
-        async def deal() -> None:
-            self._game = await in_background(functools.partial(_seated, record, save_file))
+    def _begin(self, controller: TableController) -> None:
+        self._game = controller
+        while len(self.screen_stack) > 1:  # The help may have been opened during the deal.
             self.pop_screen()
-            self.push_screen(TableScreen(self._game, self._pace))
-
-        start_task(self, deal)
+        self.push_screen(TableScreen(controller, self._pace))
 
 
 class ReviewApp(_CardRoom):
-    def __init__(self, review: Review) -> None:
+    def __init__(self, record: Record) -> None:
         super().__init__()
-        self._review = review
+        self._record = record
 
     def on_mount(self) -> None:
-        self.push_screen(ReviewScreen(self._review.record, self._review), lambda _: self.exit())
-
-
-def run_table(record: Record, save_file: SaveFile, start_screen: bool) -> TableController | None:
-    """Play until the people quit. `None` if they left from the start screen."""
-    if start_screen:
-        warm_up(record.seats)
-    app = TableApp((record, save_file) if start_screen else _seated(record, save_file))
-    if failure := app.run():
-        raise failure
-    return app.controller
-
-
-def _seated(record: Record, save_file: SaveFile) -> TableController:
-    warm_up(record.seats)
-    return TableController(record, save_file, LONGEST_NAME)
+        self.push_screen(ReviewScreen(self._record), lambda _: self.exit())

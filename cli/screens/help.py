@@ -1,4 +1,4 @@
-"""The rules in play, the keys, the tips and the common mistakes."""
+"""The rules in play, worked scores, who pays, the keys, the tips and the common mistakes."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -6,7 +6,7 @@ from textual.containers import Horizontal, VerticalScroll
 
 from ...env import Rules
 from ..table.help import help_sections
-from .base import KeyScreen, Spot, key_spot
+from .parts.base import KeyScreen, Spot, key_spot
 
 _MORE_KEYS = ("The arrows choose and Enter confirms, or click. F changes the computers' pace.",)
 
@@ -20,8 +20,13 @@ class HelpScreen(KeyScreen):
         with VerticalScroll(id="pages"):
             for heading, points in help_sections(self._rules, _MORE_KEYS).items():
                 yield Spot(text=Text(heading)).add_class("heading")
+                rows = [point for point in points if not isinstance(point, str)]
+                width = 2 + max((len(left) for left, _ in rows), default=0)
                 for point in points:
-                    yield Horizontal(Spot(text="·").add_class("bullet"), Spot(text=point))
+                    left, right = ("·", point) if isinstance(point, str) else point
+                    first = Spot(text=Text(left, "bold" if rows else ""))
+                    first.styles.width = width
+                    yield Horizontal(first, Spot(text=right))
         with Horizontal(classes="bar"):
             yield key_spot("back", "Esc", "Back")
             yield from (key_spot("less", "↑", "Up"), key_spot("more", "↓", "More"))

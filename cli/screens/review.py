@@ -1,64 +1,71 @@
 """Stepping through a review: a summary, then each decision and each showdown in order."""
 
-import asyncio
+import contextlib
 import functools
+import itertools
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
-from ...env.record import Record
+from ...env import card_names
+from ...env.record import Record, load_record
 from ...env.render.text import lives_text
 from ...evaluation import explain
-from ...evaluation.review import Decision, Review, review_game
+from ...evaluation.review import Decision, Review, choices_in
+from ..history.reviews import KeptReview
+from ..output import printable
 from ..table.hints import move_lines
 from ..table.report import grade, performance_lines, result_text
 from ..table.scene import Card, Scene, Tabletop
 from ..table.wording import Narrator
-from .art import ALARM, CREAM, GOLD, MUTED, badge
-from .base import KeyScreen, Spot, in_background, key_spot, start_task
-from .board import Hand, Opponents
+from .parts.art import ALARM, CREAM, GOLD, MUTED, badge
+from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.board import Hand, Opponents
 
 LONGEST_NAME = 16
 _STEPS = {"left": -1, "←": -1, "right": 1, "→": 1, " ": 1, "enter": 1}
 
 
 class Page(NamedTuple):
-    """A decision, or a showdown if it has none."""
+    """A decision, or a showdown if it has no `number` among the record's moves."""
 
     scene: Scene
     story: str
-    decision: Decision | None = None
+    number: int | None = None
 
 
 def pages_of(review: Review, narrator: Narrator) -> list[Page]:
+    """For the whole game, however much of it is judged."""
     top, pages, hands_shown = Tabletop(review.record), [], 0
-    decisions = {made.number: made for made in review.decisions}
+    views = {choice.number: choice.view for choice in choices_in(review.record)}
     for number, action in enumerate([*review.record.moves, None]):
         for hand in range(hands_shown, top.game.hands_played):
             result = top.game.results[hand]
             verdict = narrator.verdict(result, top.lives_after(hand))
             pages.append(Page(top.showdown(hand), f"{narrator.headline(result)}\n{verdict}"))
         hands_shown = top.game.hands_played
-        if made := decisions.get(number):
-            news = narrator.since_turn_of(made.view.seat, made.view.history)
-            pages.append(Page(top.scene(made.view.seat), news, made))
+        if view := views.get(number):
+            news = narrator.since_turn_of(view.seat, view.history)
+            pages.append(Page(top.scene(view.seat), news, number))
         if action is not None:
             top.step(action)
     return pages
 
 
 class ReviewScreen(KeyScreen):
-    """Given only a record, it makes the review first."""
+    """The pages open one by one as the coach judges them."""
 
-    def __init__(self, record: Record, review: Review | None = None) -> None:
+    def __init__(self, game: Record | Path) -> None:
         super().__init__()
-        self._record, self._review = record, review
-        self._narrator = Narrator(record.seats, record.rules, LONGEST_NAME)
-        self._pages: list[Page] = []
+        self._game = game
+        self._review: Review | None = None
+        self._all_pages: list[Page] = []
+        self._reasons: dict[int, str] = {}
         self._at = 0  # The summary; the pages count from 1.
-        self._progress = ""
+        self._waiting = "Opening the game…"
         self._left = False
 
     def compose(self) -> ComposeResult:
@@ -85,19 +92,39 @@ class ReviewScreen(KeyScreen):
         self._draw()
 
     async def _prepare(self) -> None:
-        if self._review is None:
-            ticker = self.set_interval(0.2, self._draw)
-            work = functools.partial(review_game, self._record, self._note_progress)
-            self._review = await in_background(work)
-            ticker.stop()
-        self._pages = pages_of(self._review, self._narrator)
+        ticker = self.set_interval(0.3, self._draw)
+        await in_background(self._go_through)
+        ticker.stop()
         self._draw()
 
-    def _note_progress(self, done: int, total: int) -> None:
-        if self._left:
-            raise asyncio.CancelledError
-        filled = 30 * done // total
-        self._progress = f"{'█' * filled}{'░' * (30 - filled)} {done} of {total}"
+    def _go_through(self) -> None:
+        """In a thread. The screen draws what it leaves in `_review`."""
+        try:
+            record = load_record(self._game) if isinstance(self._game, Path) else self._game
+        except ValueError as error:  # The file has changed since it was listed.
+            self._waiting = printable(error)
+            return
+        kept = KeptReview(record)
+        review = kept.review()
+        self._all_pages = pages_of(review, _narrator_of(review))
+        self._review = review
+        with contextlib.closing(kept.each_decision()) as decisions:
+            for done, _ in enumerate(decisions, 1):
+                if self._left:
+                    break
+                if done > len(review.decisions):
+                    self._review = kept.review()
+
+    @property
+    def _decisions(self) -> dict[int | None, Decision]:
+        return {made.number: made for made in self._review.decisions} if self._review else {}
+
+    @property
+    def _pages(self) -> list[Page]:
+        """Up to the first decision that is not judged yet."""
+        ready = {None, *self._decisions}
+        pages = self._all_pages if self._review else []
+        return list(itertools.takewhile(lambda page: page.number in ready, pages))
 
     def press(self, key: str) -> None:
         if key in ("q", "escape"):
@@ -112,7 +139,8 @@ class ReviewScreen(KeyScreen):
         self._draw()
 
     def _worst_first(self) -> list[int]:
-        costs = {at: page.decision.cost for at, page in enumerate(self._pages, 1) if page.decision}
+        judged, pages = self._decisions, enumerate(self._pages, 1)
+        costs = {at: judged[page.number].cost for at, page in pages if page.number is not None}
         return sorted((at for at in costs if costs[at]), key=lambda at: -costs[at])
 
     def _draw(self) -> None:
@@ -120,28 +148,32 @@ class ReviewScreen(KeyScreen):
         self.query_one("#board").display = bool(self._at)
         where = f" · hand {self._pages[self._at - 1].scene.hand}" if self._at else ""
         self.spot("title").draw([Text.assemble((" Review", f"bold {GOLD}"), where)])
-        self.spot("tally").draw([f"{self._at} of {len(self._pages)}" if self._at else ""])
-        if self._at:
-            self._draw_page(self._pages[self._at - 1])
-        elif self._review is None:
-            self.spot("summary").draw(["", "The coach is going through the game…", self._progress])
+        self.spot("tally").draw([f"{self._at} of {len(self._all_pages)}" if self._at else ""])
+        if self._review is None:
+            self.spot("summary").draw(["", self._waiting])
+        elif self._at:
+            self._draw_page(self._review, self._pages[self._at - 1])
         else:
             self._draw_summary(self._review)
 
     def _draw_summary(self, review: Review) -> None:
-        lines: list[Text | str] = ["", result_text(review, self._narrator)]
+        narrator, done = _narrator_of(review), len(review.decisions)
+        total = sum(page.number is not None for page in self._all_pages)
+        lines: list[Text | str] = ["", result_text(review, narrator)]
+        if done < total:
+            bar = ("█" * (30 * done // total)).ljust(30, "░")
+            lines += ["", "The coach is going through the game…", f"{bar} {done} of {total}"]
         for person in review.people:
-            heading, *details = performance_lines(person, self._narrator)
+            heading, *details = performance_lines(person, narrator, complete=done == total)
             lines += ["", Text.assemble((heading, f"bold {GOLD}")), *details]
         if self._pages:
             lines += ["", Text.assemble(("→ steps through the game.", MUTED))]
         self.spot("summary").draw(lines)
 
-    def _draw_page(self, page: Page) -> None:
-        scene, made, narrator = page.scene, page.decision, self._narrator
+    def _draw_page(self, review: Review, page: Page) -> None:
+        scene, made, narrator = page.scene, self._decisions.get(page.number), _narrator_of(review)
         painter = self.painter
-        people = (seat for seat, who in enumerate(self._record.seats) if who.agent is None)
-        front = made.view.seat if made else next(people, 0)
+        front = made.view.seat if made else next((person.seat for person in review.people), 0)
         self.query_one(Hand).draw(scene.players[front], front, narrator, painter)
         self.query_one(Opponents).draw(scene, front, narrator, painter)
         self.query_one(Opponents).display = made is None
@@ -151,7 +183,8 @@ class ReviewScreen(KeyScreen):
             self.spot("story").draw([Text.assemble((headline, f"bold {GOLD}")), verdict])
             return
         others = (
-            f"{narrator.title(seat)}: {lives_text(player.lives, narrator.rules)}."
+            f"{narrator.title(seat)}: {lives_text(player.lives, narrator.rules)}"
+            + (f", holds {card_names(player.known)}." if player.known else ".")
             for seat, player in enumerate(scene.players)
             if seat != front
         )
@@ -161,7 +194,7 @@ class ReviewScreen(KeyScreen):
             painter.empty_place() if scene.pile_top is None else painter.card(Card(scene.pile_top))
         )
         self.spot("offered").draw([*pile, Text.assemble(("Pile", MUTED))])
-        heading, *rows = move_lines(made.moves, made.action)
+        heading, *rows = move_lines(made.moves, made.action, rough=made.obvious)
         self.spot("moves").draw(
             [
                 Text.assemble((heading, MUTED)),
@@ -172,4 +205,23 @@ class ReviewScreen(KeyScreen):
             ]
         )
         verdict = badge(f"{made.played.move}: {grade(made)}", ALARM if made.cost else CREAM)
-        self.spot("reason").draw([verdict, explain(made.view, made.moves)])
+        self.spot("reason").draw([verdict, self._reason_for(made)])
+
+    def _reason_for(self, made: Decision) -> str:
+        """Empty until it has been worked out, which is done once and off the screen's thread."""
+
+        async def fetch() -> None:
+            work = functools.partial(explain, made.view, made.moves)
+            self._reasons[made.number] = await in_background(work)
+            self._draw()
+
+        if made.obvious:
+            return "An obvious move. The coach only glanced at it, so these figures are rough."
+        if made.number not in self._reasons:
+            self._reasons[made.number] = ""
+            start_task(self, fetch)
+        return self._reasons[made.number]
+
+
+def _narrator_of(review: Review) -> Narrator:
+    return Narrator(review.record.seats, review.record.rules, LONGEST_NAME)

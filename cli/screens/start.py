@@ -1,32 +1,40 @@
 """The start screen: who plays, and by which rules."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.message import Message
 from textual.widgets import Input
 
 from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules, parse_cards
 from ...env.core.state import MAX_LIVES, MAX_PLAYERS
 from ...env.record import MAX_NAME, Record, Seat
+from ..history.catalogue import SavedGame, latest_game
+from ..history.listing import table_of
 from ..output import printable
-from ..table.saves import SaveFile, latest_unfinished
+from ..table.controller import TableController
+from ..table.saves import SaveFile
 from ..table.scene import Card
-from ..table.seating import check_resumable, named
+from ..table.seating import named, resumed, warm_up
+from ..table.setup import Setup, remember_setup
 from ..table.wording import YOU, rules_text
-from .art import ALARM, CHOSEN, GOLD, MUTED, badge, key_label
-from .base import KeyScreen, Spot, key_spot
+from .games import GamesScreen
 from .help import HelpScreen
+from .parts.art import ALARM, GOLD, MUTED, badge, key_label
+from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.chooser import Chooser
+from .review import LONGEST_NAME
+from .stats import StatsScreen
 
 PERSON, EMPTY, HOUSE = "person", "empty", "house"
-_GAMES_SEARCHED = 20  # Replaying years of finished games would delay the start.
+_OFFERED_PRESETS = ("county", "three-lives")
+_GAMES_SEARCHED = 20  # A game that was left longer ago is found under Games.
 _HOUSE_RULES: dict[str, tuple[str, dict[Any, str]]] = {
     "lives": ("Lives", {lives: str(lives) for lives in range(1, MAX_LIVES + 1)}),
     "county": ("Shown as", {True: "coins", False: "lives"}),
@@ -34,29 +42,14 @@ _HOUSE_RULES: dict[str, tuple[str, dict[Any, str]]] = {
 }
 
 
-class Chooser(Spot, can_focus=True):
-    """One of a few values. The left and right arrows, or a click, move on to another."""
+def seated(record: Record, save_file: SaveFile) -> TableController:
+    """A game for the full screen, with all that it needs compiled."""
+    warm_up(record.seats)
+    return TableController(record, save_file, LONGEST_NAME)
 
-    class Changed(Message):
-        def __init__(self, chooser: "Chooser") -> None:
-            super().__init__()
-            self.chooser = chooser
 
-    def __init__(self, id: str, labels: Mapping[Any, str], value: Any) -> None:
-        super().__init__(id)
-        self.labels, self.value = labels, value
-
-    def render(self) -> Text:
-        label = f" ◄{self.labels[self.value]:^13}► "
-        return Text.assemble((label, CHOSEN if self.has_focus else "bold"))
-
-    def turn(self, step: int) -> None:
-        values = list(self.labels)
-        self.value = values[(values.index(self.value) + step) % len(values)]
-        self.post_message(self.Changed(self))
-
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        self.turn(-1 if event.x < 4 else 1)
+def _unfinished_game() -> SavedGame | None:
+    return latest_game(lambda game: not game.finished and bool(game.people), _GAMES_SEARCHED)
 
 
 def _field(caption: str, chooser: Chooser) -> Horizontal:
@@ -64,24 +57,27 @@ def _field(caption: str, chooser: Chooser) -> Horizontal:
 
 
 class StartScreen(KeyScreen):
+    """It calls no compiled code itself, so that it answers while the engine is compiled."""
+
     AUTO_FOCUS = "#seat-2"
 
     def __init__(
-        self, suggested: Record, save_file: SaveFile, begin: Callable[[Record, SaveFile], None]
+        self, suggested: Setup, save_file: SaveFile, begin: Callable[[TableController], None]
     ) -> None:
         super().__init__()
         self._suggested, self._save_file, self._begin = suggested, save_file, begin
-        self._unfinished: tuple[Path, Record] | None = latest_unfinished(_GAMES_SEARCHED)
+        self._rules = suggested.rules  # It has more fields than there are choosers.
         self._begun = False
 
     def compose(self) -> ComposeResult:
-        seats, rules = self._suggested.seats, self._suggested.rules
+        seats, rules = self._suggested.seats, self._rules
         kinds = {kind: kind for kind in (*DESCRIPTIONS, PERSON, EMPTY)}
         with Vertical(id="form"):
             yield Spot("logo")
             for number in range(1, MAX_PLAYERS + 1):
                 seat = seats[number - 1] if number <= len(seats) else Seat("", EMPTY)
-                name = "" if seat.agent or seat.name == YOU else printable(seat.name)
+                unnamed = seat.agent or seat.name in (YOU, f"Player {number}")
+                name = "" if unnamed else printable(seat.name)
                 with Horizontal(classes="field roomy"):
                     yield Spot(text=f"Seat {number}").add_class("caption")
                     if number == 1:
@@ -94,7 +90,7 @@ class StartScreen(KeyScreen):
                     yield Spot(f"about-{number}").add_class("about")
             with Horizontal(classes="field rules"):
                 with Vertical(id="house"):
-                    presets = {name: name for name in (*PRESETS, HOUSE)}
+                    presets = {name: name for name in (*_OFFERED_PRESETS, HOUSE)}
                     yield _field("Rules", Chooser("rules", presets, HOUSE))
                     for field, (caption, labels) in _HOUSE_RULES.items():
                         yield _field(caption, Chooser(field, labels, getattr(rules, field)))
@@ -102,17 +98,27 @@ class StartScreen(KeyScreen):
             yield Spot("message")
             with Horizontal(classes="buttons"):
                 yield Spot("play", "enter", key_label("Enter", "Play", chosen=True))
-                if self._unfinished:
-                    yield key_spot("resume", "R", "Resume your unfinished game")
+                yield Spot("resume", "c")
         with Horizontal(classes="bar"):
-            yield from (key_spot("help", "?", "Help"), key_spot("leave", "Q", "Quit"))
+            yield from (key_spot("help", "?", "Help"), key_spot("past", "G", "Games"))
+            yield from (key_spot("stats", "S", "Stats"), key_spot("leave", "Q", "Quit"))
             yield Spot(
                 text=Text.assemble(key_label("↑↓", "Choose"), " ", key_label("←→", "Change"))
             )
 
     def on_mount(self) -> None:
+        self.spot("resume").display = False
         self._name_the_rules()
         self._draw()
+        self.call_after_refresh(start_task, self, self._get_ready)
+
+    async def _get_ready(self) -> None:
+        if game := await in_background(_unfinished_game):
+            about = Text(printable(f"Continue: {table_of(game)}, hand {game.hands + 1}"))
+            about.truncate(46, overflow="ellipsis")
+            self.spot("resume").draw([key_label("C", about.plain)])
+            self.spot("resume").display = True
+        await in_background(functools.partial(warm_up, self._suggested.seats))
 
     def on_resize(self) -> None:
         self._draw()
@@ -122,11 +128,13 @@ class StartScreen(KeyScreen):
 
     def on_chooser_changed(self, message: Chooser.Changed) -> None:
         chooser = message.chooser
-        if chooser.id in _HOUSE_RULES:
+        if chooser.id is not None and chooser.id in _HOUSE_RULES:
+            self._rules = dataclasses.replace(self._rules, **{chooser.id: chooser.value})
             self._name_the_rules()
-        elif chooser.id == "rules" and chooser.value in PRESETS:
-            for field, value in dataclasses.asdict(PRESETS[chooser.value]).items():
-                self._chooser(field).value = value
+        elif chooser.id == "rules" and chooser.value != HOUSE:
+            self._rules = PRESETS[chooser.value]
+            for field in _HOUSE_RULES:
+                self._chooser(field).value = getattr(self._rules, field)
         self.spot("message").draw([""])
         self._draw()
 
@@ -134,29 +142,46 @@ class StartScreen(KeyScreen):
         if key == "q":
             self.app.exit()
         elif key == "?":
-            self.app.push_screen(HelpScreen(self._rules()))
+            self.app.push_screen(HelpScreen(self._rules))
+        elif key == "g":
+            self.app.push_screen(GamesScreen(self._resume))
+        elif key == "s":
+            name = self.query_one("#name-1", Input).value.strip()
+            self.app.push_screen(StatsScreen(name or YOU))
         elif key in ("up", "down"):
             (self.focus_previous if key == "up" else self.focus_next)()
         elif key in ("left", "right") and isinstance(self.focused, Chooser):
             self.focused.turn(-1 if key == "left" else 1)
-        elif key in ("enter", " ", "r") and not self._begun:
+        elif key in ("enter", " "):
+            self._open(functools.partial(self._new_game, self._seats(), self._rules))
+        elif key in ("c", "r"):
+            self._open(self._last_game)
+
+    def _resume(self, path: Path) -> None:
+        self._open(lambda: seated(*resumed(path)))
+
+    def _new_game(self, seats: list[Seat], rules: Rules) -> TableController:
+        setup = Setup(named(seats), rules, self._suggested.seed)
+        remember_setup(setup)
+        return seated(setup.deal(), self._save_file)
+
+    def _last_game(self) -> TableController:
+        if (game := _unfinished_game()) is None:
+            raise ValueError("there is no recent game to continue")
+        return seated(*resumed(Path(game.path)))
+
+    def _open(self, seat_everyone: Callable[[], TableController]) -> None:
+        async def deal() -> None:
             try:
-                self._start(resume=key == "r")
+                self._begin(await in_background(seat_everyone))
             except ValueError as error:
+                self._begun = False
                 self.spot("message").draw([badge(printable(error), ALARM)])
 
-    def _start(self, resume: bool) -> None:
-        if not resume:
-            record = Record.new(self._rules(), self._seats(), self._suggested.seed)
-            self._begin(record, self._save_file)
-        elif self._unfinished:
-            path, record = self._unfinished
-            check_resumable(record, allowed=())
-            self._begin(record, SaveFile(path, exists=True))
-        else:
-            return
-        self._begun = True
-        self.spot("message").draw(["Dealing… A new opponent is compiled the first time it plays."])
+        if not self._begun:
+            self._begun = True
+            self.spot("message").draw(["Dealing… The first time, the game has to be compiled."])
+            start_task(self, deal)
 
     def _chooser(self, id: str) -> Chooser:
         return self.query_one(f"#{id}", Chooser)
@@ -164,22 +189,18 @@ class StartScreen(KeyScreen):
     def _kind(self, number: int) -> str:
         return PERSON if number == 1 else self._chooser(f"seat-{number}").value
 
-    def _seats(self) -> tuple[Seat, ...]:
+    def _seats(self) -> list[Seat]:
         seats = []
         for number in range(1, MAX_PLAYERS + 1):
             if (kind := self._kind(number)) == PERSON:
                 seats.append(Seat(self.query_one(f"#name-{number}", Input).value))
             elif kind != EMPTY:
                 seats.append(Seat("", kind))
-        return named(seats)
-
-    def _rules(self) -> Rules:
-        return Rules(**{field: self._chooser(field).value for field in _HOUSE_RULES})
+        return seats
 
     def _name_the_rules(self) -> None:
-        self._chooser("rules").value = (
-            str(self._rules()) if str(self._rules()) in PRESETS else HOUSE
-        )
+        same = (name for name in _OFFERED_PRESETS if PRESETS[name] == self._rules)
+        self._chooser("rules").value = next(same, HOUSE)
 
     def _draw(self) -> None:
         painter = self.painter._replace(width=7, height=5)
@@ -193,5 +214,5 @@ class StartScreen(KeyScreen):
             kind = self._kind(number)
             self.query_one(f"#name-{number}").display = kind == PERSON
             self.spot(f"about-{number}").draw([DESCRIPTIONS.get(kind, "")])
-        self.spot("about-rules").draw([rules_text(self._rules())])
+        self.spot("about-rules").draw([rules_text(self._rules)])
         self.query(Chooser).refresh()

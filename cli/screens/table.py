@@ -12,17 +12,20 @@ from textual.containers import Horizontal, Vertical
 from ...env import PRESETS
 from ..output import printable
 from ..table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableController
-from ..table.hints import Hint, hint_for, move_lines
+from ..table.hints import Hint, hint_for
 from ..table.scene import Card, Scene
-from .art import ALARM, GOLD, MUTED, badge, key_label
-from .base import KeyScreen, Spot, in_background, key_spot, start_task
-from .board import Hand, Middle, Opponents
 from .help import HelpScreen
+from .parts.art import ALARM, GOLD, MUTED, badge, key_label
+from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.board import Hand, Middle, Opponents
+from .parts.held_keys import RepeatFilter
+from .parts.hint import HintPanel, parts_that_fit
 from .review import ReviewScreen
 
 SMALLEST = (70, 23)
 _STEPS = {"left": -1, "up": -1, "shift+tab": -1, "right": 1, "down": 1, "tab": 1}
 _CONFIRM = ("enter", " ")
+_HARMLESS = (*_STEPS, "?", "f", "h", "q")
 _ENDINGS = {"n": "Rematch", "r": "Review", "q": "Quit"}
 
 
@@ -34,6 +37,9 @@ class Pace(NamedTuple):
     guard: float = 0.3
 
 
+USUAL_PACE = Pace()
+
+
 class TableScreen(KeyScreen):
     def __init__(self, controller: TableController, pace: Pace) -> None:
         super().__init__()
@@ -42,20 +48,21 @@ class TableScreen(KeyScreen):
         self._hint: Hint | None = None
         self._hint_wanted = False
         self._changed_at = 0.0
+        self._repeats = RepeatFilter(self, self.press, quiet=2.3 * pace.guard)
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Spot("title"), Spot("tally"), classes="bar top")
         with Vertical(id="board"):
             yield Opponents()
-            yield Vertical(Middle(), Spot("news"), Spot("prompt"), id="playing")
+            with Vertical(id="playing"):
+                yield from (HintPanel("hint", "h"), Middle(), Spot("news"), Spot("prompt"))
             with Vertical(id="finished"), Vertical(id="panel"):
                 yield Spot("verdict")
                 with Horizontal(classes="buttons"):
                     yield Spot("continue", "enter")
                     yield from (Spot(meaning.lower(), key) for key, meaning in _ENDINGS.items())
             yield Hand()
-        yield Vertical(Spot("pass"), Spot("lift", "enter"), id="cover")
-        yield Spot("hint", "h")
+        yield Vertical(Spot("pass"), Spot("lift", "enter"), Spot("let-go"), id="cover")
         yield Spot("cramped")
         with Horizontal(classes="bar"):
             yield from (key_spot("help", "?", "Help"), key_spot("ask", "H", "Hint"))
@@ -76,6 +83,16 @@ class TableScreen(KeyScreen):
         """A click on the bare felt."""
         if self.controller.stage is Stage.SHOWDOWN:
             self.press("enter")
+
+    def typed(self, key: str, pause: float | None) -> None:
+        """Among several people, a held key must not reach past the end of its owner's turn."""
+        controller = self.controller
+        mid_turn = controller.stage is Stage.TURN and len(controller.cards()) == 4
+        safe = len(controller.people) == 1 or mid_turn or key in _HARMLESS
+        if not self._repeats.offer(key, None if safe else pause):
+            other = "Enter" if key == " " else "Space"
+            self._refusal = f"That key seems held down. Let go for a moment, or press {other}."
+            self._draw()
 
     def press(self, key: str) -> None:
         stage, choices = self.controller.stage, self._choices()
@@ -112,7 +129,7 @@ class TableScreen(KeyScreen):
 
     def _in_play(self, key: str) -> None:
         if key in ("h", "escape") and self._hint_wanted:
-            self._hint, self._hint_wanted = None, False
+            self._hint_wanted = False
             self.workers.cancel_group(self, "hint")
         elif key == "h" and self.controller.stage is Stage.TURN:
             self._hint_wanted = True
@@ -121,7 +138,7 @@ class TableScreen(KeyScreen):
             try:
                 self.controller.press(key)
             except RefusedKeyError as refusal:
-                self._refusal = str(refusal)
+                self._refusal, self._hint_wanted = str(refusal), False  # It may hide the prompt.
             else:
                 self._moved_on()
 
@@ -142,8 +159,8 @@ class TableScreen(KeyScreen):
         self._hint, self._hint_wanted, self._refusal = None, False, ""
         self.workers.cancel_group(self, "hint")
         self._changed_at = time.monotonic()
-        choices = self._choices() or [""]
-        self._cursor = choices[-1] if choices[0].isdigit() else choices[0]
+        self._repeats.forget()
+        self._cursor = self.controller.likeliest_key() or next(iter(self._choices()), "")
         if self.controller.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
             start_task(self, self._computer_moves)
         self._draw()
@@ -160,7 +177,8 @@ class TableScreen(KeyScreen):
         self._moved_on()
 
     async def _fetch_hint(self) -> None:
-        self._hint = await in_background(functools.partial(hint_for, self.controller.view()))
+        if self._hint is None:
+            self._hint = await in_background(functools.partial(hint_for, self.controller.view()))
         keys = self.controller.live_keys()
         self._cursor = next(key for key in keys if keys[key] == self._hint.moves[0].action)
         self._draw()
@@ -173,7 +191,10 @@ class TableScreen(KeyScreen):
         self.query_one("#cover").display = stage is Stage.COVER
         self.query_one("#playing").display = not finished
         self.query_one("#finished").display = finished
-        self.query_one(Opponents).draw(scene, controller.front, controller.narrator, painter)
+        shown = self._draw_hint()
+        self.query_one(Opponents).draw(
+            scene, controller.front, controller.narrator, painter, cards="their cards" in shown
+        )
         front = scene.players[controller.front]
         self.query_one(Hand).draw(
             front, controller.front, controller.narrator, painter, keys, self._cursor
@@ -186,7 +207,6 @@ class TableScreen(KeyScreen):
             self.query_one(Middle).draw(scene, keys, self._cursor, painter)
             self.spot("news").draw([controller.news()])
             self.spot("prompt").draw([self._prompt()])
-        self._draw_hint()
         self._draw_bars(scene)
 
     def _prompt(self) -> Text:
@@ -198,6 +218,10 @@ class TableScreen(KeyScreen):
         if controller.stage is Stage.COMPUTER:
             name = controller.narrator.names[controller.game.to_move]
             return Text.assemble((f"{name} is thinking…", MUTED))
+        if self._hint_wanted and self._hint is None:
+            return Text.assemble(
+                ("The coach is thinking… The very first hint takes longer.", MUTED)
+            )
         throwing = len(controller.cards()) == 4
         ask = "Throw a card." if throwing else "Your turn."
         if warning := controller.warning():
@@ -233,23 +257,30 @@ class TableScreen(KeyScreen):
             ]
         )
         self.spot("lift").draw([key_label("Enter", f"shows {name}'s cards", chosen=True)])
+        self.spot("let-go").draw(["", Text.assemble((self._refusal, MUTED))])
 
-    def _draw_hint(self) -> None:
-        panel = self.spot("hint")
-        panel.display = self._hint_wanted
-        if self._hint is None:
-            panel.styles.min_height = 1
-            panel.draw(["The coach is thinking… The very first hint takes longer."])
-            return
-        self.call_after_refresh(self._cover_opponents)
-        heading, best, *others = move_lines(self._hint.moves)
-        lines = [Text.assemble((heading, MUTED)), Text.assemble((best, f"bold {GOLD}")), *others]
-        panel.draw([*lines, self._hint.reason])
-
-    def _cover_opponents(self) -> None:
-        """Stretch the hint over their cards, so that none is cut in half."""
-        if self._hint is not None:
-            self.spot("hint").styles.min_height = self.query_one(Opponents).region.bottom
+    def _draw_hint(self) -> set[str]:
+        """Returns the parts of the table that it leaves room for. Your hand and all coins stay."""
+        painter, rows, panel = self.painter, self.app.size.height, self.query_one(HintPanel)
+        heights = {
+            "Middle": painter.height + 1,
+            "#prompt": 1,
+            "their cards": painter.smaller().height,
+            ".top": 1,
+            "#news": 2,
+        }
+        shown, hint = set(heights), self._hint if self._hint_wanted else None
+        panel.display = hint is not None
+        if hint is not None:
+            if len(self.controller.cards()) == 4:  # The stock and pile have had their use.
+                heights["Middle"] = heights.pop("Middle")
+            own_hand, coins, keys, padding = painter.height + 2, 2, 1, 2 * self.has_class("-tall")
+            spare = rows - own_hand - coins - keys - padding - panel.show(hint)
+            shown = parts_that_fit(heights, spare)
+        for part in ("Middle", "#prompt", "#news"):
+            self.query_one(part).display = part in shown
+        self.query_one(".top").display = ".top" in shown and rows > SMALLEST[1]
+        return shown
 
     def _draw_bars(self, scene: Scene) -> None:
         controller, (columns, rows) = self.controller, self.app.size
@@ -263,7 +294,6 @@ class TableScreen(KeyScreen):
         self.spot("pace").draw([key_label("F", "Slower" if self._fast else "Faster")])
         problem = printable(controller.save_file.problem)
         self.spot("saving").draw([Text.assemble((problem, f"bold {ALARM}")) if problem else ""])
-        self.query_one(".top").display = rows > SMALLEST[1]
         self.spot("cramped").display = columns < SMALLEST[0] or rows < SMALLEST[1]
         self.spot("cramped").draw(
             [f"The table needs {SMALLEST[0]} columns and {SMALLEST[1]} rows.", "Q saves and quits."]

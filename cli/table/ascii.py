@@ -5,14 +5,21 @@ import unicodedata
 from rich.cells import cell_len
 
 from ...env.core.cards import SUIT_LETTERS, SUITS
+from ..output import ascii_only
 
 _STAND_INS = {
     **dict(zip(SUITS, SUIT_LETTERS, strict=True)),
     **dict.fromkeys("╭╮╰╯┌┐└┘", "+"),
     **dict.fromkeys("╔╗╚╝║█", "#"),
     **dict(zip("─│═┄┆░●·…±−", "-|=.:/O-~~-", strict=True)),
+    **dict(zip("▁▂▃▄▅▆▇", "___==##", strict=True)),
     **dict(zip("►◄←→↑↓", "><<>^v", strict=True)),
 }
+
+
+def say(text: str = "", end: str = "\n") -> None:
+    """Print, in ASCII if the terminal needs that."""
+    print(to_ascii(text) if ascii_only() else text, end=end, flush=True)
 
 
 def to_ascii(text: str) -> str:

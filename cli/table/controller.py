@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Sequence
 
-from ...env import DRAW, KNOCK, SHOW, TAKE, View, throw
+from ...env import DRAW, KNOCK, SHOW, TAKE, THROW, View, card_value, score, throw
 from ...env.core.chance import key_from
 from ...env.record import SEED_BITS, Record
 from .saves import SaveFile
@@ -127,6 +127,21 @@ class TableController:
             if card.number is not None:
                 keys[key] = throw(card.number)
         return {key: action for key, action in keys.items() if action in legal}
+
+    def likeliest_key(self) -> str:
+        """Where a cursor should start: on the stock, or on the least useful card."""
+        keys = self.live_keys()
+        if "d" in keys or not keys:
+            return next(iter(keys), "")
+        view = self.view()
+
+        def usefulness(key: str) -> tuple[float, int, int]:
+            card = keys[key] - THROW
+            kept = [other for other in view.hand if other != card]
+            suit = [other for other in view.hand if other // 13 == card // 13]
+            return -score(kept, view.rules), sum(map(card_value, suit)), card_value(card)
+
+        return min(reversed(keys), key=usefulness)
 
     def press(self, key: str) -> None:
         """Make the person's move, or raise `RefusedKeyError`."""

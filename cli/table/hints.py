@@ -17,12 +17,19 @@ def hint_for(view: View) -> Hint:
     return Hint(moves, explain(view, moves))
 
 
-def move_lines(moves: Sequence[MoveValue], played: int | None = None) -> list[str]:
-    """A small table, with a heading, whose lines are all equally long."""
+def move_lines(
+    moves: Sequence[MoveValue], played: int | None = None, rough: bool = False
+) -> list[str]:
+    """A small table, with a heading, whose lines are all equally long.
+
+    `rough` figures cannot tell how much worse the other moves are.
+    """
     lines = [f"{'Move':<10} {'Wins game':>9} {'Loses life':>11}  {'':<20}"]
     for rank, value in enumerate(moves):
         grade = "as good" if value.equal_to_best else f"costs {value.cost:.1%}"
-        note = ("best" if rank == 0 else grade) + (", played" if value.action == played else "")
+        note = ("best" if rank == 0 else "" if rough else grade) + (
+            ", played" if value.action == played else ""
+        )
         lines.append(
             f"{value.move:<10} {value.win_chance:>9.1%} {value.life_risk:>11.0%}  {note:<20}"
         )

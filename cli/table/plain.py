@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 from ...env import SHOW, card_name, card_names
 from ...env.render.text import lives_text
-from ..output import ascii_only, printable
+from ..output import printable
 from ..streams import stdout_is_gone
 from ..terminal import private_screen
-from .ascii import to_ascii
+from .ascii import say
 from .controller import RefusedKeyError, Stage, TableController
 from .help import help_sections
 from .hints import hint_for, move_lines
-from .report import review_lines, review_with_progress
+from .report import print_review
 from .scene import KEEP, Scene
 from .wording import rules_text
 
@@ -27,10 +27,6 @@ _WORDS |= {"help": "?", "quit": "q", "review": "r", "new": "n"}
 
 class _QuitError(Exception):
     pass
-
-
-def say(text: str = "", end: str = "\n") -> None:
-    print(to_ascii(text) if ascii_only() else text, end=end, flush=True)
 
 
 def play_plain(controller: TableController) -> None:
@@ -140,6 +136,9 @@ class _PlainTable:
             return f"Throw {', '.join(f'[{key}] {names[int(key) - 1]}' for key in keys)}:"
         if warning := self.controller.warning():
             say(warning)
+        for seat, player in enumerate(scene.players):
+            if player.known:
+                say(self.narrator.holdings(seat, player.known))
         pile = card_names(self.controller.view().pile[-1:])
         say(f"Your cards: {' '.join(names)}, {total}. Pile: {pile}. Stock: {scene.stock_size}.")
         labels = {"d": "show hands" if keys["d"] == SHOW else "draw", "p": f"take {pile}"}
@@ -165,7 +164,7 @@ class _PlainTable:
         say(f"\n{self.narrator.winner(self.controller.game.to_move)}")
         say(self.narrator.tally(self.controller.wins()))
         while (key := self._ask("[n] rematch, [r] review, or any other key to leave:")) == "r":
-            say("\n".join(review_lines(review_with_progress(self.controller.record))))
+            print_review(self.controller.record)
         if key != "n":
             raise _QuitError
         self.controller.rematch()
@@ -181,7 +180,8 @@ class _PlainTable:
         for heading, points in help_sections(self.narrator.rules).items():
             say(heading)
             for point in points:
-                say(textwrap.fill(point, 79, initial_indent="- ", subsequent_indent="  "))
+                text = point if isinstance(point, str) else ": ".join(point)
+                say(textwrap.fill(text, 79, initial_indent="- ", subsequent_indent="  "))
 
     def _tell_save_problem(self) -> None:
         problem = self.controller.save_file.problem

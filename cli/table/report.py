@@ -1,33 +1,47 @@
 """A game's review, in words."""
 
+import contextlib
+from collections.abc import Iterable, Iterator
+
 from ...env import card_names
 from ...env.record import Record
-from ...evaluation.review import WORST_FEW, Decision, Performance, Review, review_game
-from ..output import counted, progress_bar
+from ...evaluation.review import WORST_FEW, Decision, Performance, Review
+from ..history.reviews import KeptReview
+from ..output import counted
+from .ascii import say
 from .wording import Narrator
 
 _MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
 
 
-def review_with_progress(record: Record) -> Review:
-    with progress_bar("Reviewing") as report:
-        return review_game(record, report)
+def print_review(record: Record) -> None:
+    """Each decision as soon as it is judged, and then the summary, which stays on the screen."""
+    kept, narrator = KeptReview(record), Narrator(record.seats, record.rules)
+    with contextlib.closing(kept.each_decision()) as decisions:
+        for line in _decision_lines(decisions, narrator):
+            say(line)
+    say("\n".join(_summary_lines(kept.review(), narrator)))
 
 
 def review_lines(review: Review) -> list[str]:
-    """Every decision, and then the summary, which is what stays on the screen."""
     narrator = Narrator(review.record.seats, review.record.rules)
-    lines, hand = [], 0
-    for made in review.decisions:
+    return [*_decision_lines(review.decisions, narrator), *_summary_lines(review, narrator)]
+
+
+def _decision_lines(decisions: Iterable[Decision], narrator: Narrator) -> Iterator[str]:
+    hand = 0
+    for made in decisions:
         if made.hand != hand:
             hand = made.hand
-            lines.append(f"Hand {hand}")
+            yield f"Hand {hand}"
         name = narrator.names[made.view.seat]
-        lines.append(f"  {name}: {_position(made):<22} {made.played.move:<9}  {grade(made)}")
-    lines += ["", result_text(review, narrator)]
+        yield f"  {name}: {_position(made):<22} {made.played.move:<9}  {grade(made)}"
+
+
+def _summary_lines(review: Review, narrator: Narrator) -> Iterator[str]:
+    yield from ("", result_text(review, narrator))
     for person in review.people:
-        lines += ["", *performance_lines(person, narrator)]
-    return lines
+        yield from ("", *performance_lines(person, narrator))
 
 
 def result_text(review: Review, narrator: Narrator) -> str:
@@ -37,12 +51,14 @@ def result_text(review: Review, narrator: Narrator) -> str:
     return f"{narrator.names[review.winner]} won in {hands}."
 
 
-def performance_lines(person: Performance, narrator: Narrator) -> list[str]:
-    """A heading, skill and luck, and the worst few moves."""
+def performance_lines(person: Performance, narrator: Narrator, complete: bool = True) -> list[str]:
+    """A heading, skill and luck once the review is `complete`, and the worst few moves."""
     decisions = counted(len(person.decisions), "decision")
     mistakes = counted(len(person.mistakes), "clear mistake")
     lines = [
-        f"{narrator.names[person.seat]}: {decisions}, {mistakes}.",
+        f"{narrator.names[person.seat]}: {decisions}, {mistakes}{'' if complete else ' so far'}."
+    ]
+    lines += complete * [
         f"  Start {person.start:>8.1%}  the chance of winning before the first deal",
         f"  Skill {person.skill:>+8.1%}  what the clear mistakes cost",
         f"  Luck  {person.luck:>+8.1%}  the rest: the cards, and the others' play",

@@ -27,6 +27,7 @@ class Player(NamedTuple):
     knocked: bool
     moving: bool = False
     paid: int = 0
+    known: tuple[int, ...] = ()  # Of its hidden cards, those that everyone saw it take.
 
 
 class Scene(NamedTuple):
@@ -73,7 +74,8 @@ class Tabletop:
                 mark = "" if len(held) < 4 else KEEP if view.history[-1].kind == "take" else NEW
                 cards, total = _face_up(held, view.rules, mark)
             roles = seat == view.dealer, seat == view.knocker, seat == view.to_move
-            players.append(Player(view.lives[seat], cards, total, *roles))
+            known = () if seat == viewer or not held else view.known[seat]
+            players.append(Player(view.lives[seat], cards, total, *roles, known=known))
         return Scene(
             hand=len(view.results) + 1,
             players=tuple(players),

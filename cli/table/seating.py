@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from ...agents import DESCRIPTIONS, checked_action, load_agent
 from ...agents.base import for_game
 from ...env import Game, View, score
 from ...env.core.chance import key_from
 from ...env.core.state import MAX_PLAYERS
-from ...env.record import Record, Seat, check_seats
+from ...env.record import Record, Seat, check_seats, load_record
 from ...env.support.checks import shown, whole_number
+from ...env.support.files import naming
+from ..history.folder import remember_game
 from ..output import counted
+from .saves import SaveFile
 from .wording import YOU
 
 DEFAULT_OPPONENT = "net"
@@ -49,6 +53,17 @@ def named(seats: Sequence[Seat]) -> tuple[Seat, ...]:
             for number, seat in enumerate(seats, 1)
         ]
     )
+
+
+def resumed(path: Path, allowed: Sequence[str] = ()) -> tuple[Record, SaveFile]:
+    """An unfinished game. `allowed` are the opponents that the user has named again."""
+    record = load_record(path)
+    with naming(path):
+        if record.replay().over:
+            raise ValueError("this game is finished; `thirtyone review` goes through it")
+        check_resumable(record, allowed)
+    remember_game(path)
+    return record, SaveFile(path, exists=True)
 
 
 def check_resumable(record: Record, allowed: Sequence[str]) -> None:

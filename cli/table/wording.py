@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from ...env import HandResult, Move, Rules, card_name
+from ...env import HandResult, Move, Rules, card_name, card_names
 from ...env.core.state import TURN_LIMIT
 from ...env.record import Seat
 from ...env.render.text import lives_text
@@ -73,6 +73,9 @@ class Narrator:
             elif move.kind in ("throw", "knock"):
                 missed.clear()
         return self.turns(missed)
+
+    def holdings(self, seat: int, known: Iterable[int]) -> str:
+        return f"{self.names[seat]} took and kept {card_names(known)}."
 
     def headline(self, result: HandResult) -> str:
         """How a hand ended."""

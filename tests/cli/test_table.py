@@ -238,7 +238,7 @@ async def test_four_seats_fit_at_every_size():
             shown = await settled(pilot)
             assert cards_in(shown) == {"K♥", "Q♥", "2♠", "10♦", "2♣"}
             assert shown.count("3 coins") == 4
-            for part in ("[b]Eve\\x1b[2J", "Cleo", "Stock", "Throw a card.", "► 4 ◄", "Q Quit"):
+            for part in ("[b]Eve\\x1b[2J", "Cleo", "Stock", "Throw a card.", "► 3 ◄", "Q Quit"):
                 assert part in shown
         await pilot.resize_terminal(40, 10)
         assert "needs 70 columns" in await settled(pilot)

@@ -6,10 +6,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from ...env import SHOW
-from ..table.controller import THROW_KEYS
-from ..table.scene import NEW, Card, Player, Scene
-from ..table.wording import Narrator
+from ....env import SHOW, card_names
+from ...table.controller import THROW_KEYS
+from ...table.scene import NEW, Card, Player, Scene
+from ...table.wording import Narrator
 from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn
 from .base import Spot
 
@@ -20,7 +20,10 @@ class Opponents(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (Spot(f"opponent-{place}") for place in (1, 2, 3))
 
-    def draw(self, scene: Scene, front: int, narrator: Narrator, painter: Painter) -> None:
+    def draw(
+        self, scene: Scene, front: int, narrator: Narrator, painter: Painter, cards: bool = True
+    ) -> None:
+        """Without `cards`, each seat takes two rows."""
         seats = len(scene.players)
         room = self.app.size.width // (seats - 1) - 1
         shown = any(player.total for seat, player in enumerate(scene.players) if seat != front)
@@ -33,15 +36,19 @@ class Opponents(Horizontal):
             seat = (front + place) % seats
             player = scene.players[seat]
             dealer = [badge("Dealer", MUTED)] if player.dealer else []
-            title = _title(narrator, seat, player)
-            title.truncate(room - 9 * player.dealer, overflow="ellipsis")
             knocked = [badge("Knocked", GOLD)] if player.knocked else []
+            roles, notes = dealer, knocked
+            if not cards:
+                roles = knocked or dealer
+                notes = [Text(card_names(player.known))] if player.known else []
+            title = _title(narrator, seat, player)
+            title.truncate(room - sum(len(role) + 1 for role in roles), overflow="ellipsis")
             spot.draw(
                 [
-                    Text(" ").join([title, *dealer]),
-                    *painter.row(player.cards, room),
+                    Text(" ").join([title, *roles]),
+                    *(painter.row(_as_seen(player), room) if cards else []),
                     *([_total(player, room)] if shown else []),
-                    Text(" ").join([lives_drawn(player.lives, narrator.rules), *knocked]),
+                    Text(" ").join([lives_drawn(player.lives, narrator.rules), *notes]),
                 ]
             )
 
@@ -114,6 +121,11 @@ class Hand(Horizontal):
                 spot.draw([*painter.card(player.cards[place], lit=key == cursor), label])
             else:
                 spot.draw([""] * (painter.height + 1))
+
+
+def _as_seen(player: Player) -> list[Card]:
+    """The taken cards lie face up on the left, so that no card's place tells which was thrown."""
+    return [*map(Card, player.known), *player.cards[len(player.known) :]]
 
 
 def _title(narrator: Narrator, seat: int, player: Player) -> Text:

@@ -4,17 +4,19 @@ import asyncio
 import concurrent.futures
 import threading
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from rich.text import Text
 from textual import events
+from textual.app import App
 from textual.dom import DOMNode
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
 
-from ..output import ascii_only
+from ...output import ascii_only
 from .art import Painter, key_label
+from .held_keys import Keyboard
 
 T = TypeVar("T")
 
@@ -60,11 +62,23 @@ def key_spot(id: str, key: str, meaning: str) -> Spot:
     return Spot(id, key.lower(), key_label(key, meaning))
 
 
+class KeyApp(App[Exception]):
+    """An application of `KeyScreen`s. It exits with the error that stopped it, if there was one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keyboard = Keyboard()
+
+
 class KeyScreen(Screen[None]):
     """A screen on which every key and every click comes to `press`, in lower case."""
 
     def press(self, key: str) -> None:
         raise NotImplementedError
+
+    def typed(self, key: str, pause: float | None) -> None:
+        """`pause` is the time since the last key, if that was the same one."""
+        self.press(key)
 
     def spot(self, id: str) -> Spot:
         return self.query_one(f"#{id}", Spot)
@@ -74,15 +88,15 @@ class KeyScreen(Screen[None]):
         return Painter.fitting(*self.app.size, outlines=self.app.no_color or ascii_only())
 
     def on_key(self, event: events.Key) -> None:
-        if not event.key.startswith("ctrl+"):
-            self._route((event.character or "").lower() if event.is_printable else event.key)
+        key = (event.character or "").lower() if event.is_printable else event.key
+        pause = cast(KeyApp, self.app).keyboard.note(key, event.time)
+        # Keys typed ahead can still arrive after the screen is closed.
+        if self.is_active and not key.startswith("ctrl+"):
+            self.typed(key, pause)
 
     def on_spot_clicked(self, message: Spot.Clicked) -> None:
-        self._route(message.key)
-
-    def _route(self, key: str) -> None:
-        if self.is_active:  # Keys typed ahead can still arrive after the screen is closed.
-            self.press(key)
+        if self.is_active:
+            self.press(message.key)
 
 
 def start_task(owner: DOMNode, task: Callable[[], Awaitable[None]], group: str = "default") -> None:

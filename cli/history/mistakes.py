@@ -1,0 +1,34 @@
+"""The kinds of mistake that a player can work on."""
+
+from ...env import KNOCK, TAKE, THROW, View
+from ...evaluation.review import Decision
+
+KINDS = {
+    "early_knock": "Knocking too soon",
+    "missed_knock": "Playing on when a knock was better",
+    "missed_take": "Leaving a pile card that was worth taking",
+    "poor_take": "Taking a pile card that was not worth it",
+    "feeding": "Throwing what the next player collects",
+    "poor_throw": "Throwing the wrong card",
+}
+
+
+def kind_of(made: Decision) -> str | None:
+    """One of the `KINDS`, or `None` for a move that cost nothing."""
+    played, best = made.action, made.moves[0].action
+    if not made.cost:
+        return None
+    if played >= THROW:
+        wanted = _next_players_suits(made.view)
+        feeds = (played - THROW) // 13 in wanted and (best - THROW) // 13 not in wanted
+        return "feeding" if feeds else "poor_throw"
+    if KNOCK in (played, best):
+        return "early_knock" if played == KNOCK else "missed_knock"
+    return "poor_take" if played == TAKE else "missed_take"
+
+
+def _next_players_suits(view: View) -> set[int]:
+    seats = (seat % len(view.lives) for seat in range(view.seat + 1, view.seat + len(view.lives)))
+    following = next(seat for seat in seats if view.lives[seat])
+    # A knocker has no further turn in which to take the card.
+    return set() if following == view.knocker else {card // 13 for card in view.known[following]}
