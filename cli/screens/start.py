@@ -4,10 +4,11 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
@@ -60,6 +61,11 @@ class StartScreen(KeyScreen):
     """It calls no compiled code itself, so that it answers while the engine is compiled."""
 
     AUTO_FOCUS = "#seat-2"
+    # With priority, the focus moves before a name that is typed ahead can be taken for commands.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "app.focus_previous", priority=True),
+        Binding("down", "app.focus_next", priority=True),
+    ]
 
     def __init__(
         self, suggested: Setup, save_file: SaveFile, begin: Callable[[TableController], None]
@@ -148,8 +154,6 @@ class StartScreen(KeyScreen):
         elif key == "s":
             name = self.query_one("#name-1", Input).value.strip()
             self.app.push_screen(StatsScreen(name or YOU))
-        elif key in ("up", "down"):
-            (self.focus_previous if key == "up" else self.focus_next)()
         elif key in ("left", "right") and isinstance(self.focused, Chooser):
             self.focused.turn(-1 if key == "left" else 1)
         elif key in ("enter", " "):

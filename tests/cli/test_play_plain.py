@@ -9,6 +9,7 @@ import sys
 import pytest
 from table_helpers import ALONE, command, data_folder, sit, stacked  # noqa: F401
 
+from thirtyone.cli.table import plain
 from thirtyone.cli.table.plain import play_plain
 from thirtyone.cli.terminal import PRIVATE_OFF, PRIVATE_ON
 from thirtyone.env import Rules
@@ -87,6 +88,24 @@ def test_no_card_of_a_person_reaches_the_shared_screen(transcript):
     assert "K♥ Q♥ 2♠" in ann and "K♠" not in ann
     assert "Ann drew and threw 2♠." in bob and "K♥" not in bob and "3♣" not in bob
     assert re.findall(r"\w+[♠♥♦♣]", private.sub("", output)) == ["2♠"]
+
+
+def test_a_held_enter_does_not_lift_the_cover(monkeypatch, capsys):
+    class Keyboard(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(plain, "HELD_KEY_SECONDS", 3600)
+    monkeypatch.setattr(sys, "stdin", Keyboard("y\nd\n4\n" + "\n" * 20))
+    play_plain(sit(stacked("KH QH 2S", "KS QS 9S")))
+    output = capsys.readouterr().out
+    assert "K♥" in output and "K♠" not in output and "Enter may be held down" in output
+
+
+def test_the_cards_that_a_rival_took_are_told_on_each_turn(transcript):
+    record = stacked("2S 3S 4C", "KH QH 9D", pile="5S", stock="6C 7C 8C")
+    output = transcript(record, ["", "p", "3", "", "d", "4", "", "d", "4", ""])
+    assert output.count("Ann took and kept 5♠.") == 2
 
 
 def test_names_print_as_plain_text(command):

@@ -71,7 +71,8 @@ def test_results_that_a_full_disk_refuses_are_a_failure(tmp_path, arguments):
     [
         "press()",
         "try: press()\n        except KeyboardInterrupt: raise ImportError('as C modules do')",
-        "type('Callback', (), {'__del__': lambda _: press()})(); [time.sleep(0.01) for _ in range(999)]",
+        "type('Callback', (), {'__del__': lambda _: press()})(); "
+        "[time.sleep(0.01) for _ in range(999)]",
     ],
 )
 def test_ctrl_c_during_start_up_is_quiet(strike):

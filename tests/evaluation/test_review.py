@@ -1,9 +1,11 @@
+import collections
 import dataclasses
 import json
 import re
 import sys
 from pathlib import Path
 
+import joblib
 import pytest
 from table_helpers import ALONE, command, data_folder, play_on, press, sit, stacked  # noqa: F401
 
@@ -12,6 +14,8 @@ from thirtyone.cli.table.report import review_lines
 from thirtyone.cli.table.wording import Narrator
 from thirtyone.env import Rules, win_chances
 from thirtyone.env.record import Record, Seat, load_record, save_record
+from thirtyone.evaluation import analyse
+from thirtyone.evaluation import review as review_module
 from thirtyone.evaluation.review import review_game
 
 # An imported fixture is named again as an argument.
@@ -51,6 +55,36 @@ def test_every_decision_of_a_person_is_judged_and_the_sums_agree():
     assert person.skill == pytest.approx(-sum(made.cost for made in review.decisions))
     costs = [made.cost for made in person.mistakes]
     assert costs == sorted(costs, reverse=True)
+
+
+def test_only_the_hints_own_analysis_charges_a_move(monkeypatch):
+    efforts, hints = collections.defaultdict(list), {}
+
+    def noisy(view, **effort):
+        """Every way of calling it gives other figures."""
+        efforts[view].append(effort)
+        moves = analyse(view, seed=effort.get("samples", 0), samples=16)
+        return moves if effort else hints.setdefault(view, moves)
+
+    monkeypatch.setattr(review_module, "analyse", noisy)
+    decisions = review_game(load_record(SAMPLE)).decisions
+    assert any(made.cost for made in decisions) and any(made.obvious for made in decisions)
+    for made in decisions:
+        assert sorted(move.action for move in made.moves) == list(made.view.legal_actions)
+        assert made.moves[0].cost == 0
+        if made.cost:
+            assert made.moves == hints[made.view]
+        if made.obvious:
+            assert made.moves[0] is made.played
+            assert efforts[made.view] == [{"seed": 1, "samples": review_module.GLANCE_SAMPLES}]
+
+
+def test_the_number_of_cores_changes_nothing(monkeypatch):
+    reviews = []
+    for cores in (1, 3):
+        monkeypatch.setattr(joblib, "cpu_count", lambda cores=cores: cores)
+        reviews.append(review_game(one_hand("d4kd4", lives=4)))
+    assert reviews[0] == reviews[1] and len(reviews[0].decisions) > 2
 
 
 def test_a_decision_is_judged_without_the_cards_that_its_seat_could_not_see():
