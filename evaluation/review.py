@@ -17,8 +17,10 @@ from .coach.analysis import MoveValue, analyse
 
 COACH_VERSION = 1
 """Raise it when the network, `analyse` or `_judge` changes: kept reviews are then made again."""
-OBVIOUS, UNLIKELY = 0.97, 0.05
-"""The network's probabilities for the move played, above and below which it needs no quick look."""
+OBVIOUS = 0.97
+"""A move to which the network gives this probability gets only a glance."""
+TRIFLE = 0.005
+"""A move that seems to cost no more than this after a quick look is not looked into."""
 GLANCE_SAMPLES = 32
 QUICK_LOOK_SAMPLES = 200
 WORST_FEW = 5
@@ -189,16 +191,13 @@ def judge_all(choices: Sequence[Choice]) -> Generator[Decision]:
 def _judge(choice: Choice, network: PolicyAgent) -> Decision:
     """A short look can clear a move. Only the hint's own analysis can charge it."""
     _, view, action = choice
-    liked = network.preferences(view)[action]
-    if liked >= OBVIOUS:
-        moves = analyse(view, seed=1, samples=GLANCE_SAMPLES)
-        played = next(move for move in moves if move.action == action)
-        if played.equal_to_best:
-            return Decision(*choice, _led_by(played, moves), obvious=True)
-    elif liked >= UNLIKELY:
-        moves = analyse(view, seed=1, samples=QUICK_LOOK_SAMPLES)
-        if moves[0].action == action:
-            return Decision(*choice, moves)
+    obvious = network.preferences(view)[action] >= OBVIOUS
+    moves = analyse(view, seed=1, samples=GLANCE_SAMPLES if obvious else QUICK_LOOK_SAMPLES)
+    played = next(move for move in moves if move.action == action)
+    if played.equal_to_best and obvious:
+        return Decision(*choice, _led_by(played, moves), obvious=True)
+    if played.equal_to_best and played.cost <= TRIFLE:
+        return Decision(*choice, moves)
     return Decision(*choice, analyse(view))
 
 
