@@ -28,7 +28,8 @@ COLUMNS, ROWS = 112, 40
 CELL_WIDTH, CELL_HEIGHT, FONT_SIZE = 12, 24, 20
 SEATS = (Seat("You"), Seat("Ada", "net"), Seat("Bruno", "expert"), Seat("Cleo", "hard"))
 # Ada is dealt 31 in the first hand, so that the second shows coins that have been paid.
-TOPS_OF_DECKS = ("2C AS 3C 4C 5C KS 6C 7C 8C QS", "8D 9S 4C AH 6D 5S 2H 9H 3C 4H 7S KC 2D 5D 3S 8S")
+# She then takes the pile card, which stays face up in her hand.
+TOPS_OF_DECKS = ("2C AS 3C 4C 5C KS 6C 7C 8C QS", "8D 9S 4C AH 6D 5S 2H 9H 3C 4H 7S KC QD 5D 3S 8S")
 # Terminals draw block characters themselves, so that they meet. These are the quarters filled.
 QUARTERS = {"▗": "0001", "▄": "0011", "▖": "0010", "▐": "0101", "▌": "1010", "█": "1111"}
 QUARTERS |= {"▝": "0100", "▀": "1100", "▘": "1000"}
