@@ -3,32 +3,30 @@
 import contextlib
 import sys
 import textwrap
+import time
 from collections.abc import Iterator
 
 from ...env import SHOW, card_name, card_names
 from ...env.render.text import lives_text
-from ..output import ascii_only, printable
-from .ascii import to_ascii
+from ..output import printable
+from ..streams import stdout_is_gone
+from ..terminal import private_screen
+from .ascii import say
 from .controller import RefusedKeyError, Stage, TableController
 from .help import help_sections
 from .hints import hint_for, move_lines
-from .report import review_lines, review_with_progress
+from .report import print_review
 from .scene import KEEP, Scene
 from .wording import rules_text
 
-# The alternate screen keeps no scrollback. Wiping the scrollback too covers terminals without one.
-PRIVATE_ON = "\x1b[?1049h\x1b[H\x1b[2J"
-PRIVATE_OFF = "\x1b[H\x1b[2J\x1b[3J\x1b[?1049l"
+# Longer than a keyboard's wait before a held key repeats.
+HELD_KEY_SECONDS = 1.1
 _WORDS = {"draw": "d", "show": "d", "take": "p", "pile": "p", "knock": "k", "hint": "h"}
 _WORDS |= {"help": "?", "quit": "q", "review": "r", "new": "n"}
 
 
 class _QuitError(Exception):
     pass
-
-
-def say(text: str = "", end: str = "\n") -> None:
-    print(to_ascii(text) if ascii_only() else text, end=end, flush=True)
 
 
 def play_plain(controller: TableController) -> None:
@@ -88,15 +86,24 @@ class _PlainTable:
     @contextlib.contextmanager
     def _behind_cover(self) -> Iterator[None]:
         name = self.narrator.names[self.controller.game.to_move]
-        while self._ask(f"Pass the keyboard to {name}, who presses Enter:") == "?":
-            self._help()
+        self._wait_for(name)
         self.controller.lift_cover()
-        try:
-            say(f"{PRIVATE_ON}{name}'s turn. {self._lives(self.controller.scene())}")
+        with private_screen():
+            say(f"{name}'s turn. {self._lives(self.controller.scene())}")
             say(self.controller.news())
             yield
-        finally:
-            say(PRIVATE_OFF, end="")
+
+    def _wait_for(self, name: str) -> None:
+        question = f"Pass the keyboard to {name}, who presses Enter:"
+        while True:
+            asked = time.monotonic()
+            answer = self._ask(question)
+            if answer == "?":
+                self._help()
+            elif answer or not sys.stdin.isatty() or time.monotonic() - asked > HELD_KEY_SECONDS:
+                return
+            else:
+                question = f"Enter may be held down. {name} waits a moment, or types y, then Enter:"
 
     def _decide(self) -> None:
         question = self._describe_position()
@@ -129,6 +136,9 @@ class _PlainTable:
             return f"Throw {', '.join(f'[{key}] {names[int(key) - 1]}' for key in keys)}:"
         if warning := self.controller.warning():
             say(warning)
+        for seat, player in enumerate(scene.players):
+            if player.known:
+                say(self.narrator.holdings(seat, player.known))
         pile = card_names(self.controller.view().pile[-1:])
         say(f"Your cards: {' '.join(names)}, {total}. Pile: {pile}. Stock: {scene.stock_size}.")
         labels = {"d": "show hands" if keys["d"] == SHOW else "draw", "p": f"take {pile}"}
@@ -154,7 +164,7 @@ class _PlainTable:
         say(f"\n{self.narrator.winner(self.controller.game.to_move)}")
         say(self.narrator.tally(self.controller.wins()))
         while (key := self._ask("[n] rematch, [r] review, or any other key to leave:")) == "r":
-            say("\n".join(review_lines(review_with_progress(self.controller.record))))
+            print_review(self.controller.record)
         if key != "n":
             raise _QuitError
         self.controller.rematch()
@@ -170,7 +180,8 @@ class _PlainTable:
         for heading, points in help_sections(self.narrator.rules).items():
             say(heading)
             for point in points:
-                say(textwrap.fill(point, 79, initial_indent="- ", subsequent_indent="  "))
+                text = point if isinstance(point, str) else ": ".join(point)
+                say(textwrap.fill(text, 79, initial_indent="- ", subsequent_indent="  "))
 
     def _tell_save_problem(self) -> None:
         problem = self.controller.save_file.problem
@@ -180,6 +191,8 @@ class _PlainTable:
 
     def _ask(self, question: str) -> str:
         say(question, end=" ")
+        if stdout_is_gone():
+            raise _QuitError  # Nobody can see the cards any more.
         line = sys.stdin.readline() if sys.stdin else ""
         answer = line.strip().strip("\ufeff").lower()
         if not line or not sys.stdin.isatty():
