@@ -1,6 +1,7 @@
 """Players: the four levels, trained networks, the coach, and the user's own."""
 
 from .adapters.models import from_logits, from_policy
+from .adapters.open_spiel import from_open_spiel
 from .base import Agent, AgentError, checked_action
 from .loading import DESCRIPTIONS, load_agent
 from .policy import Policy, PolicyAgent
@@ -16,6 +17,7 @@ __all__ = [
     "PolicyAgent",
     "checked_action",
     "from_logits",
+    "from_open_spiel",
     "from_policy",
     "load_agent",
     "sb3_vec_env",

@@ -55,7 +55,8 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
 def path_as_name(path: PathLike) -> str:
     """Text that names this file or folder, even if a built-in agent has the same name."""
     text = os.fsdecode(path)
-    return os.path.join(os.curdir, text) if text in (*DESCRIPTIONS, "self", "past") else text
+    mistakable = text.lower() in (*DESCRIPTIONS, "self", "past") or text.startswith("-")
+    return os.path.join(os.curdir, text) if mistakable else text
 
 
 def _from_file(path: str, seed: int | None) -> Agent:

@@ -15,7 +15,7 @@ from thirtyone.agents.driver import Driver
 from thirtyone.env import Game
 from thirtyone.env.core.state import from_bytes
 from thirtyone.env.stepping.arena import Arena
-from thirtyone.evaluation import analyse
+from thirtyone.evaluation.coach.analysis import top_hint
 
 PLAYOUTS = 400
 
@@ -47,7 +47,7 @@ def one_game(name: str, seed: int, number: int) -> tuple[str, float, int, int]:
         if view.seat != seat:
             game.step(rival.act(view))
             continue
-        hint, usual, decisions = analyse(view)[0].action, net.act(view), decisions + 1
+        hint, usual, decisions = top_hint(view), net.act(view), decisions + 1
         if hint != usual:
             gains.append(advantage(game, hint, usual, rival, rng))
         game.step(hint)

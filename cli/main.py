@@ -63,7 +63,7 @@ def _explain(error: Exception) -> str | None:
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     if isinstance(error, MemoryError):
-        return "there is not enough memory for that"
+        return "; ".join(filter(None, ["there is not enough memory for that", str(error)]))
     return str(error) if isinstance(error, ValueError) else None
 
 

@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .core.cards import MOVE_KINDS, TAKE, card_names, members
+from .core.cards import MOVE_KINDS, TAKE, THROW, card_names, members
 from .core.chance import key_from
 from .core.engine import legal
 from .core.sampling import deal_unseen
-from .core.state import ENDINGS, NO_CARD, NOBODY, State, States, Table, from_bytes, read_state
+from .core.state import (
+    ENDINGS,
+    NO_CARD,
+    NOBODY,
+    OFFERED,
+    State,
+    States,
+    Table,
+    from_bytes,
+    read_state,
+)
 from .rules import Rules
 from .scores import score
 from .support.jit import compiled, kernel
@@ -192,3 +202,12 @@ class View:
             f"pile top=[{card_names(self.pile[-1:])}], lives={self.lives}, "
             f"knocker={self.knocker}, turns={self._table.turns})"
         )
+
+
+def action_of(move: Move) -> int:
+    return THROW + (move.card or 0) if move.kind == "throw" else MOVE_KINDS.index(move.kind)
+
+
+def first_pile_card(view: View) -> int:
+    table = read_state(view._data).table
+    return table.log[0][OFFERED] if table.logged else table.pile[0]

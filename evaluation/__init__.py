@@ -4,6 +4,7 @@ from .coach.advice import Advice, advise
 from .coach.analysis import MoveValue, analyse
 from .coach.position import Position
 from .coach.reasons import explain
+from .exploits.exact import exploitability
 from .matches import MatchResult, evaluate
 from .ratings import Rating, Tournament, tournament
 
@@ -18,5 +19,6 @@ __all__ = [
     "analyse",
     "evaluate",
     "explain",
+    "exploitability",
     "tournament",
 ]

@@ -4,15 +4,12 @@ import contextlib
 import dataclasses
 import math
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
-
-import joblib
-from threadpoolctl import threadpool_limits
 
 from ..agents import PolicyAgent, load_agent
 from ..env import Game, View, card_names, win_chances
 from ..env.record import Record
+from ..env.support.cores import in_threads, one_thread_each, usable_cores
 from .coach.analysis import MoveValue, analyse
 
 COACH_VERSION = 1
@@ -178,14 +175,10 @@ def judge_all(choices: Sequence[Choice]) -> Generator[Decision]:
         return
     network = load_agent("net")
     assert isinstance(network, PolicyAgent)
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread_each():
         # This one may have to compile, and Python cannot exit while a pool's thread is at work.
         yield _judge(choices[0], network)
-        pool = ThreadPoolExecutor(joblib.cpu_count())
-        try:
-            yield from pool.map(lambda choice: _judge(choice, network), choices[1:])
-        finally:
-            pool.shutdown(cancel_futures=True)
+        yield from in_threads(lambda choice: _judge(choice, network), choices[1:], usable_cores())
 
 
 def _judge(choice: Choice, network: PolicyAgent) -> Decision:

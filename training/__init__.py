@@ -1,4 +1,4 @@
-"""Self-play PPO, and counter-strategies. Only calling `train` or `exploit` needs torch."""
+"""Self-play PPO, and counter-strategies. Only training needs torch, not importing this."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from ..agents.loading import AgentLike
 from ..env.rules import RulesLike
+from ..env.support.checks import one_of
 from ..env.support.extras import need_extra
 from ..env.support.files import PathLike
+from ..evaluation.exploits import Exploit, exact, search
 from .config import DEFAULT_STEPS, Config
 
 if TYPE_CHECKING:
-    from .best_response import Exploit
     from .runtime.run import TrainResult
 
 __all__ = ["Config", "exploit", "train"]
@@ -37,19 +38,27 @@ def train(
 def exploit(
     agent: AgentLike,
     steps: int = DEFAULT_STEPS,
-    games: int = 10_000,
+    games: int | None = None,
     rules: RulesLike = "county",
     seed: int = 0,
     start: str = "all",
     progress: Callable[[float, float, str], None] | None = None,
     device: str = "cpu",
     threads: int = 1,
+    method: str = "train",
 ) -> Exploit:
-    """Train against `agent` alone, for `steps` decisions from each start, and play the best found.
+    """How much a rival who knows `agent` can win from it, with two players.
 
-    The starts are `scratch`, the agent's `own` weights if it has any, and `net`'s.
+    `train` trains against it for `steps` decisions from each start (`scratch`, the agent's `own`
+    weights if it has any, and `net`'s), and plays the best found. `search` and `exact` need no torch.
     """
+    if one_of(method, "method", ("train", "search", "exact")) == "exact":
+        return Exploit(exact.solve(agent, rules, progress), None, method, {})
+    if method == "search":
+        games = search.DEFAULT_GAMES if games is None else games
+        return Exploit(search.search(agent, games, rules, seed, progress), None, method, {})
     need_extra("train", "training", "torch", "filelock")
     from . import best_response
 
+    games = 10_000 if games is None else games
     return best_response.exploit(agent, steps, games, rules, seed, start, progress, device, threads)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 
@@ -14,6 +14,7 @@ from ..env.core.chance import key_from
 from ..env.rules import RulesLike
 from ..env.support.checks import one_of, whole_number
 from ..evaluation import MatchResult, evaluate
+from ..evaluation.exploits import Exploit
 from ..evaluation.matches import MAX_MATCH_GAMES, label
 from .config import Config
 from .hardware import choose_device
@@ -26,15 +27,6 @@ _SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "
 # A strong start needs small steps, or the noise of learning undoes more than it gains.
 # Its critic may be new, so it leans on real results.
 _FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024, "gae_lambda": 0.85}
-
-
-class Exploit(NamedTuple):
-    result: MatchResult
-    """The better counter-strategy, on games that played no part in training or choosing it."""
-    policy: Policy
-    start: str
-    trials: dict[str, MatchResult]
-    """By start, the matches that chose it; empty if only one was tried."""
 
 
 def exploit(

@@ -27,6 +27,8 @@ class Trial(NamedTuple):
     outcomes: Outcomes
     rivals: np.ndarray
     """For each column, which rival it was against."""
+    behind: frozenset[int] = frozenset()
+    """Moves that were hardly better than the network's at first, and so are never advised."""
 
     def gain(self, action: int, over: int) -> tuple[float, float, np.ndarray]:
         """In winning chance: the mean, its standard error, and the mean against each rival."""
@@ -62,12 +64,22 @@ def try_moves(
             return Trial(tuple(actions), solve_sampled(worlds, actions), columns)
         for rival, worlds in dealt:
             moves = np.repeat(np.array(actions)[:, None], len(worlds), axis=1)
-            found.append(play_out(network(), rival.player, worlds, moves, int(rng.integers(2**62))))
+            found.append(play_out(rival.own, rival.player, worlds, moves, int(rng.integers(2**62))))
     return Trial(tuple(actions), Outcomes(*np.concatenate(found, axis=2)), columns)
 
 
-def examine(view: View, actions: Sequence[int], usual: int, deals: int | None, key: int) -> Trial:
-    """With no number of `deals`, the effort goes to the moves that are hard to tell apart."""
+def examine(
+    view: View,
+    actions: Sequence[int],
+    usual: int,
+    deals: int | None,
+    key: int,
+    best_only: bool = False,
+) -> Trial:
+    """With no number of `deals`, the effort goes to the moves that are hard to tell apart.
+
+    With `best_only`, it stops as soon as the best move is settled.
+    """
     if is_last_turn(view) and sum(map(bool, view.lives)) == 2:
         with one_thread_each():
             outcomes = solve_for_two(view, actions)
@@ -75,13 +87,14 @@ def examine(view: View, actions: Sequence[int], usual: int, deals: int | None, k
     first = try_moves(view, actions, deals or FIRST_LOOK, key)
     gains = {action: first.gain(action, usual) for action in actions}
     close = [a for a, (mean, error, _) in gains.items() if mean + CLEARLY * error > 0 or a == usual]
-    if deals or len(close) == 1:
-        return first
+    behind = frozenset(action for action, (mean, error, _) in gains.items() if mean <= error / 2)
+    if deals or len(close) == 1 or (best_only and len(behind) == len(actions)):
+        return first._replace(behind=behind)
     second = try_moves(view, close, SECOND_LOOK // len(close), key + 1)
     more = np.full((len(Outcomes._fields), len(actions), len(second.rivals)), np.nan)
     more[:, [first.actions.index(action) for action in close]] = second.outcomes
     outcomes = Outcomes(*np.concatenate([first.outcomes, more], axis=2))
-    return Trial(first.actions, outcomes, np.concatenate([first.rivals, second.rivals]))
+    return Trial(first.actions, outcomes, np.concatenate([first.rivals, second.rivals]), behind)
 
 
 def credited_gains(trial: Trial, usual: int, liked: dict[int, float]) -> dict[int, float]:
@@ -90,6 +103,7 @@ def credited_gains(trial: Trial, usual: int, liked: dict[int, float]) -> dict[in
     for action in trial.actions:
         mean, error, each = trial.gain(action, usual)
         holds = mean > CLEARLY * max(error, standard_error(each)) + _ROUNDING
+        holds = holds and action not in trial.behind
         if UNLIKELY * liked[action] < liked[usual]:
             holds = holds and each.min() > 0 and mean > 1.5 * CLEARLY * error
         credited[action] = mean if holds or mean < -_ROUNDING else 0.0

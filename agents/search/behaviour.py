@@ -17,6 +17,7 @@ from ..scripted.levels import Level
 from .ranges import OPTIONS, Range
 
 _AT_ONCE = 8192  # Bounds the memory that states and observations take.
+_FEW = 100  # Too few for looking for copies to pay.
 _SLOTS = get_encoding("compact")  # Its eight actions list a mover's moves.
 
 
@@ -109,6 +110,8 @@ def distinct_logits(
     policy: Scorer, states: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """`rows_logits`, asked once for each observation, since many hands look alike."""
+    if len(rows) < _FEW:
+        return policy.rows_logits(states, rows)
     observations, masks = policy.encoding.buffers(len(rows))
     policy.encoding.write(states, rows, NOBODY, observations, masks)
     digests = np.empty_like(rows)

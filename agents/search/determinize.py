@@ -17,10 +17,11 @@ from ...env.core.scoring import THIRTY_ONE
 from ...env.core.state import STATE, States
 from ...env.support.jit import compiled
 from ...env.support.resampling import systematic_sample
+from ...env.view import action_of
 from ..policy import Policy
 from .behaviour import in_pieces, slot_chances
 from .ranges import Behaviour, Range, scores
-from .replay import action_of, moments_of
+from .replay import moments_of
 
 SLIP = 0.02
 """The chance allowed for a random move, so that one blunder cannot rule out the true hand."""

@@ -15,7 +15,8 @@ from ...env.core.cards import DRAW, TAKE, THROW, mask_of, members
 from ...env.core.scoring import THIRTY_ONE, half_points
 from ...env.core.state import STATE, States
 from ...env.support.jit import compiled
-from .replay import action_of, moments_of
+from ...env.view import action_of
+from .replay import moments_of
 
 OPTIONS = 8
 """A mover's options are the four openings, and then a throw of each card, from the lowest up."""

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...env.core.cards import MOVE_KINDS, THROW
+from ...env.core.cards import THROW
 from ...env.core.engine import deal, start, step
-from ...env.core.state import OFFERED, STATE, Setup, State, States
+from ...env.core.state import STATE, Setup, State, States
 from ...env.rules import Rules, setup_of
 from ...env.support.jit import compiled, int64, kernel
 from ...env.support.records import Records
-from ...env.view import Move, View
+from ...env.view import Move, View, action_of, first_pile_card
 
 
 @kernel
@@ -41,14 +41,6 @@ def _replay(
         step_in_public(states[index + 1], action)
 
 
-def action_of(move: Move) -> int:
-    return (
-        THROW + move.card
-        if move.card is not None and move.kind == "throw"
-        else MOVE_KINDS.index(move.kind)
-    )
-
-
 def public_states(
     lives: Sequence[int], dealer: int, rules: Rules, upcard: int, moves: Sequence[Move]
 ) -> np.ndarray:
@@ -62,8 +54,7 @@ def public_states(
 
 def moments_of(view: View) -> np.ndarray:
     """`public_states` for the hand that `view` is in."""
-    now = view.states()
-    upcard = int(now["table"]["log"][0, 0, OFFERED]) if view.history else view.pile[0]
+    upcard = first_pile_card(view)
     moments = public_states(view.lives, view.dealer, view.rules, upcard, view.history)
-    moments["journal"] = now["journal"]
+    moments["journal"] = view.states()["journal"]
     return moments

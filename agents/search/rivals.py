@@ -12,7 +12,6 @@ from ...env.core.state import States
 from ...env.support.jit import compiled
 from ..policy import SHIPPED, Policy, PolicyAgent, shaken, shipped_policy
 from ..scripted.levels import Level
-from .behaviour import distinct_logits
 from .playouts import Player
 
 NOISE = 0.3
@@ -21,6 +20,8 @@ NOISE = 0.3
 class Rival(NamedTuple):
     reader: Policy
     """Its past moves are taken to be like this network's."""
+    own: Player
+    """Who plays on for the seat that is being advised."""
     player: Player
 
 
@@ -45,7 +46,7 @@ class Sensible(PolicyAgent):
     """
 
     def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        logits, masks = distinct_logits(self.policy, states, rows)
+        logits, masks = self.policy.rows_logits(states, rows)
         _forbid_hopeless_knocks(states, rows, masks)
         return self.chosen((logits, masks), states, rows, keys)
 
@@ -60,6 +61,6 @@ def rivals() -> tuple[Rival, ...]:
     """The shipped network, three independent runs, a noisy copy of one, and Medium."""
     net, small = shipped_policy(), small_networks()
     noisy = shaken(small[0], NOISE, np.random.default_rng(31))
-    networks = (Rival(each, Sensible(each)) for each in (net, *small, noisy))
+    networks = (Rival(each.policy, each, each) for each in map(Sensible, (net, *small, noisy)))
     # Medium reads nothing into a move, so no bluff works on it.
-    return *networks, Rival(small[1], Level("medium"))
+    return *networks, Rival(small[1], Sensible(small[1]), Level("medium"))

@@ -8,9 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-AGENT_NAMES = (
-    "random, easy, medium, hard, expert, net, coach, a policy file, a run's folder, or module:name"
-)
+AGENT_NAMES = "random, easy, medium, hard, expert, net, coach, a policy or .onnx file, a run's folder, or module:name"
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(
     r"(?P<digits>[+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*)(?P<fraction>\.\d+)?)"
@@ -75,7 +73,7 @@ def name_argument(metavar: str, help: str) -> Any:
 RulesOption = Annotated[
     str,
     name_option(
-        "--rules", metavar="RULES", help="county, three-lives, or the path of a rules file."
+        "--rules", metavar="RULES", help="county, three-lives, tiny, small, or a rules file."
     ),
 ]
 SeedOption = Annotated[int, count_option("--seed", help="The same seed gives the same result.")]

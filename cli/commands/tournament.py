@@ -5,20 +5,28 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from ..output import announce_compiling, notice, print_json, print_table, progress_bar
-from .options import AGENT_NAMES, JsonOption, PlayersOption, RulesOption, SeedOption, WorkersOption
+from .options import (
+    AGENT_NAMES,
+    JsonOption,
+    PlayersOption,
+    RulesOption,
+    SeedOption,
+    WorkersOption,
+    count_option,
+    file_option,
+    name_argument,
+)
 
 
 def tournament(
-    agents: Annotated[list[str], typer.Argument(help=f"Two or more of: {AGENT_NAMES}.")],
-    games: Annotated[int, typer.Option(help="Games between each pair.")] = 2000,
+    agents: Annotated[list[str], name_argument("AGENTS...", f"Two or more of: {AGENT_NAMES}.")],
+    games: Annotated[int, count_option(help="Games between each pair.")] = 2000,
     players: PlayersOption = 2,
     rules: RulesOption = "county",
     seed: SeedOption = 0,
     plot: Annotated[
-        Path | None, typer.Option(help="Also draw the result, to a .png, .svg or .pdf file.")
+        Path | None, file_option(help="Also draw the result, to a .png, .svg or .pdf file.")
     ] = None,
     workers: WorkersOption = None,
     json: JsonOption = False,

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import shlex
 import time
 from pathlib import Path
 from typing import Annotated
@@ -10,30 +9,33 @@ from typing import Annotated
 import typer
 
 from ..output import announce_compiling, notice, printable, progress_bar
+from ..terminal import command_line
+from .options import count_option, file_option, folder_option, name_option
 
 
 def train(
     steps: Annotated[
-        int | None, typer.Option(help="Decisions to learn from; 10,000,000 by default.")
+        int | None, count_option(help="Decisions to learn from; 10,000,000 by default.")
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="A budget in time instead.")] = None,
     out: Annotated[
-        Path | None, typer.Option(help="The run's folder; a new one under runs/ by default.")
+        Path | None, folder_option(help="The run's folder; a new one under runs/ by default.")
     ] = None,
     config: Annotated[
-        Path | None, typer.Option(help="A TOML file of settings. Flags override it.")
+        Path | None, file_option(help="A TOML file of settings. Flags override it.")
     ] = None,
     init: Annotated[
-        str | None, typer.Option(help="Fine-tune this policy file, run or net.")
+        str | None, name_option(metavar="AGENT", help="Fine-tune this policy file, run or net.")
     ] = None,
     rules: Annotated[
-        str | None, typer.Option(help="Train for one preset or rules file, not a mixture.")
+        str | None,
+        name_option(metavar="RULES", help="Train for one preset or rules file, not a mixture."),
     ] = None,
     device: Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N, mps or auto.")] = None,
     threads: Annotated[
-        int | None, typer.Option(help="Threads for the games and the network; 1 by default.")
+        int | None, count_option(help="Threads for the games and the network; 1 by default.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
+    seed: Annotated[int | None, count_option(help="The same seed gives the same run.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
     ] = False,
@@ -61,6 +63,7 @@ def train(
         settings = RunFolder(out).config()
     else:
         settings = training.Config()
+    device, encoding = device and device.lower(), encoding and encoding.lower()
     flags = {"init": init, "rules": rules, "device": device, "threads": threads, "seed": seed}
     refuse_unrepeated(settings.network, network)
     flags |= {"network": network, "encoding": encoding}
@@ -73,13 +76,16 @@ def train(
         return
     with progress_bar(f"Training {out}") as report:
         result = training.train(settings, out, resume, report)
-    folder = shlex.quote(path_as_name(out))
+    folder = path_as_name(out)
     if not result.finished:
+        again = ("--network", network) if network else ()
         notice(f"Stopped and saved after {result.steps:,} decisions. To go on:")
-        notice(
-            f"  thirtyone train --out {folder} --resume{f' --network {network}' * bool(network)}"
-        )
+        notice(f"  {command_line('train', '--out', folder, '--resume', *again)}")
         raise typer.Exit(130)
     print(f"Trained on {result.steps:,} decisions in {result.seconds:.0f} s. Next:")
-    for command in ("thirtyone evaluate", "thirtyone play --vs", "tensorboard --logdir"):
-        print(printable(f"  {command} {folder}"))
+    for command in (
+        command_line("evaluate", folder),
+        command_line("play", "--vs", folder),
+        command_line("--logdir", folder, program="tensorboard"),
+    ):
+        print(printable(f"  {command}"))

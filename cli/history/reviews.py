@@ -135,6 +135,8 @@ def _move_value(kept: Any) -> MoveValue:
         life_risk_ci95=_interval(*kept["life_risk_ci95"]),
         cost=_chance(kept["cost"]),
         equal_to_best=typed(kept["equal_to_best"], bool),
+        makes_31=_chance(kept.get("makes_31", 0.0)),
+        catches_knock=_chance(kept.get("catches_knock", 0.0)),
     )
 
 

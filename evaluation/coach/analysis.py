@@ -20,7 +20,7 @@ class MoveValue:
     move: str
     """Such as "take Q♥"."""
     win_chance: float
-    """Of winning the game, if the network plays on for you against the coach's rivals."""
+    """Of winning the game, if strong players play on for you and for your rivals."""
     ci95: tuple[float, float]
     life_risk: float
     """The chance of losing at least one life in this hand."""
@@ -51,6 +51,12 @@ def analyse(view: View, seed: int | None = 0, samples: int | None = None) -> tup
     return ranked(
         view, examine(view, view.legal_actions, usual, checked_samples(samples), key), usual
     )
+
+
+def top_hint(view: View, seed: int | None = 0) -> int:
+    """The action of `analyse(view, seed)[0]`, found without valuing the other moves closely."""
+    key, usual = key_from(seed, "analyse") >> 1, network().act(view)
+    return ranked(view, examine(view, view.legal_actions, usual, None, key, True), usual)[0].action
 
 
 def checked_samples(samples: int | None) -> int | None:

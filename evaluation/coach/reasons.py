@@ -37,12 +37,11 @@ class _Case:
         elif action == KNOCK:
             yield from self._knock()
         else:
-            yield from (
-                self._take() if action == TAKE else self._draw() if action == DRAW else self._show()
-            )
+            yield from {TAKE: self._take, DRAW: self._draw}.get(action, self._show)()
             yield from self._against_knocking()
         runner_up = next((move for move in self.moves[1:] if move.action != KNOCK), None)
-        if action != KNOCK and runner_up and runner_up.life_risk >= self.best.life_risk + 0.02:
+        safer = runner_up and runner_up.life_risk >= self.best.life_risk + 0.02
+        if action != KNOCK and runner_up and safer and not runner_up.equal_to_best:
             yield (
                 f"You then lose a life {self.best.life_risk:.0%} of the time, against "
                 f"{runner_up.life_risk:.0%} if you {move_name(view, runner_up.action, self.ascii)}."
@@ -78,7 +77,7 @@ class _Case:
             return
         yield f"Throwing {self._name(card)} keeps {score_text(kept[card], view.rules)}."
         if 31 in worth.values() and self.best.catches_knock > 0.5:
-            yield "The knocker is probably lowest and pays two; a 31 would cost them only one."
+            yield "The knocker is probably lowest and pays two, but only one for a 31."
         # Warn of a card only if keeping it is a choice: it is no costlier to throw.
         spare = [each for each in kept if each != card and worth[each] >= worth[card]]
         fed = max(spare, key=reading.fed_by, default=card)
