@@ -55,7 +55,7 @@ def make_vector_env(
 def sb3_vec_env(
     num_envs: int = 256,
     opponents: Sequence[AgentLike] = ("medium",),
-    encoding: str = "cards",
+    encoding: str = "compact",
     **settings: Any,
 ) -> "Sb3VecEnv":
     """`make_vec`'s environment as Stable-Baselines3's `VecEnv`, with masks and episode totals."""

@@ -65,12 +65,3 @@ def _explain(error: Exception) -> str | None:
     if isinstance(error, MemoryError):
         return "; ".join(filter(None, ["there is not enough memory for that", str(error)]))
     return str(error) if isinstance(error, ValueError) else None
-
-
-def __getattr__(name: str) -> object:
-    """`app`, for tools that look for the Typer application beside the entry point."""
-    if name != "app":
-        raise AttributeError(name)
-    from .app import app
-
-    return app

@@ -4,6 +4,7 @@ Seat 0 moves first, and everyone is on full lives. A return is the mean of the l
 lost, less the seat's own. Each hand is dealt in ascending order, since the order cannot matter.
 """
 
+import functools
 import math
 import random
 from collections.abc import Callable
@@ -43,6 +44,9 @@ _TYPE = pyspiel.GameType(
 )
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 _CARDS = get_encoding("cards")
+# Solvers ask for millions of strings.
+_ACTION_NAMES = [action_name(action, True) for action in range(NUM_ACTIONS)]
+_DRAW_NAMES = [f"draw {card_name(card, True)}" for card in range(52)]
 
 
 class ThirtyOneGame(pyspiel.Game):
@@ -133,7 +137,7 @@ class ThirtyOneState(pyspiel.State):
         )
 
     def __str__(self) -> str:
-        return f"dealt {card_names(self.hand.dealt, True)}; {_story(self.hand, None)}"
+        return f"dealt {_names(self.hand.dealt)}; {_story(self.hand, None)}"
 
 
 def replayed(game: Any, history: list[int]) -> ThirtyOneState:
@@ -143,12 +147,17 @@ def replayed(game: Any, history: list[int]) -> ThirtyOneState:
     return state
 
 
+@functools.lru_cache(2**16)
+def _names(cards: tuple[int, ...]) -> str:
+    return card_names(cards, ascii=True)
+
+
 def _story(hand: OneHand, seat: int | None) -> str:
     """The moves, with the cards that `seat` drew; or with everyone's."""
     words = []
     for mover, action, drawn in hand.moves:
-        seen = drawn is not None and seat in (None, mover)
-        words.append(action_name(action, True) + (f" {card_name(drawn, True)}" if seen else ""))
+        hidden = drawn is None or seat not in (None, mover)
+        words.append(_ACTION_NAMES[action] if hidden else _DRAW_NAMES[drawn or 0])
     return ", ".join(words)
 
 
@@ -185,7 +194,7 @@ class _Recall:
                 self.dict["drawn"][turn, self.places[drawn]] = 1
 
     def string_from(self, state: ThirtyOneState, player: int) -> str:
-        dealt, pile = (card_names(cards, True) for cards in _own_deal(state.hand, player))
+        dealt, pile = map(_names, _own_deal(state.hand, player))
         return f"seat {player}; dealt {dealt}; pile {pile}; {_story(state.hand, player)}"
 
 

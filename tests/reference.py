@@ -13,9 +13,9 @@ def worth(hand, three_of_a_kind):
 
 
 class Reference:
-    def __init__(self, lives, dealer, three_of_a_kind, deck_of):
+    def __init__(self, lives, dealer, three_of_a_kind, deck_of, turn_limit=200):
         self.lives, self.dealer, self.three_of_a_kind = list(lives), dealer, three_of_a_kind
-        self.deck_of, self.results = deck_of, []
+        self.deck_of, self.turn_limit, self.results = deck_of, turn_limit, []
         self.deal()
 
     @property
@@ -66,7 +66,7 @@ class Reference:
         self.mover, self.turns = self.left_of(self.mover), self.turns + 1
         if self.mover == self.knocker:
             return self.compare("knock")
-        if self.turns == 200 and self.knocker is None:
+        if self.turns == self.turn_limit and self.knocker is None:
             return self.compare("turn_limit")
         return None
 

@@ -50,7 +50,7 @@ def exploit(
     """How much a rival who knows `agent` can win from it, with two players.
 
     `train` trains against it for `steps` decisions from each start (`scratch`, the agent's `own`
-    weights if it has any, and `net`'s), and plays the best found. `search` and `exact` need no torch.
+    weights if it has any, and `net`'s), and plays the best found. The others need no torch.
     """
     if one_of(method, "method", ("train", "search", "exact")) == "exact":
         return Exploit(exact.solve(agent, rules, progress), None, method, {})

@@ -24,10 +24,8 @@ class _Graph:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = (
-            1,
-            4,
-        )  # Callers bring the threads.
+        options.intra_op_num_threads = 1  # Callers bring the threads.
+        options.log_severity_level = 4  # Errors are reported below, once.
         try:
             self.session = onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
         except Exception as error:  # Its errors share no other base.

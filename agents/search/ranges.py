@@ -110,10 +110,8 @@ class Tracker:
             return found.where(scores(found.hands) != THIRTY_ONE)
 
         if self._hand_number != len(view.results):
-            self._hand_number, self._read = (
-                len(view.results),
-                max(len(moves) - self.recent_moves, 0),
-            )
+            self._hand_number = len(view.results)
+            self._read = max(len(moves) - self.recent_moves, 0)
             self._read -= int(tables["throwing"][self._read])
             self._range = fitting(self._read)
         held = self._range.without(own)
@@ -127,9 +125,8 @@ class Tracker:
             chances = self.behaviour(moment, held)
             held = held.times(chances[np.arange(len(chances)), held.option_of(action)])
             if action == DRAW:  # Only the draws that fit the throw to come are worth listing.
-                stock = (
-                    pack & ~int(tables["piled"][index] | tables["known"][index, view.seat]) & ~own
-                )
+                placed = int(tables["piled"][index] | tables["known"][index, view.seat])
+                stock = pack & ~placed & ~own
                 thrown = 1 << action_of(moves[index + 1]) - THROW
                 held = held.after_draw(np.where(held.hands & thrown, stock, stock & thrown))
             elif action == TAKE or action >= THROW:

@@ -30,10 +30,8 @@ def _forbid_hopeless_knocks(states: States, rows: np.ndarray, masks: np.ndarray)
     for index in range(len(rows)):
         state = states[rows[index]]
         table = state.table
-        own, seat = (
-            half_points(state.hands[table.to_move], table.triple),
-            left_of(table, table.to_move),
-        )
+        own = half_points(state.hands[table.to_move], table.triple)
+        seat = left_of(table, table.to_move)
         while seat != table.to_move and half_points(table.known[seat], table.triple) > own:
             seat = left_of(table, seat)
         masks[index, KNOCK] &= seat != table.to_move

@@ -8,7 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-AGENT_NAMES = "random, easy, medium, hard, expert, net, coach, a policy or .onnx file, a run's folder, or module:name"
+AGENT_NAMES = (
+    "random, easy, medium, hard, expert, net, coach, a policy or .onnx file, a run's folder, "
+    "or module:name"
+)
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(
     r"(?P<digits>[+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*)(?P<fraction>\.\d+)?)"

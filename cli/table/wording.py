@@ -28,7 +28,13 @@ def rules_text(rules: Rules) -> str:
         coins = counted(rules.lives - 1, "coin") if rules.lives > 1 else "no coins"
         start = f'Everyone starts with {coins}, and has one last life "on the county".'
     worth = f"scores {rules.three_of_a_kind}" if rules.three_of_a_kind else "is nothing special"
-    return f"{start} Three of a kind {worth}."
+    sentences = [start, f"Three of a kind {worth}."]
+    if rules.deck:
+        sentences.append(f"The pack has {len(rules.cards)} cards: {card_names(rules.cards)}.")
+    if rules.turn_limit != TURN_LIMIT:
+        turns = counted(rules.turn_limit, "turn")
+        sentences.append(f"If nobody has knocked after {turns}, the hands are compared.")
+    return " ".join(sentences)
 
 
 class Narrator:
@@ -83,7 +89,7 @@ class Narrator:
             return f"Showdown: {self.listed([result.knocker], opening=False)} knocked"
         return {
             "show": "Showdown: the stock ran out",
-            "turn_limit": f"Showdown: nobody knocked in {TURN_LIMIT} turns",
+            "turn_limit": f"Showdown: nobody knocked in {counted(self.rules.turn_limit, 'turn')}",
             "thirty_one": "Thirty-one!",
             "dealt_31": "A dealt thirty-one!",
             "void": "A void hand",

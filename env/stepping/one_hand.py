@@ -145,7 +145,7 @@ def possible_history(view: View, rng: random.Random, own_draws: dict[int, int]) 
 def _undo(
     moves: Sequence[Move], seat: int, hand: Sequence[int], rng: random.Random, draws: dict[int, int]
 ) -> list[int]:
-    """The cards that a seat was dealt, adding its draws to `draws`; none if it would have held 31."""
+    """What a seat was dealt, adding its draws to `draws`; nothing if it would have held 31."""
     held, shown = set(hand), []
     if len(held) == 3 and score(held) == 31:
         return []

@@ -44,14 +44,16 @@ class Position:
             raise ValueError(f"nobody has more than {self.rules.lives} lives under these rules")
         if not self.lives[0]:
             raise ValueError("you are seat 0, and with no lives you are out of the game")
+        self.rules.check_table(len(self.seats))
         self._check_hand()
         for seat in (self.knocked, *(seat for seat, _ in self.took + self.threw)):
             if seat is not None and not self.lives[whole_number(seat, "a seat", 0, players - 1)]:
                 raise ValueError(f"seat {seat} has no lives, so it is not in this hand")
         if self.knocked == 0:
             raise ValueError("you are seat 0, and whoever knocks has no further turn")
-        for _, card in self.took + self.threw:
-            mask_of([card])
+        for card in (*self.hand, self.pile, *(card for _, card in self.took + self.threw)):
+            if card is not None and not mask_of([card]) & mask_of(self.rules.cards):
+                raise ValueError(f"{card_name(card)} is not in the pack of these rules")
 
     def _check_hand(self) -> None:
         size = mask_of(self.hand).bit_count()
@@ -73,15 +75,19 @@ class Position:
     def seats(self) -> list[int]:
         return [seat for seat, lives in enumerate(self.lives) if lives]
 
+    @property
+    def first_stock(self) -> int:
+        return len(self.rules.cards) - 3 * len(self.seats) - 1
+
     def with_turns(self) -> "Position":
         """This position, with the number of turns checked or filled in."""
         takes = len(self.took) + sum(card in self.hand for _, card in self.threw)
         drawing = len(self.hand) == 4 and self.taken is None
-        most = 51 - 3 * len(self.seats) + takes + (self.knocked is not None) - drawing
+        most = self.first_stock + takes + (self.knocked is not None) - drawing
+        since_knock = 0 if self.knocked is None else self.seats[::-1].index(self.knocked) + 1
+        most = min(most, self.rules.turn_limit - 1 + since_knock)
         if self.turns is not None:
-            sample_history(
-                self, whole_number(self.turns, "turns", 0, min(most, 199)), random.Random(0)
-            )
+            sample_history(self, whole_number(self.turns, "turns", 0, most), random.Random(0))
             return self
         enough = len(self.seats) * (len(self.took) + len(self.threw) + 2)
         for turns in range(min(enough, most)):
@@ -90,7 +96,7 @@ class Position:
             except _Misfit:
                 continue
             return dataclasses.replace(self, turns=turns)
-        return dataclasses.replace(self, turns=min(enough, most, 199)).with_turns()
+        return dataclasses.replace(self, turns=min(enough, most)).with_turns()
 
 
 def sample_history(position: Position, turns: int, rng: random.Random) -> View:
@@ -151,10 +157,13 @@ class _History:
 
     def view(self) -> View:
         position = self.position
-        self.free = list(set(range(52)).difference(position.hand, self.tops, [position.pile]))
+        placed = {*position.hand, *self.tops, position.pile}
+        self.free = [card for card in position.rules.cards if card not in placed]
         self.rng.shuffle(self.free)
         self.held: dict[int, set[int]] = {seat: set() for seat in position.seats}
-        self.hidden = {seat: [self.free.pop() for _ in range(3)] for seat in position.seats[1:]}
+        self.hidden = {seat: [] for seat in position.seats[1:]}
+        for cards in self.hidden.values():
+            cards[:], self.free = self.free[:-4:-1], self.free[:-3]
         upcard = self.tops[0] = self._spare() if self.tops[0] is None else self.tops[0]
         self.seen, moves = {upcard}, []
         for turn, seat in enumerate(self.throwers):
@@ -166,7 +175,7 @@ class _History:
         for card in self.held[0].symmetric_difference(self.seen.intersection(position.hand)):
             if card != position.taken:
                 raise _misplaced(card)
-        if sum(move.kind == "draw" for move in moves) > 51 - 3 * len(position.seats):
+        if sum(move.kind == "draw" for move in moves) > position.first_stock:
             raise _Misfit(f"the stock would have run out before {len(self.movers)} turns")
         states = public_states(position.lives, self.dealer, position.rules, upcard, moves)[-1:]
         states["hands"][0, 0] = mask_of(position.hand)

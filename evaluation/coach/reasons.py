@@ -107,7 +107,8 @@ class _Case:
         view, (outs, to_31) = self.view, self._outs(self.view.hand)
         if outs:
             makes = f", and {to_31} would make 31" if 0 < to_31 < outs else " to 31" * bool(to_31)
-            yield f"{outs} of the {len(self.unseen)} unseen cards would raise your {self.now}{makes}."
+            unseen = len(self.unseen)
+            yield f"{outs} of the {unseen} unseen cards would raise your {self.now}{makes}."
         else:
             yield f"A draw lets you keep your {self.now}, since the new card can go back."
         if score((*view.hand, view.pile[-1]), view.rules) == self.now:

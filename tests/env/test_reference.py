@@ -17,11 +17,11 @@ STYLES = {
 }
 
 
-def play_both(seed, lives, triple, style):
+def play_both(seed, lives, triple, style, **house):
     rng = random.Random(seed)
     dealer = rng.choice([seat for seat, each in enumerate(lives) if each])
-    game = Game(len(lives), Rules(three_of_a_kind=triple), seed, dealer, lives)
-    twin = Reference(lives, dealer, triple, game.deck)
+    game = Game(len(lives), Rules(three_of_a_kind=triple, **house), seed, dealer, lives)
+    twin = Reference(lives, dealer, triple, game.deck, house.get("turn_limit", 200))
     while not game.over:
         view = game.view(game.to_move)
         assert list(game.legal_actions()) == twin.legal() == list(view.legal_actions)
@@ -46,6 +46,14 @@ def play_both(seed, lives, triple, style):
 )
 def test_any_game_follows_the_reference(seed, lives, triple, style):
     assert play_both(seed, lives, triple, style)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 2**32), st.integers(2, 4), st.integers(0, 20), st.integers(1, 9))
+def test_a_short_pack_and_a_turn_limit_follow_the_reference(seed, players, stock, limit):
+    deck = random.Random(seed).sample(range(52), 3 * players + 1 + stock)
+    style = list(STYLES)[seed % len(STYLES)]
+    assert play_both(seed, [2] * players, None, style, deck=deck, turn_limit=limit)
 
 
 def test_every_kind_of_ending_follows_the_reference():

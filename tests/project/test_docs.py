@@ -9,10 +9,10 @@ from helpers import ROOT, python
 
 from thirtyone.agents import LEVELS
 from thirtyone.agents.policy import SHIPPED, shipped_policy
-from thirtyone.cli.main import app
+from thirtyone.cli.app import app
 from thirtyone.training import Config
 
-PAGES = [ROOT / "README.md", ROOT / "checkpoints" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "checkpoints" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
