@@ -4,14 +4,10 @@ import functools
 import random
 from typing import Any, Self
 
-import numpy as np
-
-from ...env import THROW, Rules, View
-from ...env.core.cards import members
+from ...env import Rules, View
 from ...env.stepping.one_hand import possible_history
 from ...env.support.checks import shown
-from ..base import Agent, AgentError, SeededAgent, blaming, name_of
-from ..search.ranges import OPTIONS, Behaviour, Range
+from ..base import Agent, SeededAgent, name_of
 
 
 def from_open_spiel(policy: Any, name: str | None = None) -> Agent:
@@ -31,7 +27,7 @@ def _game(rules: Rules, players: int) -> Any:
     return ThirtyOneGame({"players": players, "rules": str(rules)}, rules)
 
 
-def _state(view: View, history: list[int]) -> Any:
+def state_after(view: View, history: list[int]) -> Any:
     from ...env.open_spiel import replayed
 
     return replayed(_game(view.rules, sum(map(bool, view.lives))), history)
@@ -52,7 +48,7 @@ class OpenSpielAgent(SeededAgent):
 
     def act(self, view: View) -> int:
         rng = random.Random(self._next_key(view))
-        state = _state(view, possible_history(view, rng, self._own_draws(view)))
+        state = state_after(view, possible_history(view, rng, self._own_draws(view)))
         if not hasattr(self.policy, "action_probabilities"):
             return self.policy.step(state)
         chances = self.policy.action_probabilities(state)
@@ -68,33 +64,3 @@ class OpenSpielAgent(SeededAgent):
             if move.kind == "draw" and len(new := set(after).difference(before)) == 1:
                 draws[at] = new.pop()
         return draws
-
-    def behaviour(self, rules: Rules) -> Behaviour:
-        """For a `Range` with recall."""
-        if not hasattr(self.policy, "action_probabilities"):
-            raise ValueError(
-                f"the exact method needs each move's probability, but {self.name} is a bot"
-            )
-        return functools.partial(self._chances, rules)
-
-    def _chances(self, rules: Rules, moments: np.ndarray, held: Range) -> np.ndarray:
-        chances, rng = np.zeros((len(held.hands), OPTIONS)), random.Random(0)
-        for entry, state in enumerate(held.states(moments)):
-            view = View(state.tobytes(), int(state["table"]["to_move"]), rules, ())
-            own = [at for at, move in enumerate(view.history) if move[:2] == (view.seat, "draw")]
-            draws = {at: int(held.draws[entry]) >> 6 * age & 63 for age, at in enumerate(own[::-1])}
-            if not (history := possible_history(view, rng, draws)):
-                continue  # The other seat would have held 31.
-            with blaming(self.name, view):
-                answer = self.policy.action_probabilities(_state(view, history))
-            for action, chance in answer.items():
-                if chance and action not in view.legal_actions:
-                    raise AgentError(
-                        f"agent {self.name} may play {action}, which is illegal in {view}"
-                    )
-                if chance:
-                    cards = members(int(held.hands[entry]))
-                    chances[
-                        entry, action if action < THROW else THROW + cards.index(action - THROW)
-                    ] = chance
-        return chances

@@ -65,7 +65,9 @@ def test_views_and_samples(players):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize(("encoding", "mode"), [("cards", "ansi"), ("compact", "rgb_array")])
+@pytest.mark.parametrize(
+    ("encoding", "mode"), [("cards", "ansi"), ("compact", "rgb_array"), ("history", "ansi")]
+)
 def test_observations_masks_infos_and_renders(players, encoding, mode):
     for one, other in environments(players, encoding, mode):
         np.testing.assert_equal(one.last(), other.last())
@@ -95,7 +97,7 @@ def test_nobody_can_tell_whether_a_thrown_card_was_just_drawn():
     assert pickle.dumps(back.view(1)) == pickle.dumps(swapped.view(1))
 
 
-@pytest.mark.parametrize("encoding", ["cards", "compact"])
+@pytest.mark.parametrize("encoding", ["cards", "compact", "history"])
 def test_off_turn_the_movers_cards_do_not_show(encoding):
     games = [play(dealt(hand, "8S 6H 3C"), "draw") for hand in ("KH QH 2C", "AD 5D 9S")]
     seen = [get_encoding(encoding).observe_rows(game.states, FIRST_ROW, 1) for game in games]

@@ -88,7 +88,7 @@ def test_or_it_raises_and_changes_no_game():
 
 @pytest.mark.skipif(not hasattr(np, "bitwise_count"), reason="The benchmarks need NumPy 2")
 def test_a_short_soak_passes_and_notices_a_lost_card(capsys):
-    soak = runpy.run_path(str(ROOT / "benchmarks" / "soak.py"))
+    soak = runpy.run_path(str(ROOT / "benchmarks" / "reliability" / "soak.py"))
     soak["soak"](200_000)
     assert "games" in capsys.readouterr().out
     batch = BatchEnv(4)

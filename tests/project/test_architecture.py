@@ -47,10 +47,10 @@ ORDERS = {
         "render",
         "stepping",
     ],
-    "agents": ["base", "policy", "scripted", "search", "adapters", "loading", "movers", "driver"],
-    "evaluation": ["intervals", "coach", "review"],
+    "agents": ["base", "policy", "scripted", "adapters", "search", "loading", "movers", "driver"],
+    "evaluation": ["intervals", "behaviour", "paired", "matches", "coach", "review", "exploits"],
     "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
-    "cli": ["output", "table", "screens", "commands", "main"],
+    "cli": ["streams", "output", "terminal", "history", "table", "screens", "commands", "app"],
 }
 ALLOWED = {("view.py", "env.game.Game")}  # `View.sample` returns a `Game`.
 
