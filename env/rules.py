@@ -126,8 +126,8 @@ def _folded(name: Any) -> Any:
 PRESETS = {
     "county": Rules(),
     "three-lives": Rules(lives=3, three_of_a_kind=30.5, county=False),
-    "tiny": Rules(1, county=False, deck="AS KS QS 5S AH KH 9H 5H", turn_limit=2),
-    "small": Rules(1, county=False, deck="AS KS QS 9S 5S AH KH QH 9H 5H", turn_limit=4),
+    "tiny": Rules(1, county=False, deck="KS QS 5S KH QH 5H KD QD", turn_limit=2),
+    "small": Rules(1, county=False, deck="AS KS QS 5S KH QH 5H KD QD 5D", turn_limit=4),
 }
 
 RulesLike = Rules | PathLike | Mapping[str, Any]

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,8 +55,12 @@ def tournament(
     *,
     workers: int | None = None,
     progress: Progress | None = None,
+    on_match: Callable[[MatchResult], None] = lambda result: None,
 ) -> Tournament:
-    """Play `games` games between each pair. The order of `agents` changes nothing."""
+    """Play `games` games between each pair. The order of `agents` changes nothing.
+
+    `on_match` gets each result as it is finished.
+    """
     entrants = items(agents, "agents")
     whole_number(len(entrants), "the number of agents", 2, 64)
     named = {label(agent): agent for agent in entrants}
@@ -79,6 +83,7 @@ def tournament(
         match = named[agent], named[opponent], players, games, rules
         match_seed = key_from(seed, f"tournament match {number}")
         played.append(evaluate(*match, match_seed, workers=workers, progress=report))
+        on_match(played[-1])
     mirrored = [_mirrored(result) for result in played if players == 2]
     return Tournament(rate(played, seed), tuple(played + mirrored))
 

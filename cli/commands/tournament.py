@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ..output import announce_compiling, notice, print_json, print_table, progress_bar
+from .evaluate import print_results
 from .options import (
     AGENT_NAMES,
     JsonOption,
@@ -40,10 +41,18 @@ def tournament(
     in_play = load_rules(rules)
     if plot:
         charts.new_figure(plot, 1, 1)
-    with contextlib.redirect_stdout(sys.stderr), progress_bar("Round robin") as report:
-        event = evaluation.tournament(
-            agents, games, players, in_play, seed, workers=workers, progress=report
-        )
+    finished: list[evaluation.MatchResult] = []
+    try:
+        with contextlib.redirect_stdout(sys.stderr), progress_bar("Round robin") as report:
+            table = agents, games, players, in_play, seed
+            event = evaluation.tournament(
+                *table, workers=workers, progress=report, on_match=finished.append
+            )
+    except (KeyboardInterrupt, ValueError):
+        if finished:
+            print_results(finished, in_play, seed, json)
+            notice("The round robin stopped after these matches, so there are no ratings.")
+        raise
     if json:
         print_json({"rules": in_play.to_dict(), "seed": seed, **event.to_dict()})
     else:

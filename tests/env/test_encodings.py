@@ -3,6 +3,7 @@ import pytest
 from helpers import dealt, play, positions
 
 from thirtyone.env import card_name, card_names, card_value, decode, get_encoding, score
+from thirtyone.env.encodings import history
 
 CARDS, COMPACT = get_encoding("cards"), get_encoding("compact")
 
@@ -77,3 +78,23 @@ def test_compact_does_not_care_which_suit_is_which():
 def test_the_decoder_refuses_what_is_no_observation():
     with pytest.raises(ValueError, match="not shape"):
         decode(np.zeros(7))
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_history_tells_the_games_latest_events_across_hands(players):
+    for game in positions(5, players, every=7):
+        view, told = game.view(game.to_move), []
+        for moves, result in zip(view.histories, view.results, strict=True):
+            told += [(move.seat, move.kind) for move in moves if move.kind != "throw"]
+            told += [(seat, result.scores[seat]) for seat, hand in enumerate(result.hands) if hand]
+        told += [(move.seat, move.kind) for move in view.history if move.kind != "throw"]
+        observation = get_encoding("history").observe(view)[0]
+        events = history.LAYOUT.split(observation)["events"]
+        seen = []
+        for event in map(history.EVENT.split, events[events.any(axis=1)]):
+            kinds = "draw", "take", "knock", "show", round(31 * event["score"][0])
+            seat = (event["seat"].argmax() + view.seat) % players
+            seen.append((seat, kinds[event["kind"].argmax()]))
+        assert seen == told[-history.WINDOW :]
+        assert f"hand: {card_names(view.hand)}" in decode(observation)
+        assert ("earlier hands: none" in decode(observation)) == (not view.results)

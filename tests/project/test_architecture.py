@@ -50,7 +50,17 @@ ORDERS = {
     "agents": ["base", "policy", "scripted", "adapters", "search", "loading", "movers", "driver"],
     "evaluation": ["intervals", "behaviour", "paired", "matches", "coach", "review", "exploits"],
     "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
-    "cli": ["streams", "output", "terminal", "history", "table", "screens", "commands", "app"],
+    "cli": [
+        "streams",
+        "interrupts",
+        "output",
+        "terminal",
+        "history",
+        "table",
+        "screens",
+        "commands",
+        "app",
+    ],
 }
 ALLOWED = {("view.py", "env.game.Game")}  # `View.sample` returns a `Game`.
 
