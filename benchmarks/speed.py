@@ -5,19 +5,23 @@ Run it on an idle machine.
 """
 
 import argparse
+import itertools
 import os
 import random
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import gymnasium
 import numpy as np
 
-from thirtyone.agents import load_agent
-from thirtyone.env import ENV_ID, BatchEnv, Game, aec_env
+from thirtyone.agents import from_logits, load_agent
+from thirtyone.env import ENV_ID, BatchEnv, Encoding, Game, aec_env
+from thirtyone.evaluation import evaluate
+from thirtyone.training import Config
 
 Work = Iterator[int]
 """Each `next` does some work, and says how many decisions that was."""
@@ -71,16 +75,39 @@ def vector(games: int = 256) -> Work:
         yield decisions
 
 
-def our_training() -> Work:
+def matches(agent: Any) -> Work:
+    """It counts games, not decisions."""
+    for seed in itertools.count():
+        yield evaluate(agent, "medium", games=1000, seed=seed, workers=1).games
+
+
+def like_ours(encoding: Encoding) -> Any:
+    """A user's module of the built-in shape."""
+    from torch import nn
+
+    class Mine(nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            widths = itertools.pairwise((encoding.layout.size, *Config().hidden))
+            layers = [part for pair in widths for part in (nn.Linear(*pair), nn.ReLU())]
+            self.body = nn.Sequential(*layers)
+            self.heads = nn.Linear(Config().hidden[-1], encoding.num_actions + 1)
+
+        def forward(self, observations: Any) -> Any:
+            out = self.heads(self.body(observations))
+            return out[:, 1:], out[:, 0]
+
+    return Mine()
+
+
+def our_training(config: Config) -> Work:
     import torch
 
-    from thirtyone.training import Config
     from thirtyone.training.ppo.learner import Learner
-    from thirtyone.training.ppo.network import Network
+    from thirtyone.training.runtime.networks import blank_network
     from thirtyone.training.runtime.ranks import Ranks
 
-    config = Config()
-    learner = Learner(config, Network(config.hidden), torch.device("cpu"), Ranks())
+    learner = Learner(config, blank_network(config), torch.device("cpu"), Ranks())
     while True:
         learner.iterate()
         yield config.num_games * config.rollout_steps
@@ -92,8 +119,6 @@ def sb3_training() -> Work:
     from stable_baselines3.common.env_util import make_vec_env
     from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
     from torch import Tensor, nn
-
-    from thirtyone.training import Config
 
     config = Config()
     size = config.num_games * config.rollout_steps
@@ -153,7 +178,14 @@ def threads() -> None:
 
 
 def training() -> None:
-    compare("Training", our_training(), "MaskablePPO", sb3_training(), rounds=3)
+    compare("Training", our_training(Config()), "MaskablePPO", sb3_training(), rounds=3)
+
+
+def own() -> None:
+    model = from_logits(load_agent("net").policy.logits)
+    compare("Games through from_logits", matches(model), "net", matches("net"))
+    mine = our_training(Config(network="__main__:like_ours"))
+    compare("Training with --network", mine, "the built-in", our_training(Config()), rounds=5)
 
 
 def expert() -> None:
@@ -172,7 +204,7 @@ def expert() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (environments, threads, training, expert)
+    part.__name__: part for part in (environments, threads, training, own, expert)
 }
 
 if __name__ == "__main__":

@@ -134,7 +134,7 @@ def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
         assumed.append("the card under the one you took does not matter")
     if (position.turns or 0) > (position.knocked is not None):
         assumed.append("any turn not described was a draw and an ordinary throw")
-    return [*assumed, f"{position.rules} rules", "everyone plays as well as the network"]
+    return [*assumed, f"{position.rules} rules", "everyone plays about as well as the network"]
 
 
 def _print_advice(advice: Advice, reason: str, assumed: list[str]) -> None:

@@ -12,7 +12,7 @@ from thirtyone.agents import from_open_spiel
 from thirtyone.env import BatchEnv, Game, Rules, aec_env, load_rules
 from thirtyone.evaluation import evaluate
 
-PIQUET = " ".join(rank + suit for suit in "SHDC" for rank in ["7", "8", "9", "10", "J", "Q", "K", "A"])
+PIQUET = " ".join(rank + suit for suit in "SHDC" for rank in (*"789JQKA", "10"))
 
 
 def test_a_pack_is_the_same_however_it_is_written(tmp_path):

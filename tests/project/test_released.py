@@ -11,6 +11,7 @@ from helpers import SAMPLES
 
 from thirtyone.agents import Policy, load_agent
 from thirtyone.env import Rules, aec_env, get_encoding, load_rules
+from thirtyone.evaluation import evaluate
 from thirtyone.training import Config, train
 
 TABLES = {
@@ -59,3 +60,13 @@ def test_a_version_1_run_resumes():
 
 def test_a_version_1_rules_file():
     assert load_rules(SAMPLES / "rules-v1.toml") == Rules(5, 30, county=False)
+
+
+def test_onnx_policy_version_1():
+    agent = load_agent(SAMPLES / "policy-v1.onnx")
+    assert (agent.policy.encoding.name, agent.policy.temperature) == ("compact", 0)
+    assert evaluate(agent, "random", games=200).ci95[0] > 0.8
+
+
+def test_rules_version_1_with_a_short_pack():
+    assert load_rules(SAMPLES / "rules-v1-short-pack.toml") == Rules.preset("tiny")

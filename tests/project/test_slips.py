@@ -3,7 +3,6 @@
 import importlib
 import json
 import os
-import signal
 import stat
 import sys
 from pathlib import Path
@@ -51,7 +50,7 @@ def test_ctrl_c_prints_the_matches_that_were_finished(capsys, monkeypatch, argum
 
     def interrupted(*match, **options):
         if len(played) == 2:
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt
         played.append(evaluate(*match, **options))
         return played[-1]
 

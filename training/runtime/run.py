@@ -77,6 +77,7 @@ def _train(
         if saved:
             with naming(folder.checkpoint):
                 restore(learner, saved)
+        torch.set_flush_denormal(True)  # Again: ONNX Runtime's first session turns it off.
         _Run(learner, ranks, folder, as_file or _as_it_is, stop, progress).go()
     return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
 
