@@ -26,7 +26,7 @@ from thirtyone.evaluation.intervals import Z95
 from thirtyone.training import Config, exploit, train
 
 SMALL, SEED = Rules.preset("small"), 2043
-SHARES = 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0
+SHARES = 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, np.inf
 WAYS = {"likeliest move": 0.0, "sampling": 1.0}
 
 
@@ -81,15 +81,16 @@ def count_information_states(enough: int = 10**6) -> None:
     print(f"{len(seen):,} information states were met in {hands:,} hands")
 
 
-def snapshots(run: Path, steps: int) -> list[Policy]:
-    kept: list[Policy] = []
+def snapshots(run: Path, steps: int) -> dict[float, Policy]:
+    """By the millions of decisions behind them."""
+    kept: dict[float, Policy] = {}
 
     def keep(done: float, total: float, note: str) -> None:
         if done >= SHARES[len(kept)]:
-            kept.append(Policy.load(run))
+            kept[done * steps / 1e6] = Policy.load(run)
 
-    train(Config(steps, rules="small", eval_games=0, save_seconds=0), run, progress=keep)
-    return kept
+    train(Config(steps=steps, rules="small", eval_games=0, save_seconds=0), run, progress=keep)
+    return kept | {steps / 1e6: Policy.load(run)}
 
 
 def played(policy: Policy, way: str) -> Agent:
@@ -104,14 +105,12 @@ def solved(agent: Agent, name: str) -> float:
 
 def main(out: Path, steps: int, counter_steps: int, hands: int) -> None:
     policies, figure = snapshots(out, steps), new_figure(out / "curve.png", 6, 3.4)
-    panel, rows = (
-        figure.subplots(),
-        {"`random`": (agent := load_agent("random"), solved(agent, ""))},
-    )
+    panel, chance = figure.subplots(), load_agent("random")
+    rows = {"`random`": (chance, solved(chance, "random"))}
     for way in WAYS:
-        curve = [solved(played(policy, way), way) for policy in policies]
-        panel.plot(np.array(SHARES) * steps / 1e6, curve, "o-", markersize=4, label=way)
-        rows[f"Trained, {way}"] = played(policies[-1], way), curve[-1]
+        curve = [solved(played(policy, way), way) for policy in policies.values()]
+        panel.plot(list(policies), curve, "o-", markersize=4, label=way)
+        rows[f"Trained, {way}"] = played(policies[steps / 1e6], way), curve[-1]
     panel.set(xlabel="Million decisions", ylabel="Exact exploitability, in lives a hand")
     panel.set(xlim=(0, None), ylim=(0, None))
     panel.grid(alpha=0.3)
@@ -128,6 +127,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="a new folder for the run and the picture")
     parser.add_argument("--steps", type=int, default=10_000_000)
-    parser.add_argument("--counter-steps", type=int, default=3_000_000, help="from each start")
-    parser.add_argument("--hands", type=int, default=6000, help="for the search")
+    parser.add_argument("--counter-steps", type=int, default=2_000_000, help="from each start")
+    parser.add_argument("--hands", type=int, default=2000, help="for the search")
     main(**vars(parser.parse_args()))
