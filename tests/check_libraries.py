@@ -15,7 +15,7 @@ from tianshou.algorithm.multiagent.marl import MultiAgentPolicy
 from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv, PettingZooEnv
 from tianshou.utils.net.common import Net
-from torchrl.envs import PettingZooWrapper, check_env_specs
+from torchrl.envs import GymWrapper, PettingZooWrapper, check_env_specs
 
 from thirtyone.env import ENV_ID, aec_env
 
@@ -33,6 +33,14 @@ def test_torchrl_plays_on_after_a_player_goes_out():
         assert table.game.over and paid.sum(0).tolist() == [each - 4 for each in table.game.lives]
         went_out_early += bool((paid[:-1].sum(0) == -4).any())
     assert went_out_early
+
+
+def test_torchrl_steps_the_compiled_vector_environment():
+    envs = gymnasium.make_vec(ENV_ID, 16, encoding="compact", autoreset_mode="SameStep")
+    steps = GymWrapper(envs, categorical_action_encoding=True).rollout(
+        50, break_when_any_done=False
+    )
+    assert steps["observation"].shape == (16, 50, 263) and steps["next", "done"].any()
 
 
 def test_the_torchrl_example_learns():

@@ -7,7 +7,17 @@ import subprocess
 import pytest
 from helpers import COMMAND, ROOT, python, refusal, run, thirtyone
 
-COMMANDS = "play", "evaluate", "train", "tournament", "exploit", "advise", "review"
+COMMANDS = (
+    "play",
+    "evaluate",
+    "train",
+    "tournament",
+    "exploit",
+    "advise",
+    "review",
+    "games",
+    "stats",
+)
 QUICK = "evaluate", "easy", "--vs", "random", "--games", 20
 
 

@@ -1,8 +1,10 @@
 import re
 import runpy
 
+import torch
 from helpers import ROOT, python
 
+from thirtyone.env import BatchEnv, get_encoding
 from thirtyone.evaluation import evaluate
 
 EXAMPLES = ROOT / "examples"
@@ -39,3 +41,22 @@ def test_the_sb3_example_can_play_itself(monkeypatch):
     monkeypatch.setattr(sb3_ppo, "seated", watched)
     sb3_ppo.learn(4000, self_play=True)
     assert set(met) == {1}
+
+
+def test_open_spiels_solvers_run_unmodified():
+    small = "--iterations", 1, "--simulations", 4, "--games", 2
+    done = python(EXAMPLES / "open_spiel_solvers.py", *small)
+    assert 0 < float(re.search(r"exploitability ([\d.]+)", done.stdout)[1]) < 1, done.stderr
+    assert "IS-MCTS" in done.stdout
+
+
+def test_the_batch_ppo_example_learns():
+    done = python(EXAMPLES / "batch_ppo.py", "--steps", 400_000, "--games", 400)
+    assert float(re.search(r"medium: ([\d.]+)%", done.stdout)[1]) > 25, done.stderr
+
+
+def test_the_sequence_model_scores_every_action_from_a_history():
+    batch = BatchEnv(8, encoding="history", seed=0)
+    model = runpy.run_path(str(EXAMPLES / "sequence_model.py"))["Reader"](get_encoding("history"))
+    logits, values = model(torch.from_numpy(batch.reset().observation))
+    assert logits.shape == (8, 56) and values.shape == (8,) and logits.isfinite().all()
