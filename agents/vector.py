@@ -86,19 +86,19 @@ class _OwnSeeds:
     def __init__(self, games: int) -> None:
         self.in_use = np.zeros(games, dtype=np.bool_)
         self.seat_keys = np.zeros((games, MAX_PLAYERS), dtype=np.int64)
-        self._next: dict[int, tuple[int, np.random.Generator]] = {}
+        self.next_seeds: dict[int, tuple[int, np.random.Generator]] = {}
 
     def seed(self, row: int, seed: int) -> None:
-        self.in_use[row], self._next[row] = True, (seed, seeding.np_random(seed)[0])
+        self.in_use[row], self.next_seeds[row] = True, (seed, seeding.np_random(seed)[0])
 
     def begin(self, arena: Arena, row: int, players: int) -> None:
-        seed, generator = self._next[row]
+        seed, generator = self.next_seeds[row]
         while True:
             arena.begin(arena.rows[row : row + 1], np.array([key_from(seed, "deal")], np.int64))
             seed = key_from(seed, "next game")
             if not arena.states["table"]["ending"][row]:
                 break
-        self._next[row] = seed, generator
+        self.next_seeds[row] = seed, generator
         for seat in range(1, players):
             self.seat_keys[row, seat] = agent_key(int(generator.integers(2**62)))
 
@@ -232,7 +232,8 @@ class CompiledVectorEnv(VectorEnv):
     def _next_keys(self, rows: np.ndarray) -> np.ndarray:
         keys = rows + self._key
         self._key += self.num_envs
-        if (own := self._own.in_use[rows]).any():
+        if self._own.next_seeds:
+            own = self._own.in_use[rows]
             keys[own] = count_up(self._own.seat_keys, self._arena, rows[own])
         return keys
 

@@ -36,18 +36,18 @@ class Encoding:
     def __reduce__(self) -> tuple[Callable[[str], "Encoding"], tuple[str]]:
         return get_encoding, (self.name,)
 
-    def buffers(self, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    def buffers(self, rows: int, dtype: type | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Room for that many observations and masks."""
-        observations = np.empty((rows, self.layout.size), dtype=self.dtype)
+        observations = np.empty((rows, self.layout.size), dtype=dtype or self.dtype)
         return observations, np.empty((rows, self.num_actions), dtype=np.int8)
 
     def observe_rows(
         self, states: np.ndarray, rows: np.ndarray, seat: int = NOBODY
     ) -> tuple[np.ndarray, np.ndarray]:
         """Fresh float32 observations, and masks, for this package's own arrays of states."""
-        observations, masks = self.buffers(len(rows))
+        observations, masks = self.buffers(len(rows), np.float32)
         self.write(states, rows, seat, observations, masks)
-        return observations.astype(np.float32, copy=False), masks
+        return observations, masks
 
     def observe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """The observation and the action mask that an environment would give this view's seat."""
