@@ -283,7 +283,10 @@ def check_lives(lives: Any, players: int) -> list[int]:
 
 
 def check_deck(deck: Any, rules: Rules) -> list[int]:
-    cards = [whole_number(card, "each card of a deck", 0, 51) for card in items(deck, "each deck")]
+    cards = list(items(deck, "each deck"))
+    if set(map(type, cards)) == {int} and tuple(sorted(cards)) == rules.cards:
+        return cards  # Saved games hold thousands of sound decks.
+    cards = [whole_number(card, "each card of a deck", 0, 51) for card in cards]
     if len(cards) != len(rules.cards):
         raise ValueError(f"a deck must hold {len(rules.cards)} cards, not {len(cards)}")
     if strangers := set(cards).difference(rules.cards):

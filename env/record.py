@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import json
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from .core.cards import MOVE_KINDS, action_name, card_names, parse_cards, throw
+from .core.cards import MOVE_KINDS, NUM_ACTIONS, action_name, card_names, parse_cards, throw
 from .core.state import MAX_PLAYERS
 from .game import Game, check_deck
 from .rules import Rules
@@ -25,6 +26,7 @@ SEED_BITS = 53  # Any JSON tool keeps a number of this size exact.
 
 _KEYS = ("format", "version", "rules", "seats", "dealer", "seed", "decks", "moves")
 T = TypeVar("T")
+_AS_SAVED = {action_name(action, ascii=True): action for action in range(NUM_ACTIONS)}
 
 
 class Seat(NamedTuple):
@@ -70,13 +72,19 @@ class Record:
 
     def replay(self) -> Game:
         """The game after its last move."""
+        return self._last_position.copy()
+
+    @functools.cached_property
+    def _last_position(self) -> Game:
         game = self.start()
         for number, action in enumerate(self.moves, 1):
-            if action not in game.legal_actions():
-                # Listing the legal moves would give away the mover's cards.
+            try:
+                game.step(action)
+            except ValueError:
+                # The engine's own message lists the legal moves, and so the mover's cards.
                 fault = "comes after the game's end" if game.over else "is illegal"
-                raise ValueError(f"move {number} ({action_name(action, ascii=True)}) {fault}")
-            game.step(action)
+                name = action_name(action, ascii=True)
+                raise ValueError(f"move {number} ({name}) {fault}") from None
             if game.hands_played > len(self.decks):
                 break
         if _hands_dealt(game) > len(self.decks):
@@ -184,6 +192,8 @@ def _read_deck(value: Any, rules: Rules) -> tuple[int, ...]:
 
 
 def _read_move(value: Any) -> int:
+    if isinstance(value, str) and value in _AS_SAVED:
+        return _AS_SAVED[value]
     match value.lower().split() if isinstance(value, str) else None:
         case [kind] if kind in MOVE_KINDS:
             return MOVE_KINDS.index(kind)

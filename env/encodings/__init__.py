@@ -32,6 +32,10 @@ class Encoding:
     """From the blocks of one observation to lines of text."""
     remembers: bool = False
     """Whether an observation holds anything of earlier hands."""
+    write_floats: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], None] | None = (
+        None
+    )
+    """As `write`, into float32, where `dtype` is something else."""
 
     def __reduce__(self) -> tuple[Callable[[str], "Encoding"], tuple[str]]:
         return get_encoding, (self.name,)
@@ -46,7 +50,7 @@ class Encoding:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Fresh float32 observations, and masks, for this package's own arrays of states."""
         observations, masks = self.buffers(len(rows), np.float32)
-        self.write(states, rows, seat, observations, masks)
+        (self.write_floats or self.write)(states, rows, seat, observations, masks)
         return observations, masks
 
     def observe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
@@ -93,6 +97,7 @@ ENCODINGS = {
         module.translate,
         module.describe,
         getattr(module, "REMEMBERS", False),
+        getattr(module, "observe_floats", None),
     )
     for name, module in {"cards": cards, "compact": compact, "history": history}.items()
 }

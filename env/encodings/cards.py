@@ -106,14 +106,29 @@ def _observe(state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None
     mark(bare(mask), 0, legal(state.table, seat, hand))
 
 
-@compiled
-def observe(
+@inlined
+def _observe_rows(
     states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
 ) -> None:
     for index in range(len(rows)):
         state = states[rows[index]]
         seat = state.table.to_move if observer == NOBODY else observer
         _observe(state, seat, out[index], masks[index])
+
+
+@compiled
+def observe(
+    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
+) -> None:
+    _observe_rows(states, rows, seat, out, masks)
+
+
+@compiled
+def observe_floats(
+    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
+) -> None:
+    """An entry point of its own, since each takes one set of argument types."""
+    _observe_rows(states, rows, seat, out, masks)
 
 
 @compiled
