@@ -6,7 +6,6 @@ import numpy as np
 
 from ...env import BatchEnv, Rules
 from ...env.core.chance import mix
-from ...env.core.state import NOBODY
 from ...env.encodings import get_encoding
 from ...env.support.jit import compiled
 from ..adapters.guard import guarded
@@ -112,10 +111,9 @@ def distinct_logits(
     """`rows_logits`, asked once for each observation, since many hands look alike."""
     if len(rows) < _FEW:
         return policy.rows_logits(states, rows)
-    observations, masks = policy.encoding.buffers(len(rows))
-    policy.encoding.write(states, rows, NOBODY, observations, masks)
+    observations, masks = policy.encoding.observe_rows(states, rows)
     digests = np.empty_like(rows)
-    _digest(observations.astype(np.float32, copy=False).view(np.int32), digests)
+    _digest(observations.view(np.int32), digests)
     _, firsts, copies = np.unique(digests, return_index=True, return_inverse=True)
     return policy.rows_logits(states, rows[firsts])[0][copies], masks
 
