@@ -1,9 +1,10 @@
-"""Editable installs that a type checker can follow. The rest is in pyproject.toml."""
+"""The packages, and editable installs that a type checker can follow. See also pyproject.toml."""
 
 import shutil
+import tomllib
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 from setuptools.command.editable_wheel import editable_wheel
 
 
@@ -28,4 +29,11 @@ class LinkedEditable(editable_wheel):
         self.package_dir = {"": str(links.parent)}
 
 
-setup(cmdclass={"editable_wheel": LinkedEditable})
+def packages() -> list[str]:
+    """Setuptools cannot find them by itself in folders that install under another name."""
+    project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))
+    tops = project["tool"]["setuptools"]["package-dir"]
+    return [*tops, *(f"{top}.{inner}" for top in tops for inner in find_packages(tops[top]))]
+
+
+setup(packages=packages(), cmdclass={"editable_wheel": LinkedEditable})

@@ -6,15 +6,15 @@ import typer
 
 from thirtyone import __version__
 
-from .commands.advise import advise
-from .commands.evaluate import evaluate
-from .commands.exploit import exploit
-from .commands.games import games
-from .commands.play import play
-from .commands.review import review
-from .commands.stats import stats
-from .commands.tournament import tournament
-from .commands.train import train
+from .commands.playing.advise import advise
+from .commands.playing.games import games
+from .commands.playing.play import play
+from .commands.playing.review import review
+from .commands.playing.stats import stats
+from .commands.research.evaluate import evaluate
+from .commands.research.exploit import exploit
+from .commands.research.tournament import tournament
+from .commands.research.train import train
 
 app = typer.Typer(
     help="Thirty-One (Scat): play it, study it, and train agents for it.",

@@ -12,16 +12,12 @@ from typing import Any
 from rich.console import Console
 
 from thirtyone import __version__
+from thirtyone.text import printable
 
 
 def console(stderr: bool = False) -> Console:
     """A console that never reads markup or emoji codes in what it prints."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def printable(text: object) -> str:
-    """Text from a user, with control characters spelled out so that a terminal cannot obey them."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
 
 
 def ascii_only() -> bool:
@@ -47,14 +43,6 @@ def notice(message: str) -> None:
 
 def print_json(content: dict[str, Any]) -> None:
     print(json.dumps({"version": __version__, **content}))
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def percent_range(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:.1%} to {interval[1]:.1%}"
 
 
 def print_table(

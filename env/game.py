@@ -27,7 +27,7 @@ from .core.state import (
 from .rules import Rules, RulesLike, load_rules, setup_of
 from .support.checks import items, whole_number
 from .support.jit import compiled, kernel
-from .support.records import Records
+from .support.structs import Records
 from .view import HandResult, Move, View, copy_visible, moves_of, result_of
 
 # What an entry point returns when it is not the seat to move.

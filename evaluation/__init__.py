@@ -5,8 +5,8 @@ from .coach.analysis import MoveValue, analyse
 from .coach.position import Position
 from .coach.reasons import explain
 from .exploits.exact import exploitability
-from .matches import MatchResult, evaluate
-from .ratings import Rating, Tournament, tournament
+from .matches.match import MatchResult, evaluate
+from .matches.ratings import Rating, Tournament, tournament
 
 __all__ = [
     "Advice",

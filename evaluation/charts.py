@@ -9,7 +9,7 @@ import numpy as np
 from ..env.support.checks import one_of
 from ..env.support.extras import need_extra
 from ..env.support.files import PathLike, check_destination, write_atomic
-from .ratings import Tournament
+from .matches.ratings import Tournament
 
 
 def new_figure(path: PathLike, width: float, height: float) -> Any:

@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from thirtyone.cli.main import main
-from thirtyone.cli.table import hints
-from thirtyone.cli.table.controller import Stage, TableController
-from thirtyone.cli.table.saves import SaveFile
 from thirtyone.env import Rules, parse_cards
 from thirtyone.env.record import Record, Seat
 from thirtyone.evaluation import analyse
 from thirtyone.evaluation import review as review_module
+from thirtyone.table import hints
+from thirtyone.table.controller import Stage, TableController
+from thirtyone.table.saves import SaveFile
 
 ALONE = (Seat("You"), Seat("Ada", "medium"))
 PEOPLE = (Seat("Ann"), Seat("Bob"), Seat("Cat"), Seat("Dan"))

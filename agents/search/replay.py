@@ -9,7 +9,7 @@ from ...env.core.engine import deal, start, step
 from ...env.core.state import STATE, Setup, State, States
 from ...env.rules import Rules, setup_of
 from ...env.support.jit import compiled, int64, kernel
-from ...env.support.records import Records
+from ...env.support.structs import Records
 from ...env.view import Move, View, action_of, first_pile_card
 
 

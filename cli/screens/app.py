@@ -11,11 +11,11 @@ from textual.color import Color
 from textual.filter import LineFilter, NoColor
 
 from ...env.record import Record
+from ...table.controller import TableController
+from ...table.saves import SaveFile
+from ...table.setup import Setup
+from ..ascii import to_ascii
 from ..output import ascii_only
-from ..table.ascii import to_ascii
-from ..table.controller import TableController
-from ..table.saves import SaveFile
-from ..table.setup import Setup
 from ..terminal import drawing_on_stdout
 from .parts.base import KeyApp
 from .review import ReviewScreen

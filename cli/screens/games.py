@@ -8,9 +8,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from ..history.catalogue import Listing, SavedGame, list_games
-from ..history.listing import HEADINGS, NO_GAMES, aligned, cells_of
-from ..output import counted, printable
+from thirtyone.text import counted, printable
+
+from ...table.history.catalogue import Listing, SavedGame, list_games
+from ...table.history.listing import HEADINGS, NO_GAMES, aligned, cells_of
 from .parts.art import ALARM, CHOSEN, GOLD, MUTED, key_label
 from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
 from .review import ReviewScreen

@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 
 from ...env import Rules
-from ..table.help import help_sections
+from ...table.help import help_sections
 from .parts.base import KeyScreen, Spot, key_spot
 
 _MORE_KEYS = ("The arrows choose and Enter confirms, or click. F changes the computers' pace.",)

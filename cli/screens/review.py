@@ -10,17 +10,18 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
+from thirtyone.text import printable
+
 from ...env import card_names
 from ...env.record import Record, load_record
 from ...env.render.text import lives_text
 from ...evaluation import explain
 from ...evaluation.review import Decision, Review, choices_in
-from ..history.reviews import KeptReview
-from ..output import printable
-from ..table.hints import move_lines
-from ..table.report import grade, performance_lines, result_text
-from ..table.scene import Card, Scene, Tabletop
-from ..table.wording import Narrator
+from ...table.hints import move_lines
+from ...table.history.reviews import KeptReview
+from ...table.report import grade, performance_lines, result_text
+from ...table.scene import Card, Scene, Tabletop
+from ...table.wording import Narrator
 from .parts.art import ALARM, CREAM, GOLD, MUTED, badge
 from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
 from .parts.board import Hand, Opponents

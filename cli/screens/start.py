@@ -12,19 +12,20 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
+from thirtyone.text import printable
+
 from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules, parse_cards
 from ...env.core.state import MAX_LIVES, MAX_PLAYERS
 from ...env.record import MAX_NAME, Record, Seat
-from ..history.catalogue import SavedGame, latest_game
-from ..history.listing import table_of
-from ..output import printable
-from ..table.controller import TableController
-from ..table.saves import SaveFile
-from ..table.scene import Card
-from ..table.seating import named, resumed, warm_up
-from ..table.setup import Setup, remember_setup
-from ..table.wording import YOU, rules_text
+from ...table.controller import TableController
+from ...table.history.catalogue import SavedGame, latest_game
+from ...table.history.listing import table_of
+from ...table.saves import SaveFile
+from ...table.scene import Card
+from ...table.seating import named, resumed, warm_up
+from ...table.setup import Setup, remember_setup
+from ...table.wording import YOU, rules_text
 from .games import GamesScreen
 from .help import HelpScreen
 from .parts.art import ALARM, GOLD, MUTED, badge, key_label

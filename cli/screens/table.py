@@ -9,11 +9,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from thirtyone.text import printable
+
 from ...env import PRESETS
-from ..output import printable
-from ..table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableController
-from ..table.hints import Hint, hint_for
-from ..table.scene import Card, Scene
+from ...table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableController
+from ...table.hints import Hint, hint_for
+from ...table.scene import Card, Scene
 from .help import HelpScreen
 from .parts.art import ALARM, GOLD, MUTED, badge, key_label
 from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task

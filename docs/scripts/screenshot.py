@@ -18,10 +18,10 @@ from rich.style import Style
 
 from thirtyone.cli.screens.app import TableApp
 from thirtyone.cli.screens.table import Pace
-from thirtyone.cli.table.controller import Stage, TableController
-from thirtyone.cli.table.saves import SaveFile
 from thirtyone.env import Rules, parse_cards
 from thirtyone.env.record import Record, Seat
+from thirtyone.table.controller import Stage, TableController
+from thirtyone.table.saves import SaveFile
 
 TARGET = Path(__file__).parents[1] / "images" / "table.png"
 COLUMNS, ROWS = 112, 40

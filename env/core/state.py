@@ -7,7 +7,7 @@ from typing import Annotated, cast
 
 import numpy as np
 
-from ..support.records import Int8, Int32, Int64, Records, dtype_of
+from ..support.structs import Int8, Int32, Int64, Records, dtype_of
 
 MAX_PLAYERS = 4
 MAX_LIVES = 9

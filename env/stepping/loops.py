@@ -10,7 +10,7 @@ from ..core.engine import deal, deal_on, legal_now, shuffle, start, step
 from ..core.rewards import opening, pay
 from ..core.state import MAX_PLAYERS, NOBODY, PLAYING, Setup, State, States
 from ..support.jit import compiled, inlined, int64, kernel
-from ..support.records import Int64, Records, dtype_of
+from ..support.structs import Int64, Records, dtype_of
 
 
 class Ledger:

@@ -15,7 +15,7 @@ from ..game import Game, IllegalActionError
 from ..rules import Rules, setup_of
 from ..scores import score
 from ..support.jit import compiled, int64
-from ..support.records import Records
+from ..support.structs import Records
 from ..view import Move, View, action_of, first_pile_card
 
 _ATTEMPTS = 500

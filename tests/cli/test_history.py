@@ -9,17 +9,17 @@ import pytest
 from helpers import SAMPLES, python
 from table_helpers import ALONE, command, data_folder, press, sit, stacked  # noqa: F401
 
-from thirtyone.cli.history import catalogue
-from thirtyone.cli.history.mistakes import kind_of
-from thirtyone.cli.history.progress import progress_of
-from thirtyone.cli.history.progress_report import _chart
-from thirtyone.cli.history.reviews import KeptReview
-from thirtyone.cli.table.report import review_lines
-from thirtyone.cli.table.setup import Setup, remember_setup, suggested_setup
 from thirtyone.env import Rules, action_name
 from thirtyone.env.record import Seat, load_record, save_record
 from thirtyone.evaluation import MoveValue
 from thirtyone.evaluation import review as coach
+from thirtyone.table.history import catalogue
+from thirtyone.table.history.mistakes import kind_of
+from thirtyone.table.history.progress import progress_of
+from thirtyone.table.history.progress_report import _chart
+from thirtyone.table.history.reviews import KeptReview
+from thirtyone.table.report import review_lines
+from thirtyone.table.setup import Setup, remember_setup, suggested_setup
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811

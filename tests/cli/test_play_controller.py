@@ -3,12 +3,12 @@
 import pytest
 from table_helpers import ALONE, PEOPLE, data_folder, play_on, press, sit, stacked  # noqa: F401
 
-from thirtyone.cli.table.controller import RefusedKeyError, Stage
-from thirtyone.cli.table.scene import KEEP, NEW
-from thirtyone.cli.table.seating import seats_from_flags
 from thirtyone.env import Rules, card_names
 from thirtyone.env.record import Record, Seat, load_record
 from thirtyone.env.render.text import lives_text
+from thirtyone.table.controller import RefusedKeyError, Stage
+from thirtyone.table.scene import KEEP, NEW
+from thirtyone.table.seating import seats_from_flags
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 from table_helpers import ALONE, command, data_folder, sit, stacked  # noqa: F401
 
-from thirtyone.cli.table import plain
-from thirtyone.cli.table.plain import play_plain
+from thirtyone.cli import plain_game as plain
+from thirtyone.cli.plain_game import play_plain
 from thirtyone.cli.terminal import PRIVATE_OFF, PRIVATE_ON
 from thirtyone.env import Rules
 from thirtyone.env.record import save_record

@@ -8,11 +8,11 @@ import sys
 import pytest
 from table_helpers import ALONE, command, data_folder, play_on, press, sit, stacked  # noqa: F401
 
-from thirtyone.cli.table import seating
-from thirtyone.cli.table.controller import Stage
 from thirtyone.env import Rules
 from thirtyone.env.core.chance import key_from
 from thirtyone.env.record import Record, Seat, load_record, save_record
+from thirtyone.table import seating
+from thirtyone.table.controller import Stage
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811

@@ -16,13 +16,13 @@ from thirtyone.cli.screens import start
 from thirtyone.cli.screens.app import ReviewApp, TableApp
 from thirtyone.cli.screens.parts.held_keys import RepeatFilter
 from thirtyone.cli.screens.table import Pace, TableScreen
-from thirtyone.cli.table import hints
-from thirtyone.cli.table.help import help_sections
-from thirtyone.cli.table.saves import SaveFile
-from thirtyone.cli.table.setup import Setup, suggested_setup
 from thirtyone.env import Rules, parse_cards, score
 from thirtyone.env.record import Record, Seat
 from thirtyone.evaluation import review as coach
+from thirtyone.table import hints
+from thirtyone.table.help import help_sections
+from thirtyone.table.saves import SaveFile
+from thirtyone.table.setup import Setup, suggested_setup
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
@@ -176,7 +176,7 @@ def test_the_start_screen_compiles_nothing_before_it_shows():
     code = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from thirtyone.cli.commands import play
+from thirtyone.cli.commands.playing import play
 from thirtyone.cli.main import main
 from thirtyone.cli.screens import app, start
 Dispatcher.compile = lambda *_: sys.exit("compiled")

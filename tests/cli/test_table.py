@@ -20,10 +20,10 @@ from thirtyone.agents import DESCRIPTIONS
 from thirtyone.cli.screens import app as app_module
 from thirtyone.cli.screens.app import TableApp
 from thirtyone.cli.screens.table import Pace, TableScreen
-from thirtyone.cli.table.controller import Stage
-from thirtyone.cli.table.saves import SaveFile
 from thirtyone.env import DRAW, TAKE, Rules, card_name, parse_cards, throw
 from thirtyone.env.record import Record, Seat, load_record
+from thirtyone.table.controller import Stage
+from thirtyone.table.saves import SaveFile
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 

@@ -4,8 +4,8 @@ import pytest
 from thirtyone.agents import load_agent
 from thirtyone.env import Rules
 from thirtyone.evaluation import MatchResult, evaluate, tournament
-from thirtyone.evaluation.paired import Pairing
-from thirtyone.evaluation.ratings import rate
+from thirtyone.evaluation.matches.pairing import Pairing
+from thirtyone.evaluation.matches.ratings import rate
 
 
 def knocker(view):

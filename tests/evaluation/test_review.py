@@ -10,13 +10,13 @@ import pytest
 from table_helpers import ALONE, command, data_folder, play_on, press, sit, stacked  # noqa: F401
 
 from thirtyone.cli.screens.review import pages_of
-from thirtyone.cli.table.report import review_lines
-from thirtyone.cli.table.wording import Narrator
 from thirtyone.env import Rules, win_chances
 from thirtyone.env.record import Record, Seat, load_record, save_record
 from thirtyone.evaluation import analyse
 from thirtyone.evaluation import review as review_module
 from thirtyone.evaluation.review import review_game
+from thirtyone.table.report import review_lines
+from thirtyone.table.wording import Narrator
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811

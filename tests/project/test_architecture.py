@@ -9,7 +9,8 @@ from helpers import ROOT, python
 
 from thirtyone.env.support.jit import fingerprint
 
-LAYERS = ["env", "agents", "evaluation", "training", "cli"]
+LAYERS = ["env", "agents", "evaluation", "training", "table", "web", "cli"]
+BELOW_EVERY_LAYER = {"thirtyone", "thirtyone.text"}
 UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses"}
 
 
@@ -20,7 +21,7 @@ def imports(layer):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import):
                 yield from ((path.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.names[0].name != "__version__":
+            elif isinstance(node, ast.ImportFrom) and node.module not in BELOW_EVERY_LAYER:
                 base = folder[: len(folder) - node.level + 1] if node.level else ()
                 for alias in node.names:
                     yield path.name, ".".join(filter(None, [*base, node.module, alias.name]))
@@ -30,6 +31,7 @@ def imports(layer):
 def test_imports_run_one_way_and_work_on_any_system(layer):
     banned = {*LAYERS[LAYERS.index(layer) + 1 :], *UNIX_ONLY, "thirtyone", "pickle"}
     banned |= set() if layer == "training" else {"torch"}
+    banned |= set() if layer == "cli" else {"textual", "typer"}
     found = list(imports(layer))
     assert found and not [each for each in found if each[1].split(".")[0] in banned]
 
@@ -48,15 +50,16 @@ ORDERS = {
         "stepping",
     ],
     "agents": ["base", "policy", "scripted", "adapters", "search", "loading", "movers", "driver"],
-    "evaluation": ["intervals", "behaviour", "paired", "matches", "coach", "review", "exploits"],
+    "evaluation": ["intervals", "coach", "review", "matches", "exploits"],
     "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
     "cli": [
         "streams",
         "interrupts",
         "output",
         "terminal",
-        "history",
-        "table",
+        "ascii",
+        "plain_review",
+        "plain_game",
         "screens",
         "commands",
         "app",
@@ -88,9 +91,10 @@ def test_no_folder_holds_more_than_a_dozen_files():
 
 
 def test_every_source_folder_is_in_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    tops = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
+    assert set(LAYERS) <= set(tops.values())
     folders = {path.parent for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
-    assert {".".join(("thirtyone", *f.relative_to(ROOT).parts)) for f in folders} <= set(listed)
+    assert all((folder / "__init__.py").exists() for folder in folders)
     assert all((ROOT / layer / "py.typed").exists() for layer in LAYERS)
 
 

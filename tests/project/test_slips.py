@@ -15,7 +15,8 @@ from thirtyone import evaluation
 from thirtyone.agents import load_agent
 from thirtyone.env import Rules, load_rules
 from thirtyone.env.support import files
-from thirtyone.evaluation import evaluate, ratings
+from thirtyone.evaluation import evaluate
+from thirtyone.evaluation.matches import ratings
 from thirtyone.training import hardware, train
 
 

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from ....env import SHOW, card_names
-from ...table.controller import THROW_KEYS
-from ...table.scene import NEW, Card, Player, Scene
-from ...table.wording import Narrator
+from ....table.controller import THROW_KEYS
+from ....table.scene import NEW, Card, Player, Scene
+from ....table.wording import Narrator
 from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn
 from .base import Spot
 

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from ...table.hints import Hint, move_lines
+from ....table.hints import Hint, move_lines
 from .art import GOLD, MUTED
 from .base import Spot
 

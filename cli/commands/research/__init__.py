@@ -1,0 +1,1 @@
+"""The commands for people who train and measure agents."""

@@ -1,0 +1,1 @@
+"""Matches and tournaments: who plays which deals, and what the results say."""

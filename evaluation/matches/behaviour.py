@@ -1,0 +1,57 @@
+"""How each side of a match plays, counted from the finished hands."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ...env import HandResult, Move
+
+Tally = Counter[tuple[str, str, float]]
+"""By side, event and value."""
+SIDES = "agent", "opponent"
+
+
+def tally_game(
+    tally: Tally, results: Sequence[HandResult], histories: Sequence[Sequence[Move]], agent: int
+) -> None:
+    for result, moves in zip(results, histories, strict=True):
+        turns = [move for move in moves if move.kind != "throw"]
+        for seat in (seat for seat, hand in enumerate(result.hands) if hand):
+            side, own = SIDES[seat != agent], [move.kind for move in turns if move.seat == seat]
+            tally[side, "hand_turns", len(turns)] += 1
+            tally[side, "took", 1] += own.count("take")
+            tally[side, "took", 0] += own.count("draw")
+            tally[side, "made_31", result.scores[seat] == 31] += 1
+            if seat == result.knocker:  # A knocker's cards cannot change before they are shown.
+                tally[side, "knock_turn", len(own)] += 1
+                tally[side, "knock_score", result.scores[seat]] += 1
+                tally[side, "knock_failed", result.lost[seat] > 0] += 1
+
+
+def summary(tally: Tally) -> dict[str, dict[str, Any]]:
+    """A mean over no events is `None`."""
+    return {side: _side(tally, side) for side in SIDES}
+
+
+def _side(tally: Tally, side: str) -> dict[str, Any]:
+    def counts(event: str) -> dict[float, int]:
+        return dict(sorted((key[2], n) for key, n in tally.items() if key[:2] == (side, event)))
+
+    def mean(event: str) -> float | None:
+        total = sum(counts(event).values())
+        return sum(value * n for value, n in counts(event).items()) / total if total else None
+
+    hands, knocks = (sum(counts(event).values()) for event in ("hand_turns", "knock_turn"))
+    return {
+        "hands": hands,
+        "turns_per_hand": mean("hand_turns"),
+        "take_rate": mean("took"),
+        "thirty_one_rate": mean("made_31"),
+        "knocks": knocks,
+        "knock_rate": knocks / hands if hands else None,
+        "knock_turn": mean("knock_turn"),
+        "knock_score": mean("knock_score"),
+        "failed_knock_rate": mean("knock_failed"),
+        "knocks_by_turn": {f"{turn:g}": n for turn, n in counts("knock_turn").items()},
+        "knocks_by_score": {f"{score:g}": n for score, n in counts("knock_score").items()},
+    }

@@ -1,0 +1,197 @@
+"""Whose turn it is, who may look, and what a key does, for a game and its rematches."""
+
+import enum
+from collections.abc import Sequence
+
+from ..env import DRAW, KNOCK, SHOW, TAKE, THROW, View, card_value, score, throw
+from ..env.core.chance import key_from
+from ..env.record import SEED_BITS, Record
+from .saves import SaveFile
+from .scene import Card, Scene, Tabletop
+from .seating import Computer
+from .wording import Narrator
+
+THROW_KEYS = ("1", "2", "3", "4")
+MOVE_KEYS = ("d", "p", "k", *THROW_KEYS)
+
+
+class Stage(enum.Enum):
+    """What the table is waiting for."""
+
+    TURN = "a person's move"
+    COMPUTER = "a computer's move"
+    COVER = "the keyboard to be passed on"
+    SHOWDOWN = "people to read a finished hand"
+    PLAY_OUT = "the computers to finish, with every person out"
+    OVER = "a rematch"
+
+
+class RefusedKeyError(ValueError):
+    """The key makes no legal move now. The message says what would."""
+
+
+class TableController:
+    """The people and computers at one table. Every move goes through here, and is saved."""
+
+    def __init__(self, record: Record, save_file: SaveFile, longest: int | None = None) -> None:
+        """`longest` shortens names to fit a screen."""
+        self.narrator = Narrator(record.seats, record.rules, longest)
+        self.people = [seat for seat, who in enumerate(record.seats) if who.agent is None]
+        self._earlier_winners: list[int | None] = []
+        self._open(record, save_file)
+
+    def _open(self, record: Record, save_file: SaveFile) -> None:
+        self._computers = {
+            seat: Computer(record, seat, who.agent)
+            for seat, who in enumerate(record.seats)
+            if who.agent is not None
+        }
+        self.record, self.save_file, self._top = record, save_file, Tabletop(record)
+        self.game = self._top.game
+        self._hands_seen = 0
+        for action in record.moves:
+            # A resumed game shows a showdown again only if nobody has moved since.
+            self._hands_seen = self.game.hands_played
+            self._top.step(action)
+        self._at_keyboard: int | None = None
+        self.front = (self._people_in() or self.people)[0]
+        """The person whose seat is drawn nearest."""
+        save_file.write(record)
+
+    @property
+    def stage(self) -> Stage:
+        if self._hands_seen < self.game.hands_played:
+            return Stage.SHOWDOWN
+        if self.game.over:
+            return Stage.OVER
+        if not self._people_in():
+            return Stage.PLAY_OUT
+        if self.game.to_move in self._computers:
+            return Stage.COMPUTER
+        return Stage.TURN if self.viewer == self.game.to_move else Stage.COVER
+
+    @property
+    def viewer(self) -> int | None:
+        """The one seat whose cards may be on show."""
+        people = self._people_in()
+        return people[0] if len(people) == 1 else self._at_keyboard
+
+    def view(self) -> View:
+        """What the mover knows."""
+        return self.game.view(self.game.to_move)
+
+    def scene(self) -> Scene:
+        if self.stage in (Stage.SHOWDOWN, Stage.OVER):
+            return self._top.showdown(self._hand_on_table())
+        return self._top.scene(self.viewer)
+
+    def cards(self) -> Sequence[Card]:
+        """The cards of the person whose turn it is, from the left."""
+        return self.scene().players[self.game.to_move].cards
+
+    def news(self) -> str:
+        """What the others did in the hand on the table since the nearest person's last turn."""
+        moves = self._top.moves[self._hand_on_table()]
+        return self.narrator.since_turn_of(self.front, moves)
+
+    def last_turn(self) -> str:
+        """The turn that has just been finished, in words."""
+        moves = self._top.moves[self._hand_on_table()]
+        length = 2 if moves[-1].kind == "throw" else 1
+        return self.narrator.turns(moves[-length:])
+
+    def outcome(self) -> tuple[str, str]:
+        """A showdown's headline and verdict."""
+        hand = self._hand_on_table()
+        result, lives = self.game.results[hand], self._top.lives_after(hand)
+        return self.narrator.headline(result), self.narrator.verdict(result, lives)
+
+    def warning(self) -> str:
+        """What the mover must not miss."""
+        view = self.view()
+        if view.knocker is not None:
+            return f"{self.narrator.names[view.knocker]} knocked: this is your last turn."
+        return "The stock is empty." if SHOW in view.legal_actions else ""
+
+    def wins(self) -> list[int]:
+        winners = [*self._earlier_winners, self.game.winner if self.stage is Stage.OVER else None]
+        return [winners.count(seat) for seat in range(self.game.num_players)]
+
+    def live_keys(self) -> dict[str, int]:
+        """The keys that make a move now, and their actions."""
+        if self.stage is not Stage.TURN:
+            return {}
+        legal = self.game.legal_actions()
+        keys = {"d": SHOW if SHOW in legal else DRAW, "p": TAKE, "k": KNOCK}
+        for key, card in zip(THROW_KEYS, self.cards(), strict=False):
+            if card.number is not None:
+                keys[key] = throw(card.number)
+        return {key: action for key, action in keys.items() if action in legal}
+
+    def likeliest_key(self) -> str:
+        """Where a cursor should start: on the stock, or on the least useful card."""
+        keys = self.live_keys()
+        if "d" in keys or not keys:
+            return next(iter(keys), "")
+        view = self.view()
+
+        def usefulness(key: str) -> tuple[float, int, int]:
+            card = keys[key] - THROW
+            kept = [other for other in view.hand if other != card]
+            suit = [other for other in view.hand if other // 13 == card // 13]
+            return -score(kept, view.rules), sum(map(card_value, suit)), card_value(card)
+
+        return min(reversed(keys), key=usefulness)
+
+    def press(self, key: str) -> None:
+        """Make the person's move, or raise `RefusedKeyError`."""
+        keys = self.live_keys()
+        if key in keys:
+            self.play(keys[key])
+        elif not keys:
+            raise RefusedKeyError("It is not your turn.")
+        elif "d" not in keys:
+            if key in THROW_KEYS:
+                raise RefusedKeyError("You must keep the card that you took. Throw another.")
+            raise RefusedKeyError(f"Throw a card first: press 1 to {max(keys)}.")
+        elif key == "k":
+            raise RefusedKeyError("There is only one knock in a hand.")
+        elif key in THROW_KEYS:
+            raise RefusedKeyError("Pick up a card before you throw one.")
+        else:
+            raise RefusedKeyError("That is not a move. Press ? for help.")
+
+    def computer_move(self) -> int:
+        """The moving computer's choice. It changes nothing, so it may run in another thread."""
+        return self._computers[self.game.to_move].choose(self.view(), len(self.record.moves))
+
+    def play(self, action: int) -> None:
+        seat, hand = self.game.to_move, self.game.hands_played
+        unwatched = self.stage is Stage.PLAY_OUT
+        self._top.step(action)
+        self.record = self.record.extended([action], self.game)
+        if self.game.over or not unwatched:  # A resumed play-out would repeat itself exactly.
+            self.save_file.write(self.record)
+        if (self.game.to_move, self.game.hands_played) != (seat, hand):
+            self._at_keyboard = None
+        if unwatched:
+            self._hands_seen = self.game.hands_played
+
+    def lift_cover(self) -> None:
+        self._at_keyboard = self.front = self.game.to_move
+
+    def leave_showdown(self) -> None:
+        self._hands_seen += 1
+        if self.viewer is not None:
+            self.front = self.viewer
+
+    def rematch(self) -> None:
+        self._earlier_winners.append(self.game.winner)
+        seed = key_from(self.record.seed, "rematch") % 2**SEED_BITS
+        self._open(Record.new(self.record.rules, self.record.seats, seed), self.save_file.sequel())
+
+    def _people_in(self) -> list[int]:
+        return [seat for seat in self.people if self.game.lives[seat]]
+
+    def _hand_on_table(self) -> int:
+        return min(self._hands_seen, len(self._top.moves) - 1)

@@ -1,0 +1,66 @@
+"""A player's progress in words and a small chart, for the command and the screen."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+from thirtyone.text import counted, printable
+
+from .listing import aligned
+from .progress import Progress
+
+_CHART_ROWS, _CHART_COLUMNS = 4, 60
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+
+
+def progress_sections(progress: Progress) -> dict[str, list[str]]:
+    """Headings, and the lines under each."""
+    whose = "" if progress.name is None else f" for {printable(progress.name)}"
+    if not progress.games:
+        return {f"There is no finished game{whose} yet.": []}
+    sections = {f"Wins{whose} in {counted(progress.games, 'finished game')}": _wins(progress)}
+    if not progress.reviewed:
+        return sections | {"Review a finished game, and what its mistakes cost shows here.": []}
+    games = counted(len(progress.reviewed), "reviewed game")
+    costs = [game.cost for game in progress.reviewed]
+    sections[f"Winning chance lost to mistakes in {games}"] = _chart(costs)
+    if progress.mistakes:
+        rows = [
+            (each.description, f"{each.count:>5,}", f"{each.cost / len(costs):>11.1%}")
+            for each in progress.mistakes
+        ]
+        heading = f"What costs most: {progress.mistakes[0].description.lower()}"
+        sections[heading] = aligned([("Mistake", "Times", "Cost a game"), *rows])
+    return sections
+
+
+def _wins(progress: Progress) -> list[str]:
+    rows = [
+        (
+            printable(each.opponent),
+            f"{each.games:>5,}",
+            f"{each.wins:>5,}",
+            f"{each.win_rate:>4.0%}",
+            f"{each.ci95[0]:>4.0%} to {each.ci95[1]:>4.0%}",
+            f"{1 / each.players:>12.0%}",
+        )
+        for each in progress.opponents
+    ]
+    return aligned([("Opponent", "Games", " Wins", "Rate", "95% interval", "Equal player"), *rows])
+
+
+def _chart(costs: Sequence[float]) -> list[str]:
+    """Bars from the oldest to the newest. When games are many, each is the mean of several."""
+    size = math.ceil(len(costs) / _CHART_COLUMNS)
+    ends = range(len(costs), 0, -size)  # Only the oldest bar can be short of games.
+    bars = [statistics.fmean(costs[max(end - size, 0) : end]) for end in reversed(ends)]
+    top, width = math.ceil(100 * max(*bars, 0.01)) / 100, min(_CHART_COLUMNS // len(bars), 3)
+    lines = []
+    for row in reversed(range(_CHART_ROWS)):
+        heights = (max(round(8 * _CHART_ROWS * bar / top), 1) - 8 * row for bar in bars)
+        blocks = (_EIGHTHS[min(max(height, 0), 8)] for height in heights)
+        drawn = "".join((block * max(width - 1, 1)).ljust(width) for block in blocks)
+        scale = {_CHART_ROWS - 1: f"{top:.0%}", 0: "0%"}.get(row, "")
+        lines.append(f"{scale:>4} │{drawn}".rstrip())
+    bar = "one game" if size == 1 else f"the mean of {size} games"
+    return [*lines, f"{'':>6}Oldest first; a bar is {bar}. The latest cost {costs[-1]:.1%}."]

@@ -1,0 +1,75 @@
+"""A game's review, in words."""
+
+from collections.abc import Iterable, Iterator
+
+from thirtyone.text import counted
+
+from ..env import card_names
+from ..evaluation.review import WORST_FEW, Decision, Performance, Review
+from .wording import Narrator
+
+_MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
+
+
+def review_lines(review: Review) -> list[str]:
+    narrator = Narrator(review.record.seats, review.record.rules)
+    return [*decision_lines(review.decisions, narrator), *summary_lines(review, narrator)]
+
+
+def decision_lines(decisions: Iterable[Decision], narrator: Narrator) -> Iterator[str]:
+    hand = 0
+    for made in decisions:
+        if made.hand != hand:
+            hand = made.hand
+            yield f"Hand {hand}"
+        name = narrator.names[made.view.seat]
+        yield f"  {name}: {_position(made):<22} {made.played.move:<9}  {grade(made)}"
+
+
+def summary_lines(review: Review, narrator: Narrator) -> Iterator[str]:
+    yield from ("", result_text(review, narrator))
+    for person in review.people:
+        yield from ("", *performance_lines(person, narrator))
+
+
+def result_text(review: Review, narrator: Narrator) -> str:
+    hands = counted(review.hands, "hand")
+    if review.winner is None:
+        return f"The game is unfinished after {hands}. The hand in play is left out."
+    return f"{narrator.names[review.winner]} won in {hands}."
+
+
+def performance_lines(person: Performance, narrator: Narrator, complete: bool = True) -> list[str]:
+    """A heading, skill and luck once the review is `complete`, and the worst few moves."""
+    decisions = counted(len(person.decisions), "decision")
+    mistakes = counted(len(person.mistakes), "clear mistake")
+    lines = [
+        f"{narrator.names[person.seat]}: {decisions}, {mistakes}{'' if complete else ' so far'}."
+    ]
+    lines += complete * [
+        f"  Start {person.start:>8.1%}  the chance of winning before the first deal",
+        f"  Skill {person.skill:>+8.1%}  what the clear mistakes cost",
+        f"  Luck  {person.luck:>+8.1%}  the rest: the cards, and the others' play",
+        f"  End   {person.end:>8.1%}",
+    ]
+    if worst := person.mistakes[:WORST_FEW]:
+        lines += ["", _MISTAKE_ROW.format("Hand", "Worst decisions", "Played", "Better", "Cost")]
+        lines += map(_mistake_row, worst)
+    return lines
+
+
+def _mistake_row(made: Decision) -> str:
+    moves = made.played.move, made.moves[0].move
+    return _MISTAKE_ROW.format(made.hand, _position(made), *moves, f"{made.cost:.1%}")
+
+
+def grade(made: Decision) -> str:
+    best = made.moves[0]
+    if made.cost:
+        return f"cost {made.cost:.1%}; better: {best.move}"
+    return "best" if best.action == made.action else f"as good as {best.move}"
+
+
+def _position(made: Decision) -> str:
+    cards, pile = card_names(made.view.hand), card_names(made.view.pile[-1:])
+    return cards if len(made.view.hand) == 4 else f"{cards}, pile {pile}"

@@ -1,0 +1,134 @@
+"""What lies on the table, as one seat may see it. Front ends draw a `Scene` and nothing else."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..env import TAKE, THROW, Move, Rules, action_name, card_value, score
+from ..env.core.cards import SUIT_NAMES
+from ..env.record import Record
+
+NEW, KEEP = "New", "Keep"
+
+
+class Card(NamedTuple):
+    """`number` is `None` for a card that lies face down. `mark` is `NEW`, `KEEP` or empty."""
+
+    number: int | None = None
+    counts: bool = True
+    mark: str = ""
+
+
+class Player(NamedTuple):
+    lives: int
+    cards: tuple[Card, ...]
+    total: str  # Such as "21 in hearts"; empty while the cards are hidden.
+    dealer: bool
+    knocked: bool
+    moving: bool = False
+    paid: int = 0
+    known: tuple[int, ...] = ()  # Of its hidden cards, those that everyone saw it take.
+
+
+class Scene(NamedTuple):
+    hand: int  # Counted from 1.
+    players: tuple[Player, ...]
+    stock_size: int = 0
+    pile_top: int | None = None
+    legal_actions: tuple[int, ...] = ()
+
+
+class Tabletop:
+    """A game, with what the engine forgets: where each card lies, and earlier hands' moves."""
+
+    def __init__(self, record: Record) -> None:
+        """The table before the record's first move."""
+        self.game = record.start()
+        self.moves: list[list[Move]] = []
+        self._places: list[list[list[int]]] = []  # By hand, then seat.
+        self._lay_out_new_hands()
+
+    def step(self, action: int) -> None:
+        game, seat, hand = self.game, self.game.to_move, self.game.hands_played
+        offered = game.view(seat).pile[-1] if action == TAKE else None
+        game.step(action)
+        held = self._places[hand][seat]
+        if action >= THROW:
+            self.moves[hand].append(Move(seat, "throw", action - THROW))
+            # The new card fills the gap, so that the others stay where they are.
+            held[held.index(action - THROW)] = held[-1]
+            held.pop()
+        else:
+            self.moves[hand].append(Move(seat, action_name(action), offered))
+            if game.hands_played == hand:
+                held.extend(set(game.hands[seat]).difference(held))
+        self._lay_out_new_hands()
+
+    def scene(self, viewer: int | None) -> Scene:
+        """The hand in play, with only `viewer`'s cards face up."""
+        view = self.game.view(self.game.to_move if viewer is None else viewer)
+        players = []
+        for seat, held in enumerate(self._places[-1]):
+            cards, total = (Card(),) * len(held), ""
+            if seat == viewer and held:
+                mark = "" if len(held) < 4 else KEEP if view.history[-1].kind == "take" else NEW
+                cards, total = _face_up(held, view.rules, mark)
+            roles = seat == view.dealer, seat == view.knocker, seat == view.to_move
+            known = () if seat == viewer or not held else view.known[seat]
+            players.append(Player(view.lives[seat], cards, total, *roles, known=known))
+        return Scene(
+            hand=len(view.results) + 1,
+            players=tuple(players),
+            stock_size=view.stock_size,
+            pile_top=view.pile[-1] if view.pile else None,
+            legal_actions=() if viewer is None else view.legal_actions,
+        )
+
+    def showdown(self, hand: int) -> Scene:
+        """A finished hand, with every card face up and the lives that it left."""
+        result, players = self.game.results[hand], []
+        for seat, held in enumerate(self._places[hand]):
+            cards, total = _face_up(held, self.game.rules) if held else ((), "")
+            roles = seat == result.dealer, seat == result.knocker
+            lives = self.lives_after(hand)[seat]
+            players.append(Player(lives, cards, total, *roles, paid=result.lost[seat]))
+        return Scene(hand + 1, tuple(players))
+
+    def lives_after(self, hand: int) -> tuple[int, ...]:
+        later = self.game.results[hand + 1 :]
+        return tuple(
+            lives + sum(result.lost[seat] for result in later)
+            for seat, lives in enumerate(self.game.lives)
+        )
+
+    def _lay_out_new_hands(self) -> None:
+        dealt = [result.hands for result in self.game.results]
+        if not self.game.over:
+            dealt.append(self.game.hands)
+        for hands in dealt[len(self._places) :]:
+            self._places.append([_arranged(hand, self.game.rules) for hand in hands])
+            self.moves.append([])
+
+
+def _arranged(hand: Sequence[int], rules: Rules) -> list[int]:
+    """As a player would sort a fresh hand: the best suit first, and high cards first."""
+
+    def place(card: int) -> tuple[float, ...]:
+        suit = [other for other in hand if other // 13 == card // 13]
+        return -score(suit, rules), card // 13, -card_value(card), -card
+
+    return sorted(hand, key=place)
+
+
+def _face_up(held: Sequence[int], rules: Rules, mark: str = "") -> tuple[tuple[Card, ...], str]:
+    """The cards and their total. Of four, the last is marked and the best legal three count."""
+    hands: Iterable[tuple[int, ...]] = itertools.combinations(held, 3)
+    if mark == KEEP:
+        hands = [hand for hand in hands if held[-1] in hand]
+    best = max(hands, key=lambda hand: score(hand, rules))
+    total = score(best, rules)
+    parts = (part for size in (1, 2, 3) for part in itertools.combinations(best, size))
+    counting = next(part for part in parts if score(part, rules) == total)
+    suits = {SUIT_NAMES[card // 13] for card in counting}
+    cards = tuple(Card(card, card in counting, mark if card == held[-1] else "") for card in held)
+    return cards, f"{total} in {suits.pop()}" if len(suits) == 1 else f"{total}, three of a kind"

@@ -1,0 +1,44 @@
+"""A table before the first deal, and the one that the start screen remembers."""
+
+from typing import NamedTuple
+
+from ..agents import DESCRIPTIONS
+from ..env import Rules
+from ..env.record import Record, Seat, check_seats
+from .history.folder import UNREADABLE, Format
+from .seating import named
+
+_FORMAT, _FILE = Format("thirtyone-table", 1), "table.json"
+
+
+class Setup(NamedTuple):
+    """Unlike a `Record`, it can be made before the engine is compiled."""
+
+    seats: tuple[Seat, ...]
+    rules: Rules
+    seed: int | None = None
+
+    def deal(self) -> Record:
+        return Record.new(self.rules, self.seats, self.seed)
+
+
+def remember_setup(setup: Setup) -> None:
+    seats = [seat._asdict() for seat in setup.seats]
+    _FORMAT.write(_FILE, {"seats": seats, "rules": setup.rules.to_dict()})
+
+
+def suggested_setup(flags: Setup, keep_name: bool = False, keep_rules: bool = False) -> Setup:
+    """The table last chosen, but for what the `flags` gave."""
+    kept = _FORMAT.read(_FILE)
+    try:
+        seats = check_seats([Seat(**seat) for seat in kept["seats"]])
+        rules = Rules.from_dict(kept["rules"])
+        # The start screen offers nothing else, and a file must not name code to run.
+        if seats[0].agent or any(seat.agent not in (None, *DESCRIPTIONS) for seat in seats):
+            return flags
+        if keep_name:
+            others = (Seat("", seat.agent) if seat.agent else seat for seat in seats[1:])
+            seats = named([flags.seats[0], *others])
+    except UNREADABLE:
+        return flags
+    return Setup(seats, flags.rules if keep_rules else rules, flags.seed)

@@ -1,0 +1,142 @@
+"""What the table says. Events are told in the past tense, which fits "You" and "Ada" alike."""
+
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from thirtyone.text import counted, printable
+
+from ..env import HandResult, Move, Rules, card_name, card_names
+from ..env.core.state import TURN_LIMIT
+from ..env.record import Seat
+from ..env.render.text import lives_text
+
+YOU = "You"
+_VERBS = {
+    "draw": "drew",
+    "take": "took",
+    "throw": "threw",
+    "knock": "knocked",
+    "show": "called for a show",
+}
+
+
+def rules_text(rules: Rules) -> str:
+    start = f"Everyone starts with {counted(rules.lives, 'life', 'lives')}."
+    if rules.county:
+        coins = counted(rules.lives - 1, "coin") if rules.lives > 1 else "no coins"
+        start = f'Everyone starts with {coins}, and has one last life "on the county".'
+    worth = f"scores {rules.three_of_a_kind}" if rules.three_of_a_kind else "is nothing special"
+    sentences = [start, f"Three of a kind {worth}."]
+    if rules.deck:
+        sentences.append(f"The pack has {len(rules.cards)} cards: {card_names(rules.cards)}.")
+    if rules.turn_limit != TURN_LIMIT:
+        turns = counted(rules.turn_limit, "turn")
+        sentences.append(f"If nobody has knocked after {turns}, the hands are compared.")
+    return " ".join(sentences)
+
+
+class Narrator:
+    """Puts a game into words, with names that are safe to print and at most `longest` long."""
+
+    def __init__(self, seats: Sequence[Seat], rules: Rules, longest: int | None = None) -> None:
+        self.rules = rules
+        self.names = [_shortened(printable(seat.name), longest) for seat in seats]
+        self.levels = [
+            _shortened(printable(os.path.basename(seat.agent or "")), longest) for seat in seats
+        ]
+
+    def title(self, seat: int) -> str:
+        """Such as "Ada (expert)"."""
+        level = self.levels[seat]
+        return f"{self.names[seat]} ({level})" if level else self.names[seat]
+
+    def listed(self, seats: Iterable[int], opening: bool = True) -> str:
+        """Such as "Ada, Bruno and you"."""
+        names = ["you" if self.names[seat] == YOU else self.names[seat] for seat in seats]
+        if opening and names[0] == "you":
+            names[0] = YOU
+        return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+    def turns(self, moves: Iterable[Move]) -> str:
+        """Such as "Ada took Q♥ and threw 4♣. Bruno knocked."."""
+        sentences = []
+        for seat, turn in itertools.groupby(moves, key=lambda move: move.seat):
+            deeds = (
+                _VERBS[kind] if card is None else f"{_VERBS[kind]} {card_name(card)}"
+                for _, kind, card in turn
+            )
+            sentences.append(f"{self.names[seat]} {' and '.join(deeds)}.")
+        return " ".join(sentences)
+
+    def since_turn_of(self, seat: int, moves: Sequence[Move]) -> str:
+        """What the others did between `seat`'s last throw or knock and now."""
+        missed: list[Move] = []
+        for move in moves:
+            if move.seat != seat:
+                missed.append(move)
+            elif move.kind in ("throw", "knock"):
+                missed.clear()
+        return self.turns(missed)
+
+    def holdings(self, seat: int, known: Iterable[int]) -> str:
+        return f"{self.names[seat]} took and kept {card_names(known)}."
+
+    def headline(self, result: HandResult) -> str:
+        """How a hand ended."""
+        if result.ending == "knock" and result.knocker is not None:
+            return f"Showdown: {self.listed([result.knocker], opening=False)} knocked"
+        return {
+            "show": "Showdown: the stock ran out",
+            "turn_limit": f"Showdown: nobody knocked in {counted(self.rules.turn_limit, 'turn')}",
+            "thirty_one": "Thirty-one!",
+            "dealt_31": "A dealt thirty-one!",
+            "void": "A void hand",
+        }[result.ending]
+
+    def verdict(self, result: HandResult, lives_after: Sequence[int]) -> str:
+        """Who paid, the rule that made them, and where it left them."""
+        payers = [seat for seat, lost in enumerate(result.lost) if lost]
+        sentences = [self._reason(result, payers)]
+        for lives in (1, 0) if self.rules.county else (0,):
+            if there := [seat for seat in payers if lives_after[seat] == lives]:
+                place = lives_text(lives, self.rules)
+                sentences.append(f"That put {self.listed(there, opening=False)} {place}.")
+        return " ".join(sentences)
+
+    def winner(self, seat: int) -> str:
+        return f"{self.names[seat]} won the game!"
+
+    def tally(self, wins: Sequence[int]) -> str:
+        scores = (f"{name} {won}" for name, won in zip(self.names, wins, strict=True))
+        return f"Games won: {', '.join(scores)}"
+
+    def _reason(self, result: HandResult, payers: list[int]) -> str:
+        if result.ending == "void":
+            return "The tie would have put everyone out, so nobody pays. The hand is dealt again."
+        if not payers:
+            return "Everyone held 31 from the deal, so nobody pays."
+        if result.ending in ("thirty_one", "dealt_31"):
+            safe = [seat for seat, hand in enumerate(result.hands) if hand and seat not in payers]
+            deed = "made 31" if result.ending == "thirty_one" else "held 31 from the deal"
+            knocker = ", even the knocker" if result.knocker in payers else ""
+            return (
+                f"{self.listed(safe)} {deed}, so {self.listed(payers, opening=False)} paid: "
+                f"a 31 costs every other player one{knocker}."
+            )
+        who, lowest = self.listed(payers), result.scores[payers[0]]
+        if result.knocker in payers:
+            return f"{who} knocked and had the lowest hand, {lowest}. A failed knock costs two."
+        if result.knocker is not None and result.scores[result.knocker] == lowest:
+            return f"{who} tied with the knocker on {lowest} and paid one: a knocker wins a tie."
+        if len(payers) > 1:
+            return f"{who} tied for the lowest hand, {lowest}, and paid one each."
+        return f"{who} had the lowest hand, {lowest}, and paid one."
+
+
+def _shortened(text: str, longest: int | None) -> str:
+    if longest is None or cell_len(text) <= longest:
+        return text
+    return set_cell_size(text, longest - 1).rstrip() + "…"
