@@ -4,12 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..env import NUM_ACTIONS
 from ..env.core.state import MAX_PLAYERS, NOBODY, PLAYING, States
 from ..env.stepping.arena import Arena
 from ..env.support.jit import compiled
 from .base import Agent
-from .loading import AgentLike, load_agent
 from .movers import Mover, mover_for
 
 CALLER = -1
@@ -82,23 +80,3 @@ class Driver:
         """Play until every game is over, or waits for the caller."""
         while self.play_round(keys):
             pass
-
-
-class Adviser:
-    """What one agent would play in every game of an arena, for `BatchEnv.actions`."""
-
-    def __init__(self, agent: AgentLike, arena: Arena) -> None:
-        self.given, self.arena = agent, arena
-        self._move = mover_for(load_agent(agent), arena)
-        self._moment, self._actions = -1, arena.rows
-
-    def __call__(self, moment: int) -> np.ndarray:
-        """Asked twice at one `moment`, it answers the same, and remembers the position once."""
-        states, rows = self.arena.states, self.arena.rows
-        if moment != self._moment:
-            keys = np.random.default_rng(moment).integers(2**62, size=len(rows))
-            actions, encoding = self._move(rows, keys), self.arena.encoding
-            if encoding.num_actions != NUM_ACTIONS:
-                actions = (encoding.meanings(states, rows) == actions[:, None]).argmax(axis=1)
-            self._moment, self._actions = moment, actions
-        return self._actions.copy()

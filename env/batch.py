@@ -126,7 +126,7 @@ class BatchEnv:
         known_as = agent if isinstance(agent, str | os.PathLike) else id(agent)
         if known_as not in self._advisers:
             # Agents are built on this layer, so they load by name, as the environment ids do.
-            adviser = importlib.import_module("thirtyone.agents.driver").Adviser
+            adviser = importlib.import_module("thirtyone.agents.batch_actions").BatchActions
             self._advisers[known_as] = adviser(agent, self.arena)
         return self._advisers[known_as](self._moment)
 
