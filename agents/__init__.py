@@ -1,4 +1,4 @@
-"""Players: the four levels, trained networks, the coach, and the user's own."""
+"""Players: the four levels, trained networks, the coach, language models, and the user's own."""
 
 from .adapters.models import from_logits, from_policy
 from .adapters.open_spiel import from_open_spiel
@@ -6,6 +6,9 @@ from .base import Agent, AgentError, checked_action
 from .loading import DESCRIPTIONS, load_agent
 from .policy import Policy, PolicyAgent
 from .scripted.levels import LEVELS
+from .text.parser import parse_move
+from .text.prompts import position_prompt, prompt, rules_prompt
+from .text.retry import TextAgent, from_text
 from .vector import sb3_vec_env
 
 __all__ = [
@@ -15,10 +18,16 @@ __all__ = [
     "AgentError",
     "Policy",
     "PolicyAgent",
+    "TextAgent",
     "checked_action",
     "from_logits",
     "from_open_spiel",
     "from_policy",
+    "from_text",
     "load_agent",
+    "parse_move",
+    "position_prompt",
+    "prompt",
+    "rules_prompt",
     "sb3_vec_env",
 ]

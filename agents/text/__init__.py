@@ -1,0 +1,1 @@
+"""Language models as players: the prompt, the reading of replies, and asking again."""

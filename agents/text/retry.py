@@ -1,0 +1,123 @@
+"""The agent that asks a language model for each move, and asks again after a bad answer."""
+
+import inspect
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+from thirtyone.text import counted
+
+from ...env import View
+from ...env.support.checks import shown, whole_number
+from ..base import Agent, AgentError, SeededAgent, checked_action, for_game, name_of
+from ..loading import AgentLike, load_agent
+from .parser import parse_move
+from .prompts import legal_moves, prompt
+
+Ask = Callable[[str], str | None]
+
+MOST_RETRIES = 100
+MOST_CALLS_AT_ONCE = 1024
+
+
+class Exchange(NamedTuple):
+    """One call of `ask`. `problem` says what was wrong with the reply, or is empty."""
+
+    prompt: str
+    reply: str
+    problem: str
+
+
+class Answer(NamedTuple):
+    """One decision. `action` is `None` if the retries were spent and there is no fallback."""
+
+    action: int | None
+    exchanges: tuple[Exchange, ...]
+    fell_back: bool
+
+
+class TextAgent(SeededAgent):
+    """What `from_text` returns. Its copies for each game share `ask`, and nothing else."""
+
+    def __init__(
+        self, ask: Ask, retries: int, concurrency: int, fallback: Agent | None, name: str
+    ) -> None:
+        super().__init__()
+        self.ask, self.retries, self.concurrency = ask, retries, concurrency
+        self.fallback, self.name = fallback, name
+
+    def for_game(self, seed: int | None) -> Self:
+        twin = super().for_game(seed)
+        if self.fallback is not None:
+            twin.fallback = for_game(self.fallback, twin._key)
+        return twin
+
+    def act(self, view: View) -> int:
+        answer = self.answer(view)
+        if answer.action is None:
+            raise self.fault(answer)
+        return answer.action
+
+    def answer(self, view: View) -> Answer:
+        """The move, with every call that it took. Whatever `ask` raises passes through."""
+        if len(legal_moves(view)) == 1:
+            return Answer(view.legal_actions[0], (), False)
+        question, exchanges = prompt(view), []
+        for attempt in range(1, self.retries + 2):
+            reply = self._reply_to(question)
+            try:
+                action = parse_move(reply, view)
+            except ValueError as error:
+                exchanges.append(Exchange(question, reply, str(error)))
+                # Complaints add up, so a model that never varies still meets a new prompt.
+                question += f"\n\nYour reply {attempt} was not accepted. {error}"
+            else:
+                return Answer(action, (*exchanges, Exchange(question, reply, "")), False)
+        if self.fallback is None:
+            return Answer(None, tuple(exchanges), False)
+        return Answer(checked_action(self.fallback, view), tuple(exchanges), True)
+
+    def fault(self, answer: Answer) -> AgentError:
+        """The error for an answer that has no action."""
+        last = answer.exchanges[-1]
+        return AgentError(
+            f"agent {self.name} gave no legal move in "
+            f"{counted(len(answer.exchanges), 'reply', 'replies')}, and has no fallback. "
+            f"It last replied {shown(last.reply)}, and was told: {last.problem}"
+        )
+
+    def _reply_to(self, question: str) -> str:
+        reply = self.ask(question)
+        if reply is None:  # Providers send this for a reply that was withheld or cut short.
+            return ""
+        if not isinstance(reply, str):
+            raise AgentError(
+                f"agent {self.name}: ask must return the reply's text, not {shown(reply)}"
+            )
+        return reply
+
+
+def from_text(
+    ask: Ask,
+    retries: int = 2,
+    concurrency: int = 1,
+    fallback: AgentLike | None = None,
+    name: str | None = None,
+) -> TextAgent:
+    """An agent from a function that sends a prompt to a language model and returns its reply.
+
+    After a bad answer it asks again, up to `retries` times. Then `fallback` moves; without one,
+    that is a fault. A match has at most `concurrency` calls of `ask` in flight, each in a thread.
+    """
+    if not callable(ask):
+        raise ValueError(f"ask must be a function from a prompt to a reply, not {shown(ask)}")
+    if inspect.iscoroutinefunction(ask):
+        raise ValueError("ask must be a plain function, not async: concurrency overlaps its calls")
+    if name is not None and not isinstance(name, str):
+        raise ValueError(f"name must be text, not {shown(name)}")
+    return TextAgent(
+        ask,
+        whole_number(retries, "retries", 0, MOST_RETRIES),
+        whole_number(concurrency, "concurrency", 1, MOST_CALLS_AT_ONCE),
+        None if fallback is None else load_agent(fallback),
+        name or name_of(ask),
+    )
