@@ -1,37 +1,35 @@
 """How each kind of agent is asked for moves in a batch: what it is shown, and what is checked."""
 
 import functools
-import threading
 from collections.abc import Callable
 
 import numpy as np
 
 from ..env.core.state import MAX_PLAYERS
 from ..env.stepping.arena import Arena
-from .adapters.guard import guarded
+from .adapters.guard import Guard, guarded
 from .adapters.models import RecurrentAgent
+from .adapters.trust import ONE_AT_A_TIME, may_see_states
 from .base import Agent, BatchAgent, checked_action, for_game, name_of
 
 Mover = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From rows of an arena, and a random key for each, to their movers' legal actions."""
-
-# A user's agent need not be safe in threads, and may sit in several places at once.
-_ONE_AT_A_TIME = threading.RLock()
 
 
 def mover_for(agent: Agent, arena: Arena, name: str | None = None) -> Mover:
     if not isinstance(agent, BatchAgent):
         return _ByViews(agent, arena, name or name_of(agent))
     if isinstance(agent, RecurrentAgent):
-        return _WithMemory(agent, arena)
+        return _WithMemory(agent, arena, name or name_of(agent))
     return functools.partial(guarded(agent, name).act_rows, arena.states)
 
 
 class _WithMemory:
     """Each seat of each game has its own, which is wiped when the game restarts."""
 
-    def __init__(self, agent: RecurrentAgent, arena: Arena) -> None:
+    def __init__(self, agent: RecurrentAgent, arena: Arena, name: str) -> None:
         self.agent, self.arena = agent, arena
+        self.guard = None if may_see_states(agent) else Guard(name)
         self.memory = np.zeros((len(arena.rows), MAX_PLAYERS, agent.memory_size), np.float32)
         self.episodes = np.zeros_like(arena.rows)
 
@@ -39,10 +37,13 @@ class _WithMemory:
         episodes, own = self.arena.episodes(rows), (rows, self.arena.movers(rows))
         self.memory[rows[episodes != self.episodes[rows]]] = 0
         self.episodes[rows] = episodes
-        actions, self.memory[own] = self.agent.recall(
-            self.arena.states, rows, keys, self.memory[own]
-        )
-        return actions
+        states, memory = self.arena.states, self.memory[own]
+        if self.guard is None:
+            actions, self.memory[own] = self.agent.recall(states, rows, keys, memory)
+            return actions
+        with self.guard.showing(states, rows) as visible:
+            actions, self.memory[own] = self.agent.recall(visible, rows.copy(), keys, memory)
+        return self.guard.legal(np.array(actions), states, rows)
 
 
 class _ByViews:
@@ -55,7 +56,7 @@ class _ByViews:
 
     def __call__(self, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
         asked = zip(rows.tolist(), self.arena.episodes(rows).tolist(), keys.tolist(), strict=True)
-        with _ONE_AT_A_TIME:
+        with ONE_AT_A_TIME:
             return np.array([self._ask(*each) for each in asked], dtype=np.int64)
 
     def _ask(self, row: int, episode: int, key: int) -> int:

@@ -219,13 +219,18 @@ class LogitAgent(BatchAgent, Generic[S]):
         self.policy.encoding.translate(states, rows, actions)
         return actions
 
-
-class PolicyAgent(LogitAgent[Policy]):
     def preferences(self, view: View) -> dict[int, float]:
-        """The network's probability for each of `view`'s legal actions."""
+        """The softmax of its logits over `view`'s legal actions. Asking changes nothing."""
         if not view.legal_actions:
             return {}
-        logits, masks = self.policy.rows_logits(view.states(), FIRST_ROW)
-        chances = probabilities(logits, masks)[0].tolist()
+        logits, masks = self._view_logits(view)
+        chances = probabilities(logits.clip(-1e30, 1e30), masks)[0].tolist()
         allowed = np.flatnonzero(masks[0]).tolist()
         return {self.policy.encoding.action(view, each): chances[each] for each in allowed}
+
+    def _view_logits(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        return self.policy.rows_logits(view.states(), FIRST_ROW)
+
+
+class PolicyAgent(LogitAgent[Policy]):
+    """Plays a `Policy`."""

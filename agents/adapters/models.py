@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from ...env.core.state import FIRST_ROW, MAX_PLAYERS
 from ...env.encodings import Encoding, decode, get_encoding
 from ...env.support.checks import flag, real_number, shown, whole_number
 from ..base import Agent, AgentError, BatchAgent, blaming, name_of
-from ..policy import LogitAgent, as_array
+from ..policy import LogitAgent, Policy, as_array
+from .trust import ONE_AT_A_TIME, is_ours
 
 MAX_MEMORY = 2**16
 Model = Callable[..., Any]
@@ -56,23 +57,37 @@ def from_logits(
     return RecurrentAgent(policy, int(memory))
 
 
-def _called(name: str, function: Model, *arguments: np.ndarray) -> Any:
-    torch = sys.modules.get("torch")
-    with blaming(name), torch.no_grad() if torch else contextlib.nullcontext():
-        return function(*arguments)
+@contextlib.contextmanager
+def _calling(name: str, model: Model) -> Iterator[None]:
+    """Copy a model's answer inside this too, since its next call may write over it."""
+    owner = getattr(model, "__self__", model)
+    thread_safe = is_ours(owner) and (owner is model or isinstance(owner, Policy))
+    with contextlib.ExitStack() as held:
+        if not thread_safe:
+            held.enter_context(ONE_AT_A_TIME)
+        if torch := sys.modules.get("torch"):
+            held.enter_context(torch.no_grad())
+        with blaming(name):
+            yield
 
 
 def _shaped(name: str, what: str, values: Any, shape: tuple[int, ...], kinds: str) -> np.ndarray:
-    """`values` as an array, if it has this shape and one of these kinds of number."""
+    """A copy of `values`, if they have this shape and one of these kinds of number."""
     if isinstance(values, tuple):
         found = f"a tuple of {len(values)}"
     else:
-        with blaming(name):
-            array = as_array(values)
+        array = as_array(values)
         if array.shape == shape and array.dtype.kind in kinds:
-            return array
+            return np.array(array, np.float32 if "f" in kinds else None, order="C")
         found = "None" if values is None else f"{array.dtype} of shape {array.shape}"
     raise AgentError(f"agent {name} must return {what} of shape {shape}, not {found}")
+
+
+def checked_logits(name: str, logits: Any, masks: np.ndarray) -> np.ndarray:
+    logits = _shaped(name, "logits", logits, masks.shape, "fiub")
+    if np.isnan(logits[masks == 1]).any():
+        raise AgentError(f"agent {name} returned NaN for a legal move")
+    return logits
 
 
 class EncodedAgent:
@@ -93,8 +108,9 @@ class ChoosingAgent(BatchAgent):
 
     def act_rows(self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
         observations, masks = self.encoding.observe_rows(states, rows)
-        chosen = _called(self.name, self.choose, observations, masks.copy())
-        chosen = _shaped(self.name, "whole numbers", chosen, rows.shape, "iu")
+        with _calling(self.name, self.choose):
+            answer = self.choose(observations, masks.copy())
+            chosen = _shaped(self.name, "whole numbers", answer, rows.shape, "iu")
         actions = chosen.astype(np.int64)
         inside = actions.clip(0, self.encoding.num_actions - 1)
         for wrong in np.flatnonzero(
@@ -118,15 +134,20 @@ class ModelPolicy:
 
     def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         observations, masks = self.encoding.observe_rows(states, rows)
-        return self.checked(_called(self.name, self.model, observations), masks), masks
+        with _calling(self.name, self.model):
+            return checked_logits(self.name, self.model(observations), masks), masks
 
-    def checked(self, logits: Any, masks: np.ndarray) -> np.ndarray:
-        logits = np.array(
-            _shaped(self.name, "logits", logits, masks.shape, "fiub"), np.float32, order="C"
-        )
-        if np.isnan(logits[masks == 1]).any():
-            raise AgentError(f"agent {self.name} returned NaN for a legal move")
-        return logits
+    def recall(
+        self, states: np.ndarray, rows: np.ndarray, memory: np.ndarray
+    ) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
+        """For a model with memory: `rows_logits`, and the movers' memory afterwards."""
+        name, (observations, masks) = self.name, self.encoding.observe_rows(states, rows)
+        with _calling(name, self.model):
+            answer = self.model(observations, memory)
+            if not isinstance(answer, tuple | list) or len(answer) != 2:
+                raise AgentError(f"agent {name} has memory, so it must return (logits, memory)")
+            logits = checked_logits(name, answer[0], masks)
+            return (logits, masks), _shaped(name, "memory", answer[1], memory.shape, "fiub")
 
 
 class ModelAgent(LogitAgent[ModelPolicy]):
@@ -150,23 +171,27 @@ class RecurrentAgent(ModelAgent):
         twin._forget()
         return twin
 
+    def _memory_at(self, view: View) -> np.ndarray:
+        """A copy. A game only goes forwards, so a view that is no later is of another game."""
+        memory = self._memory[[view.seat]]
+        return memory if _reach(view) > self._reached[view.seat] else np.zeros_like(memory)
+
+    def _view_logits(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        return self.policy.recall(view.states(), FIRST_ROW, self._memory_at(view))[0]
+
     def act_with_key(self, view: View, key: int) -> int:
-        seat, reached = view.seat, (len(view.results), len(view.history))
-        if reached <= self._reached[seat]:  # A game only goes forwards, so this is another.
-            self._memory[seat] = 0
-        self._reached[seat], keys = reached, np.array([key], dtype=np.int64)
-        actions, self._memory[seat] = self.recall(
-            view.states(), FIRST_ROW, keys, self._memory[[seat]]
-        )
+        keys, memory = np.array([key], dtype=np.int64), self._memory_at(view)
+        actions, self._memory[view.seat] = self.recall(view.states(), FIRST_ROW, keys, memory)
+        self._reached[view.seat] = _reach(view)
         return int(actions[0])
 
     def recall(
         self, states: np.ndarray, rows: np.ndarray, keys: np.ndarray, memory: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The movers' actions, and their memory after them."""
-        observations, masks = self.policy.encoding.observe_rows(states, rows)
-        answer = _called(self.name, self.policy.model, observations, memory)
-        if not isinstance(answer, tuple | list) or len(answer) != 2:
-            raise AgentError(f"agent {self.name} has memory, so it must return (logits, memory)")
-        actions = self.chosen((self.policy.checked(answer[0], masks), masks), states, rows, keys)
-        return actions, _shaped(self.name, "memory", answer[1], memory.shape, "fiub")
+        scored, memory = self.policy.recall(states, rows, memory)
+        return self.chosen(scored, states, rows, keys), memory
+
+
+def _reach(view: View) -> tuple[int, int]:
+    return len(view.results), len(view.history)

@@ -176,3 +176,35 @@ def test_a_policy_takes_a_name_and_plain_arrays_and_refuses_nan_at_once():
     for bad in (np.nan, 1e300):
         with pytest.raises(ValueError, match="NaN or infinite"):
             Policy("compact", tensors | {"policy.0.bias": np.full(8, bad)})
+
+
+@pytest.mark.parametrize("kind", ["logits", "tensors", "memory"])
+def test_every_agent_built_on_logits_gives_its_probabilities(kind):
+    game = dealt("KH QH 2C", "2S 3D 5C", pile="AH")
+    liked = LIKE_NET[kind].preferences(game.view(0))
+    assert liked == pytest.approx(load_agent("net").preferences(game.view(0)))
+    assert tuple(liked) == game.legal_actions() and sum(liked.values()) == pytest.approx(1)
+    assert LIKE_NET[kind].preferences(game.view(1)) == {}
+
+
+def test_infinite_logits_still_give_probabilities():
+    view, row = dealt("KH QH 2C", "2S 3D 5C").view(0), [-np.inf, np.inf, *[0] * 6]
+    assert from_logits(lambda seen: [row]).preferences(view) == {0: 0, 1: 1, 2: 0}
+
+
+def test_asking_for_probabilities_moves_neither_memory_nor_random_numbers():
+    def drifting(seen, memory):
+        memory += 1
+        return np.sin(memory), memory * 1.1 + np.arange(8)
+
+    games = []
+    for asking in (False, True):
+        game, agent, moves = Game(seed=2), from_logits(drifting, temperature=1, memory=8), []
+        asked = []
+        while not game.over:
+            view = game.view(game.to_move)
+            asked += [agent.preferences(view)] if asking else []
+            moves.append(agent.act(view))
+            game.step(moves[-1])
+        games.append(moves)
+    assert games[0] == games[1] and len({max(each.values()) for each in asked}) > 5

@@ -1,0 +1,28 @@
+"""Telling this package's code from a user's, which may be unsafe in threads or too curious."""
+
+import threading
+
+from ...env.encodings import ENCODINGS
+
+ONE_AT_A_TIME = threading.RLock()
+"""Held while a user's code runs. There is one lock, since two agents may share a model."""
+
+
+def is_ours(thing: object) -> bool:
+    """Not a user's class, a subclass of one of ours, or an object with a method replaced."""
+    kind = type(thing)
+    return kind.__module__.startswith("thirtyone.") and not any(
+        callable(getattr(kind, name, None)) for name in vars(thing)
+    )
+
+
+def has_our_encoding(thing: object) -> bool:
+    """True also if it has none. An encoding's functions are handed whole states."""
+    encoding = getattr(thing, "encoding", None)
+    return encoding is None or any(encoding is each for each in ENCODINGS.values())
+
+
+def may_see_states(agent: object) -> bool:
+    """Whether all the code to which this agent would pass a state is this package's."""
+    parts = agent, getattr(agent, "policy", agent)
+    return all(is_ours(each) and has_our_encoding(each) for each in parts)
