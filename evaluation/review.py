@@ -1,4 +1,4 @@
-"""What each person's decisions cost in a saved game, and how much of the result was luck."""
+"""What each player's decisions cost in a saved game, and how much of the result was luck."""
 
 import contextlib
 import dataclasses
@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from ..agents import PolicyAgent, load_agent
 from ..env import Game, View, card_names, win_chances
 from ..env.record import Record
+from ..env.support.checks import items, whole_number
 from ..env.support.cores import in_threads, one_thread_each, usable_cores
 from .coach.analysis import MoveValue, analyse
+from .coach.mistakes import kind_of
 
 COACH_VERSION = 1
 """Raise it when the network, `analyse` or `_judge` changes: kept reviews are then made again."""
@@ -24,7 +26,7 @@ WORST_FEW = 5
 
 
 class Choice(NamedTuple):
-    """A person's move, before it is judged."""
+    """A player's move, before it is judged."""
 
     number: int
     view: View
@@ -33,7 +35,7 @@ class Choice(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Decision:
-    """A person's move. `number` is its place in the record's moves, and `moves` are best first."""
+    """A player's move. `number` is its place in the record's moves, and `moves` are best first."""
 
     number: int
     view: View
@@ -56,6 +58,11 @@ class Decision:
         """The chance of winning that it gave up; 0 if no other move was clearly better."""
         return 0.0 if self.played.equal_to_best else self.played.cost
 
+    @property
+    def mistake(self) -> str | None:
+        """Its kind, or `None` for a move that cost nothing."""
+        return kind_of(self.view, self.action, self.moves[0].action) if self.cost else None
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "number": self.number,
@@ -75,7 +82,7 @@ class Decision:
 
 @dataclasses.dataclass(frozen=True)
 class Performance:
-    """One person's game in chances of winning: `start + skill + luck == end`."""
+    """One player's game in chances of winning: `start + skill + luck == end`."""
 
     seat: int
     decisions: tuple[Decision, ...]
@@ -107,6 +114,7 @@ class Review:
     winner: int | None
     decisions: tuple[Decision, ...]
     people: tuple[Performance, ...]
+    """One for each seat that was reviewed."""
 
     def to_dict(self) -> dict[str, Any]:
         """Without the record, whose decks and seed would give away the hand in play."""
@@ -131,18 +139,36 @@ class Review:
         }
 
 
-def review_game(record: Record, progress: Callable[[int, int], None] | None = None) -> Review:
-    """Judge every person's decision in the finished hands, from what that seat knew then."""
-    choices, decisions = choices_in(record), []
+def review_game(
+    record: Record,
+    progress: Callable[[int, int], None] | None = None,
+    seats: Sequence[int] | None = None,
+) -> Review:
+    """Judge each decision of `seats` in the finished hands, from what that seat knew then.
+
+    By default those are the people's seats, or every seat if only agents played.
+    """
+    seats = seats_to_review(record, seats)
+    choices, decisions = choices_in(record, seats), []
     with contextlib.closing(judge_all(choices)) as judged:
         for made in judged:
             decisions.append(made)
             if progress:
                 progress(len(decisions), len(choices))
-    return summarise(record, decisions)
+    return summarise(record, decisions, seats)
 
 
-def summarise(record: Record, decisions: Sequence[Decision]) -> Review:
+def seats_to_review(record: Record, seats: Sequence[int] | None = None) -> tuple[int, ...]:
+    everyone = range(len(record.seats))
+    if seats is None:
+        return tuple([seat for seat in everyone if record.seats[seat].agent is None] or everyone)
+    checked = {whole_number(seat, "the seat", 0, everyone[-1]) for seat in items(seats, "seats")}
+    return tuple(sorted(checked))
+
+
+def summarise(
+    record: Record, decisions: Sequence[Decision], seats: Sequence[int] | None = None
+) -> Review:
     game = record.replay()
     start = win_chances([record.rules.lives] * game.num_players, record.dealer)
     end = _standing(game)
@@ -153,19 +179,18 @@ def summarise(record: Record, decisions: Sequence[Decision]) -> Review:
             start[seat],
             end[seat],
         )
-        for seat, who in enumerate(record.seats)
-        if who.agent is None
+        for seat in seats_to_review(record, seats)
     )
     return Review(record, game.hands_played, game.winner, tuple(decisions), people)
 
 
-def choices_in(record: Record) -> list[Choice]:
-    """The people's moves in the finished hands."""
-    finished_hands = record.replay().hands_played
+def choices_in(record: Record, seats: Sequence[int] | None = None) -> list[Choice]:
+    """The moves of `seats` in the finished hands."""
+    finished_hands, seats = record.replay().hands_played, seats_to_review(record, seats)
     return [
         Choice(number, game.view(game.to_move), action)
         for number, (game, action) in enumerate(record.positions())
-        if game.hands_played < finished_hands and record.seats[game.to_move].agent is None
+        if game.hands_played < finished_hands and game.to_move in seats
     ]
 
 

@@ -17,20 +17,24 @@ def hint_for(view: View) -> Hint:
     return Hint(moves, explain(view, moves))
 
 
+def move_note(moves: Sequence[MoveValue], value: MoveValue, rough: bool = False) -> str:
+    """What stands beside one of `moves`. `rough` figures cannot tell how much worse it is."""
+    if value.action == moves[0].action:
+        return "best"
+    if value.win_chance > moves[0].win_chance + 1e-9:
+        return "gain unproven"
+    return "" if rough else "as good" if value.equal_to_best else f"costs {value.cost:.1%}"
+
+
 def move_lines(
     moves: Sequence[MoveValue], played: int | None = None, rough: bool = False
 ) -> list[str]:
-    """A small table, with a heading, whose lines are all equally long.
-
-    `rough` figures cannot tell how much worse the other moves are.
-    """
-    lines = [f"{'Move':<10} {'Wins game':>9} {'Loses life':>11}  {'':<20}"]
-    for rank, value in enumerate(moves):
-        grade = "as good" if value.equal_to_best else f"costs {value.cost:.1%}"
-        note = ("best" if rank == 0 else "" if rough else grade) + (
-            ", played" if value.action == played else ""
-        )
+    """A small table, with a heading, whose lines are all equally long."""
+    lines = [f"{'Move':<10} {'Wins game':>9} {'Loses life':>11}  {'':<21}"]
+    for value in moves:
+        notes = move_note(moves, value, rough), "played" * (value.action == played)
+        note = ", ".join(filter(None, notes))
         lines.append(
-            f"{value.move:<10} {value.win_chance:>9.1%} {value.life_risk:>11.0%}  {note:<20}"
+            f"{value.move:<10} {value.win_chance:>9.1%} {value.life_risk:>11.0%}  {note:<21}"
         )
     return lines

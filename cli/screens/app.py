@@ -18,9 +18,9 @@ from ..ascii import to_ascii
 from ..output import ascii_only
 from ..terminal import drawing_on_stdout
 from .parts.base import KeyApp
-from .review import ReviewScreen
 from .start import StartScreen
 from .table import USUAL_PACE, Pace, TableScreen
+from .walkthrough import ReviewScreen
 
 
 class _AsciiOnly(LineFilter):
@@ -82,9 +82,9 @@ class TableApp(_CardRoom):
 
 
 class ReviewApp(_CardRoom):
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, seats: tuple[int, ...] | None = None) -> None:
         super().__init__()
-        self._record = record
+        self._record, self._seats = record, seats
 
     def on_mount(self) -> None:
-        self.push_screen(ReviewScreen(self._record), lambda _: self.exit())
+        self.push_screen(ReviewScreen(self._record, self._seats), lambda _: self.exit())

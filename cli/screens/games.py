@@ -14,7 +14,7 @@ from ...table.history.catalogue import Listing, SavedGame, list_games
 from ...table.history.listing import HEADINGS, NO_GAMES, aligned, cells_of
 from .parts.art import ALARM, CHOSEN, GOLD, MUTED, key_label
 from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
-from .review import ReviewScreen
+from .walkthrough import ReviewScreen
 
 _OTHER_ROWS = 5  # Two bars, the headings, and two for a note.
 

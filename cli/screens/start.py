@@ -31,8 +31,8 @@ from .help import HelpScreen
 from .parts.art import ALARM, GOLD, MUTED, badge, key_label
 from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
 from .parts.chooser import Chooser
-from .review import LONGEST_NAME
 from .stats import StatsScreen
+from .walkthrough import LONGEST_NAME
 
 PERSON, EMPTY, HOUSE = "person", "empty", "house"
 _OFFERED_PRESETS = ("county", "three-lives")

@@ -21,7 +21,7 @@ from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
 from .parts.board import Hand, Middle, Opponents
 from .parts.held_keys import RepeatFilter
 from .parts.hint import HintPanel, parts_that_fit
-from .review import ReviewScreen
+from .walkthrough import ReviewScreen
 
 SMALLEST = (70, 23)
 _STEPS = {"left": -1, "up": -1, "shift+tab": -1, "right": 1, "down": 1, "tab": 1}

@@ -12,7 +12,7 @@ import json
 import os
 import stat
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -121,12 +121,15 @@ def path_of(game: str) -> Path:
     return Path(game)
 
 
-def digest_of(record: Record, hands: int, moves: int) -> str:
+def digest_of(record: Record, hands: int, moves: int, seats: Sequence[int] | None = None) -> str:
     """A name for all that a review of the game's first `hands` and `moves` depends on."""
-    people = [seat.agent is None for seat in record.seats]
+    reviewed = [
+        who.agent is None if seats is None else seat in seats
+        for seat, who in enumerate(record.seats)
+    ]
     story = (
         record.rules.to_dict(),
-        people,
+        reviewed,
         record.dealer,
         record.decks[:hands],
         record.moves[:moves],

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...evaluation.coach.mistakes import KINDS
 from ...evaluation.intervals import rate_interval
 from .catalogue import SavedGame
-from .mistakes import KINDS
 from .reviews import kept_grades
 
 

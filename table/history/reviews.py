@@ -10,10 +10,18 @@ from typing import Any, NamedTuple
 from ...env.record import Record
 from ...evaluation import MoveValue
 from ...evaluation import review as coach
-from ...evaluation.review import Choice, Decision, Review, choices_in, judge_all, summarise
+from ...evaluation.coach.mistakes import KINDS
+from ...evaluation.review import (
+    Choice,
+    Decision,
+    Review,
+    choices_in,
+    judge_all,
+    seats_to_review,
+    summarise,
+)
 from .catalogue import digest_of
 from .folder import UNREADABLE, Format, typed
-from .mistakes import KINDS, kind_of
 
 _FORMAT = Format("thirtyone-review", 1)
 
@@ -27,11 +35,12 @@ class Grade(NamedTuple):
 
 
 class KeptReview:
-    """A game's review, as far as it has got."""
+    """A game's review, as far as it has got. `seats` are as for `review_game`."""
 
-    def __init__(self, record: Record) -> None:
-        self.record, self._choices = record, choices_in(record)
-        self._digest, *shorter = _digests(record)
+    def __init__(self, record: Record, seats: Sequence[int] | None = None) -> None:
+        self.record, self.seats = record, seats_to_review(record, seats)
+        self._choices = choices_in(record, self.seats)
+        self._digest, *shorter = _digests(record, self.seats)
         self.decisions = _kept_decisions(self._digest, self._choices)
         self._kept = len(self.decisions)
         for digest in shorter:  # The game may have gone on since it was last reviewed.
@@ -44,7 +53,7 @@ class KeptReview:
 
     def review(self) -> Review:
         """Of the decisions judged so far."""
-        return summarise(self.record, tuple(self.decisions))
+        return summarise(self.record, tuple(self.decisions), self.seats)
 
     def each_decision(self) -> Generator[Decision]:
         """All of them in order, judging and keeping those that are missing."""
@@ -66,7 +75,7 @@ class KeptReview:
                 "number": made.number,
                 "seat": made.view.seat,
                 "cost": made.cost,
-                "mistake": kind_of(made),
+                "mistake": made.mistake,
                 "obvious": made.obvious,
                 "moves": [move.to_dict() for move in made.moves],
             }
@@ -86,14 +95,14 @@ def kept_grades(digest: str) -> list[Grade] | None:
         return None
 
 
-def _digests(record: Record) -> list[str]:
+def _digests(record: Record, seats: Sequence[int]) -> list[str]:
     """One for the game as it stood after each finished hand, the latest first."""
     game = record.start()
     moves_by_hands = {game.hands_played: 0}
     for made, action in enumerate(record.moves, 1):
         game.step(action)
         moves_by_hands.setdefault(game.hands_played, made)
-    return [digest_of(record, *stage) for stage in reversed(moves_by_hands.items())]
+    return [digest_of(record, *stage, seats) for stage in reversed(moves_by_hands.items())]
 
 
 def _place(digest: str) -> str:
@@ -118,7 +127,7 @@ def _decision(choice: Choice, kept: Any) -> Decision:
     if (kept["number"], actions) != (choice.number, choice.view.legal_actions):
         raise ValueError("it is the review of another position")
     made = Decision(*choice, moves, typed(kept["obvious"], bool))
-    if _grade(kept) != (choice.view.seat, made.cost, kind_of(made)):
+    if _grade(kept) != (choice.view.seat, made.cost, made.mistake):
         raise ValueError("its grade does not follow from its moves")
     return made
 

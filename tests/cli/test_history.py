@@ -14,7 +14,6 @@ from thirtyone.env.record import Seat, load_record, save_record
 from thirtyone.evaluation import MoveValue
 from thirtyone.evaluation import review as coach
 from thirtyone.table.history import catalogue
-from thirtyone.table.history.mistakes import kind_of
 from thirtyone.table.history.progress import progress_of
 from thirtyone.table.history.progress_report import _chart
 from thirtyone.table.history.reviews import KeptReview
@@ -196,8 +195,8 @@ def test_the_kinds_of_mistake(keys, played, best, kind):
         MoveValue(legal[move], move, 0.5, (0, 1), 0, (0, 1), cost, not cost)
         for move, cost in ((best, 0), (played, 0.1))
     )
-    assert kind_of(coach.Decision(0, view, legal[played], moves)) == kind
-    assert kind_of(coach.Decision(0, view, legal[best], moves)) is None
+    assert coach.Decision(0, view, legal[played], moves).mistake == kind
+    assert coach.Decision(0, view, legal[best], moves).mistake is None
 
 
 def test_a_review_is_kept_until_the_coach_changes(looks, monkeypatch):

@@ -9,7 +9,7 @@ import joblib
 import pytest
 from table_helpers import ALONE, command, data_folder, play_on, press, sit, stacked  # noqa: F401
 
-from thirtyone.cli.screens.review import pages_of
+from thirtyone.cli.screens.walkthrough import pages_of
 from thirtyone.env import Rules, win_chances
 from thirtyone.env.record import Record, Seat, load_record, save_record
 from thirtyone.evaluation import analyse
@@ -139,3 +139,21 @@ def test_the_printed_review_lists_the_worst_move_beside_the_better_one():
     text = "\n".join(review_lines(review_game(one_hand("kd4"))))
     assert re.search(r"1  2♠ Q♥ K♥, pile A♥ +knock +take A♥ +\d+\.\d%", text)
     assert re.search(r"Skill +-\d.*\n  Luck +[+-]\d", text)
+
+
+def test_any_seat_can_be_reviewed_and_a_game_of_agents_is_reviewed_for_all(command):
+    def reviewed(path, *flags):
+        review = json.loads(command("review", path, *flags, "--json")[1])
+        seats = [person["seat"] for person in review["people"]]
+        assert sorted({made["seat"] for made in review["decisions"]}) == seats
+        return seats
+
+    record = one_hand("kd4")
+    save_record("person.json", dataclasses.replace(record, seats=(Seat("Al"), Seat("Bo", "easy"))))
+    agents = (Seat("Al", "easy"), Seat("Bo", "easy"))
+    save_record("agents.json", dataclasses.replace(record, seats=agents))
+    assert [reviewed("person.json"), reviewed("person.json", "--seat", 1)] == [[0], [1]]
+    assert [reviewed("agents.json"), reviewed("agents.json", "--seat", 0)] == [[0, 1], [0]]
+    assert "Bo: " in command("review", "agents.json", "--seat", 1)[1]
+    status, _, errors = command("review", "agents.json", "--seat", 2)
+    assert status == 1 and "from 0 to 1" in errors

@@ -7,7 +7,7 @@ import typer
 
 from ...output import announce_compiling, notice, print_json, progress_bar
 from ...terminal import has_terminal
-from ..options import JsonOption, name_argument
+from ..options import JsonOption, count_option, name_argument
 
 
 def review(
@@ -19,17 +19,23 @@ def review(
     plain: Annotated[
         bool, typer.Option("--plain", help="Print the review, without the full screen.")
     ] = False,
+    seat: Annotated[
+        int | None,
+        count_option(help="The seat to review, from 0. By default the people, or else every seat."),
+    ] = None,
 ) -> None:
     """Go through a saved game: what each decision cost, and how much was luck."""
     announce_compiling()
     from ....env.record import load_record
+    from ....evaluation.review import seats_to_review
     from ....table.history.catalogue import path_of
     from ....table.history.reviews import KeptReview
     from ...plain_review import print_review
 
     record = load_record(_last_played() if game is None else path_of(game))
+    seats = seats_to_review(record, None if seat is None else [seat])
     if as_json:
-        kept = KeptReview(record)
+        kept = KeptReview(record, seats)
         with progress_bar("Reviewing") as report:
             for _ in kept.each_decision():
                 report(len(kept.decisions), kept.total)
@@ -37,9 +43,9 @@ def review(
     elif has_terminal() and not plain:
         from ...screens.app import ReviewApp
 
-        ReviewApp(record).run_to_the_end()
+        ReviewApp(record, seats).run_to_the_end()
     else:
-        print_review(record)
+        print_review(record, seats)
 
 
 def _last_played() -> Path:

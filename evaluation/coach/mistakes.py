@@ -1,7 +1,6 @@
 """The kinds of mistake that a player can work on."""
 
 from ...env import KNOCK, TAKE, THROW, View
-from ...evaluation.review import Decision
 
 KINDS = {
     "early_knock": "Knocking too soon",
@@ -13,13 +12,10 @@ KINDS = {
 }
 
 
-def kind_of(made: Decision) -> str | None:
-    """One of the `KINDS`, or `None` for a move that cost nothing."""
-    played, best = made.action, made.moves[0].action
-    if not made.cost:
-        return None
+def kind_of(view: View, played: int, best: int) -> str:
+    """Which of the `KINDS` it is to play one action where another was best."""
     if played >= THROW:
-        wanted = _next_players_suits(made.view)
+        wanted = _next_players_suits(view)
         feeds = (played - THROW) // 13 in wanted and (best - THROW) // 13 not in wanted
         return "feeding" if feeds else "poor_throw"
     if KNOCK in (played, best):

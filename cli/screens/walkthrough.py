@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +42,8 @@ class Page(NamedTuple):
 def pages_of(review: Review, narrator: Narrator) -> list[Page]:
     """For the whole game, however much of it is judged."""
     top, pages, hands_shown = Tabletop(review.record), [], 0
-    views = {choice.number: choice.view for choice in choices_in(review.record)}
+    seats = [person.seat for person in review.people]
+    views = {choice.number: choice.view for choice in choices_in(review.record, seats)}
     for number, action in enumerate([*review.record.moves, None]):
         for hand in range(hands_shown, top.game.hands_played):
             result = top.game.results[hand]
@@ -59,9 +61,9 @@ def pages_of(review: Review, narrator: Narrator) -> list[Page]:
 class ReviewScreen(KeyScreen):
     """The pages open one by one as the coach judges them."""
 
-    def __init__(self, game: Record | Path) -> None:
+    def __init__(self, game: Record | Path, seats: Sequence[int] | None = None) -> None:
         super().__init__()
-        self._game = game
+        self._game, self._seats = game, seats
         self._review: Review | None = None
         self._all_pages: list[Page] = []
         self._reasons: dict[int, str] = {}
@@ -105,7 +107,7 @@ class ReviewScreen(KeyScreen):
         except ValueError as error:  # The file has changed since it was listed.
             self._waiting = printable(error)
             return
-        kept = KeptReview(record)
+        kept = KeptReview(record, self._seats)
         review = kept.review()
         self._all_pages = pages_of(review, _narrator_of(review))
         self._review = review
