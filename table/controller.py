@@ -54,7 +54,7 @@ class TableController:
             self._hands_seen = self.game.hands_played
             self._top.step(action)
         self._at_keyboard: int | None = None
-        self.front = (self._people_in() or self.people)[0]
+        self.front = (self.people_in() or self.people)[0]
         """The person whose seat is drawn nearest."""
         save_file.write(record)
 
@@ -64,7 +64,7 @@ class TableController:
             return Stage.SHOWDOWN
         if self.game.over:
             return Stage.OVER
-        if not self._people_in():
+        if not self.people_in():
             return Stage.PLAY_OUT
         if self.game.to_move in self._computers:
             return Stage.COMPUTER
@@ -73,7 +73,7 @@ class TableController:
     @property
     def viewer(self) -> int | None:
         """The one seat whose cards may be on show."""
-        people = self._people_in()
+        people = self.people_in()
         return people[0] if len(people) == 1 else self._at_keyboard
 
     def view(self) -> View:
@@ -81,23 +81,26 @@ class TableController:
         return self.game.view(self.game.to_move)
 
     def scene(self) -> Scene:
+        return self.scene_for(self.viewer)
+
+    def scene_for(self, viewer: int | None) -> Scene:
         if self.stage in (Stage.SHOWDOWN, Stage.OVER):
             return self._top.showdown(self._hand_on_table())
-        return self._top.scene(self.viewer)
+        return self._top.scene(viewer)
 
     def cards(self) -> Sequence[Card]:
         """The cards of the person whose turn it is, from the left."""
         return self.scene().players[self.game.to_move].cards
 
-    def news(self) -> str:
-        """What the others did in the hand on the table since the nearest person's last turn."""
-        moves = self._top.moves[self._hand_on_table()]
-        return self.narrator.since_turn_of(self.front, moves)
+    def news(self, seat: int | None = None) -> str:
+        """What the others did in this hand since the last turn of `seat`, or the nearest person."""
+        moves = self._top.moves(self._hand_on_table())
+        return self.narrator.since_turn_of(self.front if seat is None else seat, moves)
 
     def last_turn(self) -> str:
-        """The turn that has just been finished, in words."""
-        moves = self._top.moves[self._hand_on_table()]
-        length = 2 if moves[-1].kind == "throw" else 1
+        """The latest turn of the hand on the table, as far as it has got."""
+        moves = self._top.moves(self._hand_on_table())
+        length = 2 if moves and moves[-1].kind == "throw" else 1
         return self.narrator.turns(moves[-length:])
 
     def outcome(self) -> tuple[str, str]:
@@ -190,8 +193,9 @@ class TableController:
         seed = key_from(self.record.seed, "rematch") % 2**SEED_BITS
         self._open(Record.new(self.record.rules, self.record.seats, seed), self.save_file.sequel())
 
-    def _people_in(self) -> list[int]:
+    def people_in(self) -> list[int]:
+        """Those who have a life left."""
         return [seat for seat in self.people if self.game.lives[seat]]
 
     def _hand_on_table(self) -> int:
-        return min(self._hands_seen, len(self._top.moves) - 1)
+        return min(self._hands_seen, self.game.hands_played - self.game.over)

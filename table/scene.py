@@ -1,10 +1,11 @@
 """What lies on the table, as one seat may see it. Front ends draw a `Scene` and nothing else."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..env import TAKE, THROW, Move, Rules, action_name, card_value, score
+from ..env import THROW, Move, Rules, card_value, score
 from ..env.core.cards import SUIT_NAMES
 from ..env.record import Record
 
@@ -34,65 +35,71 @@ class Scene(NamedTuple):
     hand: int  # Counted from 1.
     players: tuple[Player, ...]
     stock_size: int = 0
-    pile_top: int | None = None
+    pile: tuple[int, ...] = ()  # Top card last.
     legal_actions: tuple[int, ...] = ()
+
+    @property
+    def pile_top(self) -> int | None:
+        return self.pile[-1] if self.pile else None
 
 
 class Tabletop:
-    """A game, with what the engine forgets: where each card lies, and earlier hands' moves."""
+    """A game, with what the engine forgets: where each card lies."""
 
     def __init__(self, record: Record) -> None:
         """The table before the record's first move."""
         self.game = record.start()
-        self.moves: list[list[Move]] = []
         self._places: list[list[list[int]]] = []  # By hand, then seat.
+        self._final_piles: dict[int, tuple[int, ...]] = {}
         self._lay_out_new_hands()
 
     def step(self, action: int) -> None:
         game, seat, hand = self.game, self.game.to_move, self.game.hands_played
-        offered = game.view(seat).pile[-1] if action == TAKE else None
+        pile = game.view(seat).pile
         game.step(action)
         held = self._places[hand][seat]
         if action >= THROW:
-            self.moves[hand].append(Move(seat, "throw", action - THROW))
+            pile += (action - THROW,)
             # The new card fills the gap, so that the others stay where they are.
             held[held.index(action - THROW)] = held[-1]
             held.pop()
+        if game.hands_played == hand:
+            held.extend(set(game.hands[seat]).difference(held))
         else:
-            self.moves[hand].append(Move(seat, action_name(action), offered))
-            if game.hands_played == hand:
-                held.extend(set(game.hands[seat]).difference(held))
+            self._final_piles[hand] = pile
         self._lay_out_new_hands()
 
-    def scene(self, viewer: int | None) -> Scene:
-        """The hand in play, with only `viewer`'s cards face up."""
-        view = self.game.view(self.game.to_move if viewer is None else viewer)
+    def moves(self, hand: int) -> tuple[Move, ...]:
+        """Of a finished hand, or of the one in play."""
+        view = self.game.view(0)
+        return view.histories[hand] if hand < len(view.histories) else view.history
+
+    def scene(self, *viewers: int | None) -> Scene:
+        """The hand in play, with only the `viewers`' cards face up."""
+        view = self.game.view(self.game.to_move)
         players = []
         for seat, held in enumerate(self._places[-1]):
             cards, total = (Card(),) * len(held), ""
-            if seat == viewer and held:
+            if seat in viewers and held:
                 mark = "" if len(held) < 4 else KEEP if view.history[-1].kind == "take" else NEW
-                cards, total = _face_up(held, view.rules, mark)
+                cards, total = _face_up(tuple(held), view.rules, mark)
             roles = seat == view.dealer, seat == view.knocker, seat == view.to_move
-            known = () if seat == viewer or not held else view.known[seat]
+            known = () if seat in viewers or not held else view.known[seat]
             players.append(Player(view.lives[seat], cards, total, *roles, known=known))
-        return Scene(
-            hand=len(view.results) + 1,
-            players=tuple(players),
-            stock_size=view.stock_size,
-            pile_top=view.pile[-1] if view.pile else None,
-            legal_actions=() if viewer is None else view.legal_actions,
-        )
+        legal = view.legal_actions if view.seat in viewers else ()
+        return Scene(len(view.results) + 1, tuple(players), view.stock_size, view.pile, legal)
 
     def showdown(self, hand: int) -> Scene:
         """A finished hand, with every card face up and the lives that it left."""
-        result, players = self.game.results[hand], []
+        result, rules, players = self.game.results[hand], self.game.rules, []
         for seat, held in enumerate(self._places[hand]):
-            cards, total = _face_up(held, self.game.rules) if held else ((), "")
+            cards, total = _face_up(tuple(held), rules) if held else ((), "")
             roles = seat == result.dealer, seat == result.knocker
             lives = self.lives_after(hand)[seat]
             players.append(Player(lives, cards, total, *roles, paid=result.lost[seat]))
-        return Scene(hand + 1, tuple(players))
+        pile = self._final_piles.get(hand, ())  # A dealt 31 ends a hand before there is one.
+        stock_size = len(rules.cards) - len(pile) - sum(map(len, result.hands))
+        return Scene(hand + 1, tuple(players), stock_size, pile)
 
     def lives_after(self, hand: int) -> tuple[int, ...]:
         later = self.game.results[hand + 1 :]
@@ -107,7 +114,6 @@ class Tabletop:
             dealt.append(self.game.hands)
         for hands in dealt[len(self._places) :]:
             self._places.append([_arranged(hand, self.game.rules) for hand in hands])
-            self.moves.append([])
 
 
 def _arranged(hand: Sequence[int], rules: Rules) -> list[int]:
@@ -120,7 +126,8 @@ def _arranged(hand: Sequence[int], rules: Rules) -> list[int]:
     return sorted(hand, key=place)
 
 
-def _face_up(held: Sequence[int], rules: Rules, mark: str = "") -> tuple[tuple[Card, ...], str]:
+@functools.lru_cache(maxsize=256)
+def _face_up(held: tuple[int, ...], rules: Rules, mark: str = "") -> tuple[tuple[Card, ...], str]:
     """The cards and their total. Of four, the last is marked and the best legal three count."""
     hands: Iterable[tuple[int, ...]] = itertools.combinations(held, 3)
     if mark == KEEP:

@@ -1,6 +1,7 @@
 """Who plays: seats from the user's choices, and the agents that fill the computers' seats."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..agents.base import for_game
 from ..env import Game, View, score
 from ..env.core.chance import key_from
 from ..env.core.state import MAX_PLAYERS
-from ..env.record import Record, Seat, check_seats, load_record
+from ..env.record import Record, Seat, check_seats
 from ..env.support.checks import shown, whole_number
 from ..env.support.files import naming
 from .history.folder import remember_game
@@ -36,7 +37,7 @@ def seats_from_flags(humans: int, names: Sequence[str], vs: Sequence[str]) -> tu
             f"--humans and --vs ask for {humans + len(agents)} seats; a table has {MAX_PLAYERS}"
         )
     people = [Seat(name) for name in [*names, *[""] * (humans - len(names))]]
-    return named([*people, *(Seat("", _portable(agent)) for agent in agents)])
+    return named([*people, *(Seat("", portable(agent)) for agent in agents)])
 
 
 def named(seats: Sequence[Seat]) -> tuple[Seat, ...]:
@@ -58,13 +59,19 @@ def named(seats: Sequence[Seat]) -> tuple[Seat, ...]:
 
 def resumed(path: Path, allowed: Sequence[str] = ()) -> tuple[Record, SaveFile]:
     """An unfinished game. `allowed` are the opponents that the user has named again."""
-    record = load_record(path)
-    with naming(path):
-        if record.replay().over:
-            raise ValueError("this game is finished; `thirtyone review` goes through it")
-        check_resumable(record, allowed)
+    save_file = SaveFile(path, exists=True)
+    save_file.hold()
+    try:
+        record = save_file.read()
+        with naming(path):
+            if record.replay().over:
+                raise ValueError("this game is finished; `thirtyone review` goes through it")
+            check_resumable(record, allowed)
+    except ValueError:
+        save_file.release()
+        raise
     remember_game(path)
-    return record, SaveFile(path, exists=True)
+    return record, save_file
 
 
 def check_resumable(record: Record, allowed: Sequence[str]) -> None:
@@ -72,10 +79,10 @@ def check_resumable(record: Record, allowed: Sequence[str]) -> None:
     if all(seat.agent is not None for seat in record.seats):
         raise ValueError("no person has a seat in this game")
     for agent in allowed:
-        if _portable(agent) not in [seat.agent for seat in record.seats]:
+        if portable(agent) not in [seat.agent for seat in record.seats]:
             raise ValueError(f"--vs {agent} does not play in this game, and seats cannot change")
     for agent in imported_agents(record):
-        if agent not in allowed:
+        if agent not in map(portable, allowed):
             raise ValueError(
                 f"its opponent {shown(agent)} is not built in, and a saved game is never trusted "
                 f"to import code. If you trust it, add --vs {shown(agent)}"
@@ -118,12 +125,16 @@ def warm_up(seats: Sequence[Seat]) -> None:
 
 
 def _is_code(agent: str) -> bool:
-    """Anything but a built-in name or a full path could be taken for `module:name`."""
-    return agent not in DESCRIPTIONS and not os.path.isabs(agent)
+    """Anything but a built-in name or a policy's full path could lead to an import."""
+    return agent not in DESCRIPTIONS and (not os.path.isabs(agent) or _is_python_file(agent))
 
 
-def _portable(agent: str) -> str:
-    """As a saved game names it: a built-in name in lower case, or a policy's path in full."""
-    if _is_code(agent) and os.path.exists(agent):
+def _is_python_file(agent: str) -> bool:
+    return bool(re.search(r"\.py\s*(:[^/]*)?$", os.path.normpath(agent), re.IGNORECASE))
+
+
+def portable(agent: str) -> str:
+    """As a saved game names it: a built-in name in lower case, or a file's path in full."""
+    if agent not in DESCRIPTIONS and (os.path.exists(agent) or _is_python_file(agent)):
         return os.path.abspath(agent)
     return agent.lower() if agent.lower() in DESCRIPTIONS else agent

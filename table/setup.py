@@ -1,5 +1,6 @@
 """A table before the first deal, and the one that the start screen remembers."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ..agents import DESCRIPTIONS
@@ -29,16 +30,25 @@ def remember_setup(setup: Setup) -> None:
 
 def suggested_setup(flags: Setup, keep_name: bool = False, keep_rules: bool = False) -> Setup:
     """The table last chosen, but for what the `flags` gave."""
+    last = last_setup(DESCRIPTIONS)
+    if last is None or last.seats[0].agent:  # The terminal's start screen has a person there.
+        return flags
+    seats = last.seats
+    if keep_name:
+        others = (Seat("", seat.agent) if seat.agent else seat for seat in seats[1:])
+        try:
+            seats = named([flags.seats[0], *others])
+        except ValueError:
+            return flags
+    return Setup(seats, flags.rules if keep_rules else last.rules, flags.seed)
+
+
+def last_setup(offered: Collection[str]) -> Setup | None:
+    """`None` unless all its computers are `offered`, since a file must not name code to run."""
     kept = _FORMAT.read(_FILE)
     try:
         seats = check_seats([Seat(**seat) for seat in kept["seats"]])
         rules = Rules.from_dict(kept["rules"])
-        # The start screen offers nothing else, and a file must not name code to run.
-        if seats[0].agent or any(seat.agent not in (None, *DESCRIPTIONS) for seat in seats):
-            return flags
-        if keep_name:
-            others = (Seat("", seat.agent) if seat.agent else seat for seat in seats[1:])
-            seats = named([flags.seats[0], *others])
     except UNREADABLE:
-        return flags
-    return Setup(seats, flags.rules if keep_rules else rules, flags.seed)
+        return None
+    return Setup(seats, rules) if all(seat.agent in (None, *offered) for seat in seats) else None

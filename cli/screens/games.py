@@ -10,10 +10,11 @@ from textual.containers import Horizontal
 
 from thirtyone.text import counted, printable
 
+from ...table.background import in_background
 from ...table.history.catalogue import Listing, SavedGame, list_games
 from ...table.history.listing import HEADINGS, NO_GAMES, aligned, cells_of
 from .parts.art import ALARM, CHOSEN, GOLD, MUTED, key_label
-from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.base import KeyScreen, Spot, key_spot, start_task
 from .walkthrough import ReviewScreen
 
 _OTHER_ROWS = 5  # Two bars, the headings, and two for a note.

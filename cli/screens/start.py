@@ -18,6 +18,7 @@ from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules, parse_cards
 from ...env.core.state import MAX_LIVES, MAX_PLAYERS
 from ...env.record import MAX_NAME, Record, Seat
+from ...table.background import in_background
 from ...table.controller import TableController
 from ...table.history.catalogue import SavedGame, latest_game
 from ...table.history.listing import table_of
@@ -29,7 +30,7 @@ from ...table.wording import YOU, rules_text
 from .games import GamesScreen
 from .help import HelpScreen
 from .parts.art import ALARM, GOLD, MUTED, badge, key_label
-from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.base import KeyScreen, Spot, key_spot, start_task
 from .parts.chooser import Chooser
 from .stats import StatsScreen
 from .walkthrough import LONGEST_NAME

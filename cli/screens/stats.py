@@ -6,11 +6,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 
+from ...table.background import in_background
 from ...table.history.catalogue import SavedGame, list_games
 from ...table.history.progress import names_in, progress_of
 from ...table.history.progress_report import progress_sections
 from .parts.art import GOLD
-from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.base import KeyScreen, Spot, key_spot, start_task
 
 
 class StatsScreen(KeyScreen):

@@ -12,12 +12,13 @@ from textual.containers import Horizontal, Vertical
 from thirtyone.text import printable
 
 from ...env import PRESETS
+from ...table.background import in_background
 from ...table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableController
 from ...table.hints import Hint, hint_for
 from ...table.scene import Card, Scene
 from .help import HelpScreen
 from .parts.art import ALARM, GOLD, MUTED, badge, key_label
-from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.base import KeyScreen, Spot, key_spot, start_task
 from .parts.board import Hand, Middle, Opponents
 from .parts.held_keys import RepeatFilter
 from .parts.hint import HintPanel, parts_that_fit

@@ -18,13 +18,14 @@ from ...env.record import Record, load_record
 from ...env.render.text import lives_text
 from ...evaluation import explain
 from ...evaluation.review import Decision, Review, choices_in
+from ...table.background import in_background
 from ...table.hints import move_lines
 from ...table.history.reviews import KeptReview
 from ...table.report import grade, performance_lines, result_text
 from ...table.scene import Card, Scene, Tabletop
 from ...table.wording import Narrator
 from .parts.art import ALARM, CREAM, GOLD, MUTED, badge
-from .parts.base import KeyScreen, Spot, in_background, key_spot, start_task
+from .parts.base import KeyScreen, Spot, key_spot, start_task
 from .parts.board import Hand, Opponents
 
 LONGEST_NAME = 16

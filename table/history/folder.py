@@ -1,15 +1,20 @@
 """The data folder, and the files in it that the program can do without.
 
-The engine is imported only to write, so that reading is quick.
+The engine and the locks are imported only to write, so that reading is quick.
 """
 
 import contextlib
+import hashlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import platformdirs
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 T = TypeVar("T")
 
@@ -55,9 +60,43 @@ def games_elsewhere() -> list[str]:
 
 
 def remember_game(path: Path) -> None:
-    full, known = os.path.abspath(path), games_elsewhere()
-    if full not in known and os.path.dirname(full) != os.path.abspath(games_folder()):
-        _write("elsewhere.json", {"paths": [*known, full][-_MOST_ELSEWHERE:]})
+    full = os.path.abspath(path)
+    if os.path.dirname(full) != os.path.abspath(games_folder()):
+        with editing("elsewhere.json"):
+            if full not in (known := games_elsewhere()):
+                _write("elsewhere.json", {"paths": [*known, full][-_MOST_ELSEWHERE:]})
+
+
+def lock_on(path: Path, wait: float) -> "BaseFileLock | None":
+    """A lock that is held, or a `TimeoutError`. `None` if the data folder cannot hold locks.
+
+    The system frees it when the process ends, however that happens.
+    """
+    from filelock import FileLock
+
+    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:24]
+    try:
+        lock = FileLock(data_folder() / "locks" / name, thread_local=False)
+        lock.acquire(wait, poll_interval=0.01)
+    except TimeoutError:
+        raise
+    except (OSError, NotImplementedError):
+        return None
+    return lock
+
+
+@contextlib.contextmanager
+def editing(place: str) -> Iterator[None]:
+    """Read a file and write it back inside, and no other window's change is lost."""
+    try:
+        lock = lock_on(data_folder() / place, wait=10)
+    except TimeoutError:  # A window that is suspended must not stop the others.
+        lock = None
+    try:
+        yield
+    finally:
+        if lock is not None:
+            lock.release()
 
 
 def _read(place: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from table_helpers import ALONE, command, data_folder, play_on, press, sit, stacked  # noqa: F401
@@ -12,7 +13,9 @@ from thirtyone.env import Rules
 from thirtyone.env.core.chance import key_from
 from thirtyone.env.record import Record, Seat, load_record, save_record
 from thirtyone.table import seating
-from thirtyone.table.controller import Stage
+from thirtyone.table.controller import Stage, TableController
+from thirtyone.table.history.folder import games_elsewhere, remember_game
+from thirtyone.table.saves import GameInUseError, SaveFile
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811
@@ -156,3 +159,61 @@ def test_a_path_with_markup_prints_as_plain_text_and_is_quoted(command, tmp_path
     errors = command("play", "--vs", "easy", "--save", "[red]ma partie à.json")[2]
     assert re.search(r"""--save ['"]\[red\]ma partie à.json['"]$""", errors)
     assert load_record("[red]ma partie à.json").seats[1].agent == "easy"
+
+
+def window(*arguments):
+    """A game in another process, which has come to its first question."""
+    game = subprocess.Popen(
+        [sys.executable, "-m", "thirtyone.cli", "play", *map(str, arguments)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    )
+    next(line for line in game.stdout if line.startswith("Your cards"))
+    return game
+
+
+def test_a_second_window_is_refused_until_the_first_is_killed(command, tmp_path):
+    path = tmp_path / "game.json"
+    (tmp_path / "link.json").symlink_to(path)
+    with window("--vs", "easy", "--seed", 1, "--save", path) as first:
+        before = path.read_bytes()
+        for how in (["--resume"], ["--game", path], ["--resume", "--save", "link.json"]):
+            status, _, errors = command("play", *how, typed="d4")
+            assert (status, path.read_bytes()) == (1, before)
+            assert "open in another window" in errors
+        first.kill()
+    assert command("play", "--resume", typed="d4")[0] == 0
+    assert path.read_bytes() != before
+
+
+def test_two_new_games_cannot_choose_one_file(tmp_path):
+    first = SaveFile.create(tmp_path / "game.json")
+    with pytest.raises(GameInUseError):
+        SaveFile.create(tmp_path / "game.json")
+    first.release()
+    SaveFile.create(tmp_path / "game.json")
+
+
+def test_moves_that_no_lock_could_keep_out_are_not_replaced(tmp_path):
+    path = tmp_path / "game.json"
+    save_record(path, record := Record.new(Rules(), ALONE, seed=3))
+    here = TableController(*seating.resumed(path))
+    save_record(path, elsewhere := play_on(sit(record), 22).record)
+    play_on(here, 10)
+    assert (load_record(path), load_record(tmp_path / "game-2.json")) == (elsewhere, here.record)
+    assert "Another window" in here.save_file.problem and "game-2.json" in here.save_file.problem
+
+
+def test_windows_that_start_together_all_stay_in_the_list(tmp_path):
+    paths = [tmp_path / f"{number}.json" for number in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(remember_game, paths))
+    assert sorted(games_elsewhere()) == sorted(map(str, paths))
+
+
+@pytest.mark.parametrize("ending", ["bot.py", "bot.py:act", "BOT.PY", "bot.py/", "bot.py/."])
+def test_a_saved_game_cannot_run_a_python_file(tmp_path, ending):
+    record = Record.new(Rules(), (Seat("You"), Seat("Ada", f"{tmp_path}/{ending}")), seed=1)
+    with pytest.raises(ValueError, match="never trusted to import code"):
+        seating.check_resumable(record, [])

@@ -288,5 +288,9 @@ async def test_the_start_screen_offers_the_unfinished_game():
     press(unfinished, "d")
     async with start_screen() as pilot:
         await pilot.press("r")
+        await settled(pilot)
+        assert pilot.app.controller is None  # The first window still has it.
+        unfinished.save_file.release()
+        await pilot.press("r")
         assert "Throw a card." in await settled(pilot)
         assert pilot.app.controller.save_file.path == unfinished.save_file.path

@@ -139,6 +139,7 @@ def _say_goodbye(controller: "TableController | None") -> None:
 
     if controller is None:
         return
+    controller.save_file.release()
     if controller.save_file.problem:
         notice(controller.save_file.problem)
         return

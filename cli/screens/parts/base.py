@@ -1,10 +1,7 @@
 """What the screens share: things to click, one path for keys and clicks, and background work."""
 
-import asyncio
-import concurrent.futures
-import threading
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar, cast
+from typing import cast
 
 from rich.text import Text
 from textual import events
@@ -17,8 +14,6 @@ from textual.widgets import Static
 from ...output import ascii_only
 from .art import Painter, key_label
 from .held_keys import Keyboard
-
-T = TypeVar("T")
 
 
 class Spot(Static):
@@ -109,18 +104,3 @@ def start_task(owner: DOMNode, task: Callable[[], Awaitable[None]], group: str =
             owner.app.exit(error)
 
     owner.run_worker(guarded, group=group)
-
-
-async def in_background(work: Callable[[], T]) -> T:
-    """Run `work` without freezing the screen, in a thread that never holds up quitting."""
-    outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
