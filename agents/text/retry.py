@@ -57,24 +57,33 @@ class TextAgent(SeededAgent):
             raise self.fault(answer)
         return answer.action
 
-    def answer(self, view: View) -> Answer:
-        """The move, with every call that it took. Whatever `ask` raises passes through."""
+    def answer(self, view: View, exchanges: list[Exchange] | None = None) -> Answer:
+        """The move, with every call that it took. Whatever `ask` raises passes through.
+
+        Each call is added to `exchanges` as it ends, so that a later exception loses none of them.
+        """
         if len(legal_moves(view)) == 1:
             return Answer(view.legal_actions[0], (), False)
-        question, exchanges = prompt(view), []
+        log = [] if exchanges is None else exchanges
+        question, first = prompt(view), len(log)
         for attempt in range(1, self.retries + 2):
-            reply = self._reply_to(question)
+            try:
+                reply = self._reply_to(question)
+            except Exception as error:
+                log.append(Exchange(question, "", f"ask raised {type(error).__name__}"))
+                raise
             try:
                 action = parse_move(reply, view)
             except ValueError as error:
-                exchanges.append(Exchange(question, reply, str(error)))
+                log.append(Exchange(question, reply, str(error)))
                 # Complaints add up, so a model that never varies still meets a new prompt.
                 question += f"\n\nYour reply {attempt} was not accepted. {error}"
             else:
-                return Answer(action, (*exchanges, Exchange(question, reply, "")), False)
+                log.append(Exchange(question, reply, ""))
+                return Answer(action, tuple(log[first:]), False)
         if self.fallback is None:
-            return Answer(None, tuple(exchanges), False)
-        return Answer(checked_action(self.fallback, view), tuple(exchanges), True)
+            return Answer(None, tuple(log[first:]), False)
+        return Answer(checked_action(self.fallback, view), tuple(log[first:]), True)
 
     def fault(self, answer: Answer) -> AgentError:
         """The error for an answer that has no action."""

@@ -1,0 +1,123 @@
+"""Cutting a reply into sentences, and telling those that state a move from those that do not."""
+
+import enum
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .phrases import LONGEST, is_bare_move, is_move, starts_with_verb
+from .words import CONCLUDING, CORRECTING, HEDGING, LABEL, RETRACTING, pattern
+
+
+class Kind(enum.Enum):
+    LABELLED = enum.auto()  # "Move: draw"
+    DECLARED = enum.auto()  # "I will draw."
+    BARE = enum.auto()  # "Draw.", which may be only a heading.
+    OTHER = enum.auto()
+
+
+class Sentence(NamedTuple):
+    text: str
+    kind: Kind = Kind.OTHER
+    move: str = ""
+    """The words from the move onwards."""
+    listed: bool = False
+
+
+_BULLET = pattern(r"(?:[-+•]|\d{1,2}[.)]|\(?[a-d]\)) ")
+_BREAK = pattern(
+    r"""(?<=[.!?]) |(?<=[.!?]["')]) """
+    r"|(?<=[,;—–-]) ?(?=(?:so|therefore|but I|(?:but )?actually|no,? wait|wait)\b(?! until| for))"
+)
+_LABEL = pattern(
+    rf"""\b(?P<name>{LABEL})["']?(?: \(\w{{1,12}}\))? ?"""
+    r"(?:(?:(?:is|will be) ?)?(?P<colon>[:=]>?)|->|[-–—→|]|$|(?P<verb>is|will be)\b) ?"
+)
+_BINDING = pattern("move|action|answer")
+_LEAD = pattern(rf"(?:\W*+(?:{CONCLUDING}|{CORRECTING}|{RETRACTING})(?!\w))*+\W*+")
+_HEDGE = pattern(rf"\b(?:{HEDGING})\b")
+_CLAUSE_END = pattern(r"[,;:—–]| - |\bso\b")
+_FIRST_PERSON = pattern(r"(?:^|, |\bso |\btherefore )(?=(?:I|we|let's)\b)")
+
+
+def sentences_of(lines: list[str]) -> list[Sentence]:
+    found = []
+    for line in _joined(lines):
+        text, listed = _without_bullet(line)
+        found += [_classified(each, listed) for each in _BREAK.split(text)]
+    return found
+
+
+def _joined(lines: list[str]) -> Iterator[str]:
+    """Joins a label to the moves below it, and the lines on either side of an "or"."""
+    parts: list[str] = []
+    listing = False
+    for line in lines:
+        text, listed = _without_bullet(line.lstrip("> "))
+        last = parts[-1] if parts else ""
+        if listing and (is_bare_move(text) or (listed and is_move(text))):
+            parts[-1] = last.split(".")[0]
+            parts += "or", text
+        elif listing := _is_lone_label(last) and is_move(text):
+            parts[-1] = "Move:"
+            parts.append(text)
+        elif last.lower() == "or" or re.match(r"(?i)or\b", text):
+            parts.append(text)
+        else:
+            yield " ".join(parts)
+            parts = [line]
+    yield " ".join(parts)
+
+
+def _without_bullet(line: str) -> tuple[str, bool]:
+    bullet = _BULLET.match(line)
+    return (line[bullet.end() :], True) if bullet else (line, False)
+
+
+def _is_lone_label(line: str) -> bool:
+    ending = _BREAK.split(_without_bullet(line)[0][-LONGEST:])[-1]
+    label = _LABEL.search(ending)
+    return bool(label and label.end() == len(ending) and _LEAD.fullmatch(ending, 0, label.start()))
+
+
+def _classified(text: str, listed: bool) -> Sentence:
+    for label in _LABEL.finditer(text):
+        before = text[max(0, label.start() - LONGEST) : label.start()]
+        # In "Answer: Move: draw" and "Move: draw or Move: take", the first label covers the rest.
+        move = _LABEL.sub(_unless_colon, text[label.end() : label.end() + LONGEST])
+        if kind := _kind_of_label(label, before, move):
+            return Sentence(text, kind, move, listed)
+    for person in _FIRST_PERSON.finditer(text[:LONGEST]):
+        move = text[person.end() : person.end() + LONGEST]
+        if is_move(move) and not _is_hedged(text[: person.end()] + move):
+            return Sentence(text, Kind.DECLARED, move, listed)
+    lead = _LEAD.match(text)
+    move = text[lead.end() if lead else 0 :][:LONGEST]
+    if is_bare_move(move) and not text.startswith("#"):
+        return Sentence(text, Kind.BARE, move, listed)
+    return Sentence(text)
+
+
+def _unless_colon(label: re.Match[str]) -> str:
+    return "" if label["colon"] else label[0]
+
+
+def _is_hedged(text: str) -> bool:
+    """The reason after a "because" may say anything."""
+    return bool(_HEDGE.search(re.split(r"(?i)(?<=\w),? (?:because|since) |would like", text)[0]))
+
+
+def _kind_of_label(label: re.Match[str], before: str, move: str) -> Kind | None:
+    """`None` for a label that is only talked about, as in "Their last move: knock"."""
+    firm = not label["verb"] or "final" in label["name"].lower()
+    kind = Kind.LABELLED if firm else Kind.DECLARED
+    if _LEAD.fullmatch(before):
+        # After "Move:", even words that are no move are the answer, and so get their refusal.
+        binding = label["colon"] and _BINDING.search(label["name"]) and move.strip()
+        return kind if binding or is_move(move) else None
+    if _HEDGE.search(before) or not (is_move(move) or (label["colon"] and starts_with_verb(move))):
+        return None
+    if _LEAD.fullmatch(_CLAUSE_END.split(before)[-1]):
+        return kind
+    quoted = before.endswith(('"', "'"))
+    return Kind.DECLARED if label["colon"] and label[0][0].isupper() and not quoted else None
