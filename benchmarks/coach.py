@@ -10,44 +10,40 @@ import time
 import numpy as np
 from joblib import Parallel, delayed
 
-from thirtyone.agents import Agent, load_agent
-from thirtyone.agents.driver import Driver
+from thirtyone.agents import load_agent
+from thirtyone.agents.base import BatchAgent
+from thirtyone.agents.policy import shipped_policy
+from thirtyone.agents.search.comparison import compare
+from thirtyone.agents.search.deals import restocked
 from thirtyone.env import Game
-from thirtyone.env.core.state import from_bytes
-from thirtyone.env.stepping.arena import Arena
 from thirtyone.evaluation.coach.analysis import top_hint
 
 PLAYOUTS = 400
+NET = shipped_policy().agent()
 
 
-def advantage(game: Game, hint: int, usual: int, rival: Agent, rng: np.random.Generator) -> float:
+def advantage(
+    game: Game, hint: int, usual: int, rival: BatchAgent, rng: np.random.Generator
+) -> float:
     """In points of winning chance. Only the stock is shuffled, the same way for both moves."""
-    seat, stock = game.to_move, game.view(0).stock_size
-    worlds = from_bytes(game.states.tobytes() * PLAYOUTS)
-    worlds["deck"][:, 52 - stock :] = rng.permuted(worlds["deck"][:, 52 - stock :], axis=1)
-    means, seed = [], rng.integers(2**62)
-    for move in (hint, usual):
-        arena = Arena(PLAYOUTS, [(2, game.rules)], "compact", "win_chance", "raise", "hand")
-        arena.states[:], driver = worlds, Driver(arena)
-        driver.seating[:] = driver.add(rival)
-        driver.seating[:, seat] = driver.add(load_agent("net"))
-        arena.play(arena.rows, np.full(PLAYOUTS, move))
-        driver.play_on((np.random.default_rng(seed).integers(2**62) + arena.rows).take)
-        means.append(arena.rewards[:, seat].mean())
-    return 100 * float(means[0] - means[1])
+    deal_key, play_key = rng.integers(2**62, size=2).tolist()
+    deals = restocked(game.states, PLAYOUTS, deal_key)
+    found = compare(deals, [hint, usual], [NET, rival], play_key)
+    return 100 * found.gain(hint, usual).mean
 
 
 def one_game(name: str, seed: int, number: int) -> tuple[str, float, int, int]:
     """The rival, the summed advantages, the decisions, and how many of them the hint changed."""
     rng = np.random.default_rng([seed, number])
     game, seat = Game(seed=int(rng.integers(2**62))), number % 2
-    net, rival, gains, decisions = load_agent("net"), load_agent(name, number), [], 0
+    rival, gains, decisions = load_agent(name, number), [], 0
+    assert isinstance(rival, BatchAgent), "the rival must move in many games at once"
     while not game.over:
         view = game.view(game.to_move)
         if view.seat != seat:
             game.step(rival.act(view))
             continue
-        hint, usual, decisions = top_hint(view), net.act(view), decisions + 1
+        hint, usual, decisions = top_hint(view), NET.act(view), decisions + 1
         if hint != usual:
             gains.append(advantage(game, hint, usual, rival, rng))
         game.step(hint)

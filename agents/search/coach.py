@@ -1,14 +1,100 @@
-"""The analysis, seated as a player."""
+"""Trying moves against varied rivals, and leaving the network's move only if the gain holds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from ...env import View
 from ...env.support.checks import whole_number
+from ...env.support.cores import one_thread_each
 from ..base import SeededAgent
-from .advice import credited_gains, examine, network
-from .last_turn import is_last_turn
+from .comparison import Comparison, Estimate, compare, joined
+from .deals import likely_deals
+from .last_turn import is_last_turn, solve_for_two, solve_sampled
+from .rivals import network, rivals
 
-SAMPLES = 600
-DOUBT = 0.1
-"""Before the last turn, a move is looked into only if the network gives it this probability."""
+FIRST_LOOK, SECOND_LOOK = 480, 4200
+"""Deals for every move, and then playouts for the moves that may still be best to share."""
+PROMISING, CLEARLY, BEYOND_DOUBT = 0.5, 2.0, 3.0
+"""Gains over the network's move, in standard errors."""
+UNLIKELY = 20
+"""A move that the network finds this many times less likely than its own may be a trick."""
+SAMPLES, DOUBT = 600, 0.1
+"""As a player: its deals, and the probability that the network must give a move that it tries."""
+_ROUNDING = 1e-9
+
+
+class Findings(NamedTuple):
+    comparison: Comparison
+    usual: int
+    """The network's move."""
+    candidates: tuple[int, ...]
+    """The other moves that may be advised. The rest did no better than it at first."""
+
+    def best(self, liked: dict[int, float]) -> int:
+        """`liked` is the network's probability for each move."""
+        proven = [action for action in self.candidates if self._holds(action, liked)]
+        return max(
+            proven,
+            key=lambda action: (self.comparison.gain(action, self.usual).mean, liked[action]),
+            default=self.usual,
+        )
+
+    def _holds(self, action: int, liked: dict[int, float]) -> bool:
+        """Whether its gain is clear both over the deals and over the rivals."""
+        found, usual = self.comparison, self.usual
+        mean, error = found.gain(action, usual)
+        each = np.array([found.gain(action, usual, one).mean for one in np.unique(found.rivals)])
+        suspect = UNLIKELY * liked[action] < liked[usual]
+        if suspect and (each.min() <= 0 or mean <= BEYOND_DOUBT * error):
+            return False
+        return mean > CLEARLY * max(error, Estimate.of(each).error) + _ROUNDING
+
+
+def try_moves(
+    view: View, actions: Sequence[int], count: int, key: int, against: Sequence[int] = ()
+) -> Comparison:
+    """Each of the legal `actions` on the same `count` deals, which the rivals share."""
+    rng, columns = np.random.default_rng(key), np.resize(against or range(len(rivals())), count)
+    with one_thread_each():
+        dealt = {
+            rival: likely_deals(rivals()[rival].reader, view, share, rng)
+            for rival, share in zip(*np.unique(columns, return_counts=True), strict=True)
+        }
+        if is_last_turn(view):
+            return solve_sampled(dealt, actions)
+        return joined(
+            [
+                compare(deals, actions, rivals()[n].players, int(rng.integers(2**62)), rival=n)
+                for n, deals in dealt.items()
+            ]
+        )
+
+
+def examine(
+    view: View,
+    actions: Sequence[int],
+    usual: int,
+    count: int | None,
+    key: int,
+    best_only: bool = False,
+) -> Findings:
+    """With no `count` of deals, the effort goes to the moves that are hard to tell apart.
+
+    With `best_only`, it stops as soon as the best move is settled.
+    """
+    if is_last_turn(view) and sum(map(bool, view.lives)) == 2:
+        with one_thread_each():
+            return Findings(solve_for_two(view, actions), usual, tuple(actions))
+    first = try_moves(view, actions, count or FIRST_LOOK, key)
+    gains = {action: first.gain(action, usual) for action in actions}
+    close = [a for a, (mean, error) in gains.items() if mean + CLEARLY * error > 0 or a == usual]
+    candidates = tuple(a for a, (mean, error) in gains.items() if mean > PROMISING * error)
+    if count or len(close) == 1 or (best_only and not candidates):
+        return Findings(first, usual, candidates)
+    second = try_moves(view, close, SECOND_LOOK // len(close), key + 1)
+    return Findings(joined([first, second]), usual, candidates)
 
 
 class Coach(SeededAgent):
@@ -29,6 +115,4 @@ class Coach(SeededAgent):
         others = [action for action, chance in liked.items() if chance >= least and action != usual]
         if not others:
             return usual
-        trial = examine(view, [usual, *others], usual, self.samples, key)
-        gains = credited_gains(trial, usual, liked)
-        return max(gains, key=gains.__getitem__)
+        return examine(view, [usual, *others], usual, self.samples, key).best(liked)

@@ -8,21 +8,21 @@ from ...env import View
 from ...env.core.bits import nth
 from ...env.core.cards import DRAW, TAKE
 from ...env.core.engine import legal_now, step
-from ...env.core.state import PLAYING, States
-from ...env.core.win_chance import chance_table
+from ...env.core.state import PLAYING, STATE, States
 from ...env.support.jit import compiled
-from .determinize import RECENT_MOVES, as_read_by
-from .playouts import Outcomes, copies, judge
+from .comparison import Comparison
+from .deals import RECENT_MOVES, as_read_by
+from .public_states import next_seat
 from .ranges import Tracker, scores
 from .rivals import small_networks
+from .simulation import Outcomes, copies, outcomes_of
 
 _CARDS = np.arange(52)
 
 
 def is_last_turn(view: View) -> bool:
     """Somebody has knocked, and nobody else moves before the hands are shown."""
-    seats = [seat for seat, lives in enumerate(view.lives) if lives]
-    return view.knocker == seats[(seats.index(view.seat) + 1) % len(seats)]
+    return view.knocker == next_seat(view)
 
 
 @compiled
@@ -37,18 +37,18 @@ def _finish(states: States, action: int, card: int, throw: int) -> None:
             step(state, nth(legal_now(state), throw))
 
 
-def solve(worlds: np.ndarray, in_stock: np.ndarray, actions: Sequence[int]) -> Outcomes:
-    """`in_stock` is [world, card]: the world's weight, shared among the cards that it could draw.
+def solve(deals: np.ndarray, in_stock: np.ndarray, actions: Sequence[int]) -> Outcomes:
+    """`in_stock` is [deal, card]: the deal's weight, shared among the cards that it could draw.
 
-    A throw is chosen for all of the worlds at once, so it uses no card that the mover cannot see.
+    A throw is chosen for all of the deals at once, so it uses no card that the mover cannot see.
     """
-    seats, weights = worlds["table"]["to_move"].astype(np.int64), in_stock.sum(axis=1)
+    seats, weights = deals["table"]["to_move"].astype(np.int64), in_stock.sum(axis=1)
 
     def best_ending(action: int, card: int, by: np.ndarray) -> np.ndarray:
-        endings = np.empty((4 if action == DRAW else 3 if action == TAKE else 1, 4, len(worlds)))
+        endings = np.empty((4 if action == DRAW else 3 if action == TAKE else 1, 4, len(deals)))
         for throw, found in enumerate(endings):
-            _finish(states := copies(worlds, 1), action, card, throw)
-            judge(states, seats, chance_table(), found)
+            _finish(states := copies(deals, 1), action, card, throw)
+            found[:] = outcomes_of(states, seats)
         return endings[(endings[:, 0] @ by).argmax()]
 
     def value(action: int) -> np.ndarray:
@@ -61,28 +61,32 @@ def solve(worlds: np.ndarray, in_stock: np.ndarray, actions: Sequence[int]) -> O
     return Outcomes(*np.stack([value(action) for action in actions], axis=1))
 
 
-def solve_sampled(worlds: np.ndarray, actions: Sequence[int]) -> Outcomes:
-    size = int(worlds["table"]["stock_size"][0])
-    in_stock = np.zeros((len(worlds), 52)) if size else np.ones((len(worlds), 52))
-    np.put_along_axis(in_stock, worlds["deck"][:, 52 - size :].astype(np.int64), 1, axis=1)
-    return solve(worlds, in_stock, actions)
+def solve_sampled(batches: dict[int, np.ndarray], actions: Sequence[int]) -> Comparison:
+    """Over each rival's batch of deals, by the rival's number."""
+    deals = np.concatenate(list(batches.values()), dtype=STATE)
+    size = int(deals["table"]["stock_size"][0])
+    in_stock = np.zeros((len(deals), 52)) if size else np.ones((len(deals), 52))
+    np.put_along_axis(in_stock, deals["deck"][:, 52 - size :].astype(np.int64), 1, axis=1)
+    rivals = np.repeat(list(batches), [len(each) for each in batches.values()])
+    return Comparison(tuple(actions), solve(deals, in_stock, actions), rivals)
 
 
-def solve_for_two(view: View, actions: Sequence[int]) -> Outcomes:
+def solve_for_two(view: View, actions: Sequence[int]) -> Comparison:
     """Over every hand that the knocker could hold. Each small network's reading is one column."""
     now, columns = view.states(), []
     placed = {*view.hand, *view.pile}
     free = np.isin(_CARDS, [card for card in view.rules.cards if card not in placed])
     for reader in small_networks():
         held = Tracker(as_read_by(reader), RECENT_MOVES).range_in(view)
-        # Hands of one score end alike, so one world stands for them all.
+        # Hands of one score end alike, so one deal stands for them all.
         _, firsts, kinds = np.unique(
             scores(held.hands, view.rules.triple), return_index=True, return_inverse=True
         )
-        worlds = copies(now, len(firsts))
-        worlds["hands"][:, view.knocker] = held.hands[firsts]
+        deals = copies(now, len(firsts))
+        deals["hands"][:, view.knocker] = held.hands[firsts]
         drawable = free & (held.hands[:, None] >> _CARDS & 1 == 0) | (view.stock_size == 0)
         in_stock = (kinds == np.arange(len(firsts))[:, None]) * held.weights @ drawable
         weights = in_stock.sum(axis=1)
-        columns.append(np.array(solve(worlds, in_stock, actions)) @ weights / weights.sum())
-    return Outcomes(*np.stack(columns, axis=2).clip(0, 1))
+        columns.append(np.array(solve(deals, in_stock, actions)) @ weights / weights.sum())
+    outcomes = Outcomes(*np.stack(columns, axis=2).clip(0, 1))
+    return Comparison(tuple(actions), outcomes, np.arange(len(columns)))

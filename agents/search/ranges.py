@@ -1,6 +1,6 @@
 """Ranges: a weight for each hand that one seat could hold, kept exactly through its moves.
 
-One `Range` can serve many public positions at once. Those are its `moments`: states without hands.
+One `Range` can serve many public states at once. Those are states without anybody's hand.
 """
 
 import itertools
@@ -12,19 +12,20 @@ import numpy as np
 from ...env import View
 from ...env.core.bits import count, first, without_first
 from ...env.core.cards import DRAW, TAKE, THROW, mask_of, members
-from ...env.core.scoring import THIRTY_ONE, half_points
+from ...env.core.sampling import which_show_31
+from ...env.core.scoring import half_points
 from ...env.core.state import STATE, States
 from ...env.support.jit import compiled
 from ...env.view import action_of
-from .replay import moments_of
+from .public_states import next_seat, public_states_of
 
 OPTIONS = 8
 """A mover's options are the four openings, and then a throw of each card, from the lowest up."""
 
 
 class Range(NamedTuple):
-    moments: np.ndarray
-    """For each entry, the row of its public position."""
+    public_row: np.ndarray
+    """For each entry, the row of its public state."""
     hands: np.ndarray
     weights: np.ndarray
     draws: np.ndarray
@@ -32,8 +33,11 @@ class Range(NamedTuple):
 
     @classmethod
     def dealt(cls, cards: int, holding: int = 0) -> "Range":
-        """Every hand of three from `cards` that includes `holding`, at moment 0."""
-        hands = subsets(cards & ~holding, 3 - holding.bit_count()) | holding
+        """Every hand of three from `cards` that includes `holding`, in the first public state."""
+        return cls.evenly(subsets(cards & ~holding, 3 - holding.bit_count()) | holding)
+
+    @classmethod
+    def evenly(cls, hands: np.ndarray) -> "Range":
         return cls(np.zeros_like(hands), hands, np.ones(len(hands)), np.zeros_like(hands))
 
     def where(self, chosen: np.ndarray) -> "Range":
@@ -45,6 +49,9 @@ class Range(NamedTuple):
     def without(self, cards: np.ndarray | int) -> "Range":
         return self.where(self.hands & cards == 0)
 
+    def still_hidden(self) -> "Range":
+        return self.where(~which_show_31(self.hands))
+
     def after_draw(self, choices: np.ndarray, recall: bool = False) -> "Range":
         """Each entry with each of its `choices` of card. Unless it has `recall`, equals merge."""
         choices = choices & ~self.hands
@@ -54,11 +61,11 @@ class Range(NamedTuple):
         grown = grown._replace(hands=grown.hands | 1 << cards)
         if recall or not len(cards):
             return grown._replace(draws=grown.draws << 6 | cards)
-        order = np.lexsort((grown.hands, grown.moments))
-        moments, hands = grown.moments[order], grown.hands[order]
-        firsts = np.flatnonzero(np.diff(moments, prepend=-1) | np.diff(hands, prepend=0))
+        order = np.lexsort((grown.hands, grown.public_row))
+        rows, hands = grown.public_row[order], grown.hands[order]
+        firsts = np.flatnonzero(np.diff(rows, prepend=-1) | np.diff(hands, prepend=0))
         weights = np.add.reduceat(grown.weights[order], firsts)
-        return Range(moments[firsts], hands[firsts], weights, np.zeros_like(firsts))
+        return Range(rows[firsts], hands[firsts], weights, np.zeros_like(firsts))
 
     def option_of(self, actions: np.ndarray | int) -> np.ndarray:
         """Each entry's option for an engine's action."""
@@ -66,15 +73,15 @@ class Range(NamedTuple):
         _options(self.hands, np.zeros_like(self.hands) + actions, options)
         return options
 
-    def states(self, moments: np.ndarray) -> np.ndarray:
+    def states(self, public: np.ndarray) -> np.ndarray:
         """Each entry as the state that its holder sees, on its turn."""
         states = np.empty(len(self.hands), dtype=STATE)
-        _seat_hands(moments, self.moments, self.hands, states)
+        _seat_hands(public, self.public_row, self.hands, states)
         return states
 
 
-Behaviour = Callable[[np.ndarray, Range], np.ndarray]
-"""From moments and the mover's range to [entry, option]: how likely it is to play each."""
+ActionProbabilities = Callable[[np.ndarray, Range], np.ndarray]
+"""From public states and the mover's range to [entry, option]: how likely it is to play each."""
 
 
 def subsets(cards: int, size: int) -> np.ndarray:
@@ -92,22 +99,22 @@ def scores(hands: np.ndarray, triple: int = 0) -> np.ndarray:
 class Tracker:
     """One rival's range through a hand of two players, from what the other seat sees."""
 
-    def __init__(self, behaviour: Behaviour, recent_moves: int = 1000) -> None:
-        self.behaviour, self.recent_moves = behaviour, recent_moves
+    def __init__(self, probabilities: ActionProbabilities, recent_moves: int = 1000) -> None:
+        self.probabilities, self.recent_moves = probabilities, recent_moves
         self._hand_number, self._read = -1, 0
 
     def range_in(self, view: View) -> Range:
         """Call it on `view`'s turn. Called again later in the hand, it reads only the new moves."""
-        moments, moves = moments_of(view), view.history
-        tables, pack = moments["table"], mask_of(view.rules.cards)
-        rival = next(seat for seat, lives in enumerate(view.lives) if lives and seat != view.seat)
+        public, moves = public_states_of(view), view.history
+        tables, pack = public["table"], mask_of(view.rules.cards)
+        rival = next_seat(view)
         # A card that never lay on the pile cannot have been the rival's.
         own = mask_of(view.hand) & ~int(np.bitwise_or.reduce(tables["piled"]))
 
-        def fitting(moment: int) -> Range:
-            placed = int(tables["piled"][moment] | tables["known"][moment, view.seat])
-            found = Range.dealt(pack & ~placed & ~own, int(tables["known"][moment, rival]))
-            return found.where(scores(found.hands) != THIRTY_ONE)
+        def fitting(at: int) -> Range:
+            placed = int(tables["piled"][at] | tables["known"][at, view.seat])
+            found = Range.dealt(pack & ~placed & ~own, int(tables["known"][at, rival]))
+            return found.still_hidden()
 
         if self._hand_number != len(view.results):
             self._hand_number = len(view.results)
@@ -116,13 +123,13 @@ class Tracker:
             self._range = fitting(self._read)
         held = self._range.without(own)
         for index in range(self._read, len(moves)):
-            moment, action = moments[index : index + 1], action_of(moves[index])
+            action = action_of(moves[index])
             if moves[index].seat != rival:
                 held = held.without(1 << action - THROW if action >= THROW else 0)
                 continue
             if action >= THROW:
                 held = held.where(held.hands >> action - THROW & 1 == 1)
-            chances = self.behaviour(moment, held)
+            chances = self.probabilities(public[index : index + 1], held)
             held = held.times(chances[np.arange(len(chances)), held.option_of(action)])
             if action == DRAW:  # Only the draws that fit the throw to come are worth listing.
                 placed = int(tables["piled"][index] | tables["known"][index, view.seat])
@@ -132,7 +139,7 @@ class Tracker:
             elif action == TAKE or action >= THROW:
                 held = held._replace(hands=held.hands ^ 1 << (moves[index].card or 0))
             if action >= THROW:
-                held = held.where(scores(held.hands) != THIRTY_ONE)
+                held = held.still_hidden()
         # A network can round a close call differently in a batch, and so rule out every hand.
         self._range, self._read = held if len(held.hands) else fitting(len(moves)), len(moves)
         return self._range
@@ -171,8 +178,8 @@ def _options(hands: np.ndarray, actions: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled
-def _seat_hands(moments: States, rows: np.ndarray, hands: np.ndarray, states: States) -> None:
+def _seat_hands(public: States, rows: np.ndarray, hands: np.ndarray, states: States) -> None:
     for index in range(len(hands)):
-        states[index] = moments[rows[index]]
+        states[index] = public[rows[index]]
         for seat in range(len(states[index].hands)):
             states[index].hands[seat] = hands[index] * (seat == states[index].table.to_move)

@@ -12,7 +12,7 @@ from ...env.core.state import States
 from ...env.support.jit import compiled
 from ..policy import SHIPPED, Policy, PolicyAgent, shaken, shipped_policy
 from ..scripted.levels import Level
-from .playouts import Player
+from .simulation import Player
 
 NOISE = 0.3
 
@@ -20,9 +20,8 @@ NOISE = 0.3
 class Rival(NamedTuple):
     reader: Policy
     """Its past moves are taken to be like this network's."""
-    own: Player
-    """Who plays on for the seat that is being advised."""
-    player: Player
+    players: tuple[Player, ...]
+    """Who plays on: for the seat that is being advised, and then for the others if they differ."""
 
 
 @compiled
@@ -49,6 +48,11 @@ class Sensible(PolicyAgent):
         return self.chosen((logits, masks), states, rows, keys)
 
 
+def network() -> Sensible:
+    """What the coach plays, unless something else is clearly better."""
+    return Sensible(shipped_policy())
+
+
 @functools.cache
 def small_networks() -> tuple[Policy, ...]:
     return tuple(Policy.load(SHIPPED.with_name(f"rival-{n}.safetensors")) for n in (1, 2, 3))
@@ -59,6 +63,6 @@ def rivals() -> tuple[Rival, ...]:
     """The shipped network, three independent runs, a noisy copy of one, and Medium."""
     net, small = shipped_policy(), small_networks()
     noisy = shaken(small[0], NOISE, np.random.default_rng(31))
-    networks = (Rival(each.policy, each, each) for each in map(Sensible, (net, *small, noisy)))
+    networks = (Rival(each.policy, (each,)) for each in map(Sensible, (net, *small, noisy)))
     # Medium reads nothing into a move, so no bluff works on it.
-    return *networks, Rival(small[1], Sensible(small[1]), Level("medium"))
+    return *networks, Rival(small[1], (Sensible(small[1]), Level("medium")))

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from thirtyone.agents import Agent, Policy, load_agent
-from thirtyone.agents.search.advice import standard_error
-from thirtyone.agents.search.behaviour import KnownPlayer
+from thirtyone.agents.search.action_probabilities import KnownPlayer
+from thirtyone.agents.search.comparison import Estimate
 from thirtyone.env import BatchEnv, Game, Rules
 from thirtyone.env.core.win_chance import PLACE_VALUE, chance_table
 from thirtyone.env.open_spiel import ThirtyOneGame
@@ -31,7 +31,7 @@ WAYS = {"likeliest move": 0.0, "sampling": 1.0}
 
 
 def with_margin(returns: np.ndarray) -> str:
-    return f"{returns.mean():.3f} ± {Z95 * standard_error(returns):.3f}"
+    return f"{returns.mean():.3f} ± {Z95 * Estimate.of(returns).error:.3f}"
 
 
 def by_training(agent: Agent, steps: int, hands: int = 400_000) -> str:

@@ -1,12 +1,36 @@
 """Filling in what one seat cannot see."""
 
-from ..support.jit import kernel
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..support.jit import compiled, kernel
 from .bits import count
 from .cards import DRAW, TAKE
 from .chance import mix, pick, shuffle_into
 from .engine import unseen_by
 from .scoring import THIRTY_ONE, half_points
 from .state import KIND, MAX_PLAYERS, OFFERED, PLAYING, SEAT, THROWN, State, Table
+
+_MOST_REDEALS = 10_000
+
+
+@kernel
+def shows_31(hand: int) -> bool:
+    """Whether these are three cards that make 31. Nobody can hold those in secret."""
+    return count(hand) == 3 and half_points(hand, 0) == THIRTY_ONE
+
+
+@compiled
+def _mark_31(hands: np.ndarray, marks: np.ndarray) -> None:
+    for index in range(len(hands)):
+        marks[index] = shows_31(hands[index])
+
+
+def which_show_31(hands: ArrayLike) -> np.ndarray:
+    """`shows_31` for each of a list of hands, from Python."""
+    listed = np.ascontiguousarray(hands, dtype=np.int64)
+    _mark_31(listed, marks := np.empty(len(listed), dtype=bool))
+    return marks
 
 
 @kernel
@@ -23,7 +47,7 @@ def could_hold(table: Table, seat: int, hand: int) -> bool:
         return True
     for turn in range(table.turns + table.throwing - 1, -1, -1):
         if table.log[turn, SEAT] == seat:
-            if count(hand) == 3 and half_points(hand, 0) == THIRTY_ONE:
+            if shows_31(hand):
                 return False
             if table.log[turn, KIND] == DRAW:
                 return True
@@ -31,7 +55,7 @@ def could_hold(table: Table, seat: int, hand: int) -> bool:
                 hand ^= 1 << table.log[turn, OFFERED]
                 if turn < table.turns:
                     hand |= 1 << table.log[turn, THROWN]
-    return half_points(hand, 0) != THIRTY_ONE
+    return not shows_31(hand)
 
 
 @kernel
@@ -53,8 +77,8 @@ def stack_stock(state: State, key: int) -> None:
 def deal_unseen(state: State, seat: int, key: int) -> None:
     """Deal the other hands and the stock afresh, evenly over the deals that fit `seat`'s view."""
     table = state.table
-    attempt, fits = 0, False
-    while not fits:
+    attempt = 0
+    for _ in range(_MOST_REDEALS):  # The true deal fits, so a few tries are nearly always enough.
         unseen, fits = unseen_by(table, state.hands[seat]), True
         for other in range(MAX_PLAYERS):
             if other != seat:
@@ -64,5 +88,7 @@ def deal_unseen(state: State, seat: int, key: int) -> None:
                 fits &= could_hold(table, other, hand)
                 state.hands[other] = hand
                 unseen &= ~hand
+        if fits:
+            break
     stack_stock(state, mix(key, 0))
     state.key = mix(key, -1)

@@ -10,10 +10,10 @@ import numpy as np
 from ..core.bits import count
 from ..core.cards import DRAW, NUM_ACTIONS, members
 from ..core.engine import deal, legal_now, start, step
+from ..core.sampling import which_show_31
 from ..core.state import STATE, Setup, States, from_bytes, read_state
 from ..game import Game, IllegalActionError
 from ..rules import Rules, setup_of
-from ..scores import score
 from ..support.jit import compiled, int64
 from ..support.structs import Records
 from ..view import Move, View, action_of, first_pile_card
@@ -131,7 +131,7 @@ def possible_history(view: View, rng: random.Random, own_draws: dict[int, int]) 
         for seat in seats:
             hidden = itertools.islice(cards, 3 + (seat == holder_of_four) - len(known[seat]))
             hand = view.hand if seat == view.seat else (*known[seat], *hidden)
-            dealt += _undo(moves, seat, hand, rng, draws)
+            dealt += dealt_hand(moves, seat, hand, rng, draws)
         if len(dealt) == 3 * len(seats):
             history = [*dealt, first_pile_card(view)]
             for at, move in enumerate(moves):
@@ -142,25 +142,26 @@ def possible_history(view: View, rng: random.Random, own_draws: dict[int, int]) 
     return []
 
 
-def _undo(
+def dealt_hand(
     moves: Sequence[Move], seat: int, hand: Sequence[int], rng: random.Random, draws: dict[int, int]
 ) -> list[int]:
-    """What a seat was dealt, adding its draws to `draws`; nothing if it would have held 31."""
-    held, shown = set(hand), []
-    if len(held) == 3 and score(held) == 31:
-        return []
-    known: set[int] = set()
+    """What a seat that now has `hand` may have been dealt; nothing if it would have held 31.
+
+    It takes the seat's moves back one by one. The cards that it guesses were drawn go in `draws`.
+    """
+    held, shown = sum(1 << card for card in hand), [0]
     for who, kind, card in moves:
-        shown.append(known)
-        if who == seat and card is not None:
-            known = known | {card} if kind == "take" else known - {card}
+        moved = 1 << card if who == seat and card is not None else 0
+        shown.append(shown[-1] | moved if kind == "take" else shown[-1] & ~moved)
     for at, (who, kind, card) in reversed(list(enumerate(moves))):
-        if who == seat and kind == "draw":
-            if draws.get(at) not in held - shown[at]:
-                draws[at] = rng.choice(sorted(held - shown[at]))
-            held.remove(draws[at])
-        elif who == seat and card is not None:
-            held ^= {card}
-        if len(held) == 3 and score(held) == 31:
+        if who != seat:
+            continue
+        if which_show_31([held])[0]:
             return []
-    return sorted(held)
+        if kind == "draw":
+            if draws.get(at) not in (hidden := members(held & ~shown[at])):
+                draws[at] = rng.choice(hidden)
+            held ^= 1 << draws[at]
+        elif card is not None:
+            held ^= 1 << card
+    return [] if which_show_31([held])[0] else list(members(held))

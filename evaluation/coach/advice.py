@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents.search.advice import Trial, network, try_moves
-from ...agents.search.playouts import Outcomes
-from ...agents.search.rivals import rivals
+from ...agents.search.coach import Findings, try_moves
+from ...agents.search.comparison import joined
+from ...agents.search.rivals import network, rivals
 from ...env import View
 from ...env.core.chance import key_from
 from .analysis import MoveValue, checked_samples, ranked
@@ -33,14 +33,13 @@ def advise(position: Position, seed: int | None = 0, samples: int | None = None)
     view = proven = sample_history(position, turns, random.Random(0))
     actions, against = proven.legal_actions, np.arange(HISTORIES) % len(rivals())
     each = max((checked_samples(samples) or PLAYOUTS // len(actions)) // HISTORIES, 1)
-    means, usual = [], Counter[int]()
+    trials, usual = [], Counter[int]()
     for rival in against.tolist():
         with contextlib.suppress(ValueError):  # Where few histories fit, one can serve twice.
             view = sample_history(position, turns, rng)
         view = view if view.legal_actions == actions else proven
-        trial = try_moves(view, actions, each, rng.getrandbits(62), [rival])
-        means.append(np.mean(trial.outcomes, axis=2))
+        # Each history counts as one trial, so the intervals include what was left unsaid.
+        trials.append(try_moves(view, actions, each, rng.getrandbits(62), [rival]).averaged())
         usual[network().act(view)] += 1
-    # Each history counts as one observation, so the intervals include what was left unsaid.
-    trial = Trial(actions, Outcomes(*np.stack(means, axis=2)), against)
-    return Advice(position, proven, ranked(proven, trial, usual.most_common(1)[0][0]))
+    found = Findings(joined(trials), usual.most_common(1)[0][0], actions)
+    return Advice(position, proven, ranked(proven, found))

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.search.advice import Trial, credited_gains, examine, network, standard_error
+from ...agents.search.coach import Findings, examine
+from ...agents.search.comparison import Estimate
+from ...agents.search.rivals import network
 from ...env import TAKE, View, action_name, card_name
 from ...env.core.chance import key_from
 from ...env.support.checks import shown, whole_number
@@ -48,15 +50,13 @@ def analyse(view: View, seed: int | None = 0, samples: int | None = None) -> tup
     if not view.legal_actions:
         raise ValueError(f"it is not seat {view.seat}'s turn, so there is no move to analyse")
     key, usual = key_from(seed, "analyse") >> 1, network().act(view)
-    return ranked(
-        view, examine(view, view.legal_actions, usual, checked_samples(samples), key), usual
-    )
+    return ranked(view, examine(view, view.legal_actions, usual, checked_samples(samples), key))
 
 
 def top_hint(view: View, seed: int | None = 0) -> int:
     """The action of `analyse(view, seed)[0]`, found without valuing the other moves closely."""
     key, usual = key_from(seed, "analyse") >> 1, network().act(view)
-    return ranked(view, examine(view, view.legal_actions, usual, None, key, True), usual)[0].action
+    return ranked(view, examine(view, view.legal_actions, usual, None, key, True))[0].action
 
 
 def checked_samples(samples: int | None) -> int | None:
@@ -70,14 +70,18 @@ def move_name(view: View, action: int, ascii: bool = False) -> str:
 
 def _mean(values: np.ndarray) -> tuple[float, float]:
     """The mean and its standard error, over the deals on which a move was tried."""
-    tried = values[~np.isnan(values)]
-    return float(tried.mean()), standard_error(tried)
+    return Estimate.of(values[~np.isnan(values)])
 
 
-def ranked(view: View, trial: Trial, usual: int) -> tuple[MoveValue, ...]:
+def ranked(view: View, found: Findings) -> tuple[MoveValue, ...]:
     """Sum up a trial of every legal action. `usual` is the network's move."""
     liked = network().preferences(view)
-    gains, outcomes = credited_gains(trial, usual, liked), trial.outcomes
+    trial, usual, _ = found
+    outcomes, gains = trial.outcomes, {a: trial.gain(a, usual).mean for a in trial.actions}
+    for a, mean in gains.items():
+        gains[a] = (
+            mean if mean < -1e-9 or (a in found.candidates and found._holds(a, liked)) else 0.0
+        )
     order = sorted(trial.actions, key=lambda a: (-gains[a], a != usual, -liked[a]))
     base, moves = _mean(outcomes.win_chance[trial.actions.index(usual)])[0], []
     for action in order:
@@ -85,7 +89,7 @@ def ranked(view: View, trial: Trial, usual: int) -> tuple[MoveValue, ...]:
             _mean(o[trial.actions.index(action)]) for o in outcomes
         )
         chance, cost = min(max(base + gains[action], 0.0), 1.0), gains[order[0]] - gains[action]
-        gap, noise, _ = trial.gain(order[0], action)
+        gap, noise = trial.gain(order[0], action)
         moves.append(
             MoveValue(
                 action=action,

@@ -1,5 +1,6 @@
 """The kinds of mistake that a player can work on."""
 
+from ...agents.search.public_states import next_seat
 from ...env import KNOCK, TAKE, THROW, View
 
 KINDS = {
@@ -24,7 +25,6 @@ def kind_of(view: View, played: int, best: int) -> str:
 
 
 def _next_players_suits(view: View) -> set[int]:
-    seats = (seat % len(view.lives) for seat in range(view.seat + 1, view.seat + len(view.lives)))
-    following = next(seat for seat in seats if view.lives[seat])
+    following = next_seat(view)
     # A knocker has no further turn in which to take the card.
     return set() if following == view.knocker else {card // 13 for card in view.known[following]}

@@ -5,9 +5,10 @@ import dataclasses
 import random
 from collections.abc import Sequence
 
-from ...agents.search.replay import public_states
-from ...env import Move, Rules, View, card_name, card_value, score
+from ...agents.search.public_states import public_states
+from ...env import Move, Rules, View, card_name, card_value
 from ...env.core.cards import mask_of
+from ...env.core.sampling import which_show_31
 from ...env.core.state import MAX_PLAYERS
 from ...env.game import check_lives
 from ...env.support.checks import whole_number
@@ -68,7 +69,7 @@ class Position:
         if self.taken is not None and self.taken not in self.hand:
             raise ValueError(f"the taken card {card_name(self.taken)} is not in the hand")
         before = [card for card in self.hand if card != self.taken]
-        if len(before) == 3 and score(before) == 31:
+        if which_show_31([mask_of(before)])[0]:
             raise ValueError("that is 31 already, so the hand is over: show it")
 
     @property
@@ -201,7 +202,7 @@ class _History:
         self.seen.add(thrown)
         if len(held) > 3:
             raise _Misfit(f"seat {seat} would hold more than three cards; say what it threw")
-        if any(len(cards) == 3 and score(cards) == 31 for cards in (held, earlier)):
+        if which_show_31([mask_of(held), mask_of(earlier)]).any():
             raise _Misfit(f"seat {seat} would have held 31, which ends the hand")
         return [
             Move(seat, "take", top) if takes else Move(seat, "draw", None),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...agents.search.determinize import sample_worlds
+from ...agents.search.deals import likely_deals
 from ...agents.search.ranges import scores
 from ...agents.search.rivals import small_networks
 from ...env import RANK_VALUES, View, card_names
@@ -24,7 +24,7 @@ class Reading:
         self.view, self.name = view, "Your rival" if len(seats) == 2 else role
         rng = np.random.default_rng(0)
         with one_thread_each():
-            dealt = [sample_worlds(each, view, DEALS, rng)["hands"] for each in small_networks()]
+            dealt = [likely_deals(each, view, DEALS, rng)["hands"] for each in small_networks()]
         self._hands = np.concatenate(dealt)
 
     def holding(self, ascii: bool) -> str:

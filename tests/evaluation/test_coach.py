@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from thirtyone.agents import load_agent
 from thirtyone.agents.policy import shipped_policy
-from thirtyone.agents.search.determinize import sample_worlds
+from thirtyone.agents.search.deals import likely_deals
 from thirtyone.env import KNOCK, Game, parse_cards, score
 from thirtyone.env.core.cards import members
 from thirtyone.evaluation import Position, advise, analyse
 
 
 def guessed_hands(view, seat, samples=400):
-    worlds = sample_worlds(shipped_policy(), view, samples, np.random.default_rng(0))
+    worlds = likely_deals(shipped_policy(), view, samples, np.random.default_rng(0))
     return [members(hand) for hand in worlds["hands"][:, seat].tolist()]
 
 
@@ -46,7 +46,7 @@ def test_moves_that_come_to_the_same_are_called_equal():
 def test_sampled_deals_fit_all_that_the_seat_has_seen(players):
     for game in list(positions(7, players, every=9))[:10]:
         view = game.view(game.to_move)
-        worlds = sample_worlds(shipped_policy(), view, 10, np.random.default_rng(0))
+        worlds = likely_deals(shipped_policy(), view, 10, np.random.default_rng(0))
         for row in range(10):
             world = Game.from_state(worlds[row : row + 1], view.rules, view.results)
             assert world.view(view.seat) == view

@@ -21,7 +21,7 @@ _SLOTS = get_encoding("compact")  # Its eight actions list a mover's moves.
 
 
 class KnownPlayer:
-    """A batched agent as a `Behaviour`. Any other gets a refusal that says why."""
+    """A batched agent, as `ActionProbabilities`. Any other gets a refusal that says why."""
 
     def __init__(self, agent: Agent, rules: Rules, purpose: str) -> None:
         self.name = name_of(agent)
@@ -33,8 +33,8 @@ class KnownPlayer:
         assert isinstance(agent, BatchAgent)
         self.agent = guarded(agent)
 
-    def __call__(self, moments: np.ndarray, held: Range) -> np.ndarray:
-        return in_pieces(moments, held, self._chances)
+    def __call__(self, public: np.ndarray, held: Range) -> np.ndarray:
+        return in_pieces(public, held, self._chances)
 
     def _chances(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
         agent = self.agent
@@ -76,13 +76,13 @@ def _unknowable(agent: Agent, rules: Rules) -> str:
 
 
 def in_pieces(
-    moments: np.ndarray, held: Range, by_slot: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    public: np.ndarray, held: Range, by_slot: Callable[[np.ndarray, np.ndarray], np.ndarray]
 ) -> np.ndarray:
-    """A `Behaviour`'s answer, from the chances of `compact`'s actions."""
+    """The answer of `ActionProbabilities`, from the chances of `compact`'s actions."""
     chances = np.zeros((len(held.hands), OPTIONS))
     for start in range(0, len(chances), _AT_ONCE):
         part = held.where(np.arange(start, min(start + _AT_ONCE, len(chances))))
-        states, rows = part.states(moments), np.arange(len(part.hands))
+        states, rows = part.states(public), np.arange(len(part.hands))
         found, meanings = by_slot(states, rows), _SLOTS.meanings(states, rows)
         for slot in np.flatnonzero(found.any(axis=0)):
             chances[start + rows, part.option_of(meanings[:, slot])] += found[:, slot]

@@ -52,9 +52,15 @@ def public_states(
     return states
 
 
-def moments_of(view: View) -> np.ndarray:
+def public_states_of(view: View) -> np.ndarray:
     """`public_states` for the hand that `view` is in."""
     upcard = first_pile_card(view)
-    moments = public_states(view.lives, view.dealer, view.rules, upcard, view.history)
-    moments["journal"] = view.states()["journal"]
-    return moments
+    public = public_states(view.lives, view.dealer, view.rules, upcard, view.history)
+    public["journal"] = view.states()["journal"]
+    return public
+
+
+def next_seat(view: View) -> int:
+    """The first seat on the viewer's left that is still in."""
+    seats = [seat for seat, lives in enumerate(view.lives) if lives]
+    return next((seat for seat in seats if seat > view.seat), seats[0])

@@ -4,31 +4,13 @@ import itertools
 
 import numpy as np
 
-from ...agents.search.playouts import Player
 from ...env import Rules
-from ...env.core.engine import deal, shuffle, start, step
-from ...env.core.state import PLAYING, STATE, Setup, States
 from ...env.core.win_chance import PLACE_VALUE, chance_table
-from ...env.rules import setup_of
-from ...env.support.jit import compiled, int64
-from ...env.support.structs import Records
+from .deals import fresh_deals
+from .simulation import Player, play_on
 
 HANDS = 1_000
 """For each pair of lives."""
-
-
-@compiled
-def _deal(states: States, setup: Records[Setup], keys: np.ndarray) -> None:
-    for row in range(len(states)):
-        start(states[row], int64(2), setup[0], int64(0), keys[row])
-        shuffle(states[row])
-        deal(states[row])
-
-
-@compiled
-def _step(states: States, rows: np.ndarray, actions: np.ndarray) -> None:
-    for index in range(len(rows)):
-        step(states[rows[index]], actions[index])
 
 
 def self_play_chances(player: Player, rules: Rules, rng: np.random.Generator) -> np.ndarray:
@@ -37,12 +19,9 @@ def self_play_chances(player: Player, rules: Rules, rng: np.random.Generator) ->
     for lives in range(1, rules.lives + 1):
         chances[lives, :, 0] = chances[lives * PLACE_VALUE[1], :, 1] = 1
     for pair in sorted(itertools.product(range(1, rules.lives + 1), repeat=2), key=sum):
-        states = np.zeros(HANDS, dtype=STATE)
-        table = states["table"]
-        table["lives"][:, :2] = pair
-        _deal(states, setup_of(rules), rng.integers(2**62, size=HANDS))
-        while len(rows := np.flatnonzero(table["ending"] == PLAYING)):
-            _step(states, rows, player.act_rows(states, rows, rng.integers(2**62, size=len(rows))))
+        states = fresh_deals(rules, pair, 0, rng.integers(2**62, size=HANDS))
+        table, seats = states["table"], np.zeros(HANDS, dtype=np.int64)
+        play_on(states, seats, [player], lambda rows: rng.integers(2**62, size=len(rows)))
         # A hand that costs nobody a life is as good as dealt again.
         decided = table[table["lost"].any(axis=1)]
         after = chances[decided["lives"] @ PLACE_VALUE, decided["dealer"], 0]
