@@ -131,11 +131,16 @@ class ModelPolicy:
     encoding: Encoding
     temperature: float
     name: str
+    takes_masks: bool = False
+    """Whether the model takes the action masks too, after the observations."""
+
+    def _answer(self, observations: np.ndarray, masks: np.ndarray, *memory: np.ndarray) -> Any:
+        return self.model(observations, *[masks] * self.takes_masks, *memory)
 
     def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         observations, masks = self.encoding.observe_rows(states, rows)
         with _calling(self.name, self.model):
-            return checked_logits(self.name, self.model(observations), masks), masks
+            return checked_logits(self.name, self._answer(observations, masks), masks), masks
 
     def recall(
         self, states: np.ndarray, rows: np.ndarray, memory: np.ndarray
@@ -143,7 +148,7 @@ class ModelPolicy:
         """For a model with memory: `rows_logits`, and the movers' memory afterwards."""
         name, (observations, masks) = self.name, self.encoding.observe_rows(states, rows)
         with _calling(name, self.model):
-            answer = self.model(observations, memory)
+            answer = self._answer(observations, masks, memory)
             if not isinstance(answer, tuple | list) or len(answer) != 2:
                 raise AgentError(f"agent {name} has memory, so it must return (logits, memory)")
             logits = checked_logits(name, answer[0], masks)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...agents.adapters.onnx import FORMAT, FORMAT_VERSION, onnx_agent
+from ...agents.adapters.onnx import FORMAT, FORMAT_VERSION, onnx_agent, onnx_runtime
 from ...agents.policy import MAX_FILE_BYTES
 from ...env import BatchEnv
 from ...env.support.extras import need_extra
@@ -22,6 +22,7 @@ class Exporter:
 
     def __init__(self, first: OwnSnapshot) -> None:
         need_extra("train", "training your own network", "onnxscript", "onnxruntime")
+        onnx_runtime()  # Before torch's exporter can import it with telemetry on.
         network, actor = first.network, first.actor()
         if sum(each.nbytes for each in first.tensors.values()) > MAX_FILE_BYTES:
             raise ValueError(
