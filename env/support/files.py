@@ -7,7 +7,6 @@ import os
 import secrets
 import shutil
 import stat
-import tempfile
 import time
 import tomllib
 from collections.abc import Callable, Iterator
@@ -115,7 +114,18 @@ def check_destination(path: PathLike) -> None:
     if not target.parent.is_dir():
         raise ValueError(f"there is no folder {Path(path).parent} to hold {target.name}")
     with naming(path):
-        tempfile.TemporaryFile(dir=target.parent).close()
+        check_writable(target.parent)
+
+
+def check_writable(folder: PathLike) -> None:
+    """Raise an `OSError` unless a file can be made in the folder.
+
+    `tempfile` will not do: where Windows denies access, it tries two billion other names.
+    """
+    probe = Path(folder, f".{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+    probe.touch(exist_ok=False)
+    with contextlib.suppress(OSError):  # A virus scanner may have it open.
+        probe.unlink()
 
 
 def write_atomic(path: PathLike, content: bytes | str) -> None:

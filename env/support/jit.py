@@ -1,27 +1,34 @@
-"""Numba decorators, with a disk cache that cannot go stale."""
+"""Numba decorators that compile cheaply, and keep the result in a cache that cannot go stale.
+
+Every use of Numba's private parts is in this file. On a Numba that lacks one of them, the same
+code runs, but it takes longer to compile or is compiled on every run.
+"""
 
 import contextlib
 import functools
-import hashlib
-import os
-import re
-import tempfile
-from collections.abc import Callable, Iterator
+import gc
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
 import numpy as np
-import platformdirs
-from numba.core.caching import FunctionCache
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
+
+from .code_cache import cache_root, entry_folder, fingerprint, make_room, mark_used
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code never allocates, so it can do without Numba's costly reference counts.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Numba's settings that change the machine code.
+_SETTINGS = ("OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+# The passes for array expressions and for closures, neither of which compiled code has.
+_IDLE_PASSES = ("nopython_rewrites", "inline_closure_likes")
 _numba: Any = numba  # Its type stubs lack the options used here.
-_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 class _NeedsCompiler(ImportError, ValueError):
@@ -32,17 +39,152 @@ if _numba.config.DISABLE_JIT:
     raise _NeedsCompiler("thirtyone's engine runs only when compiled; unset NUMBA_DISABLE_JIT")
 
 int64 = cast(Callable[[Any], int], np.int64)
-"""Numba compiles a function anew for each constant that it is given, unless it is wrapped so."""
+"""A conversion to 64 bits, which a type checker takes for a plain `int`."""
+
+
+def compiled(function: F) -> F:
+    """Compile an entry point on its first call from Python, and keep the result on disk."""
+    dispatcher = _numba.njit(nogil=True, pipeline_class=_EntryCompiler, **_OPTIONS)(function)
+    if (root := cache_root()) and (source := fingerprint(function.__code__.co_filename)):
+        dispatcher._cache = _SharedCache(function, source, root)  # As `enable_caching` does.
+    return cast(F, dispatcher)
 
 
 def kernel(function: F) -> F:
-    """Compile a function that only other compiled code may call."""
-    return cast(F, _numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function that only other compiled code may call. Its integers have 64 bits."""
+    return _kernel(function, forceinline=False)
 
 
 def inlined(function: F) -> F:
-    """A kernel that is copied into its callers. It runs faster, and compiles more slowly."""
-    return cast(F, _numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    """A kernel that is copied into its callers, which makes them faster."""
+    return _kernel(function, forceinline=True)
+
+
+def _kernel(function: F, forceinline: bool) -> F:
+    fingerprint(function.__code__.co_filename)  # So that a later edit to the file is noticed.
+    dispatcher = _numba.njit(
+        no_cpython_wrapper=True, forceinline=forceinline, pipeline_class=_KernelCompiler, **_OPTIONS
+    )(function)
+    if resolve := getattr(dispatcher, "get_call_template", None):
+        dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(_widened, args)), kws)
+    return cast(F, dispatcher)
+
+
+def _widened(kind: Any) -> Any:
+    """Numba would compile a kernel anew for each constant, and each width, that it is given."""
+    kind = _numba.types.unliteral(kind)
+    return _numba.int64 if isinstance(kind, _numba.types.Integer) and kind.signed else kind
+
+
+class _LeanCompiler(Compiler):
+    """Numba optimises a function three times, then again in each caller. Here it is done once."""
+
+    def define_pipelines(self) -> Any:
+        pipelines: Any = super().define_pipelines()
+        with contextlib.suppress(AttributeError, TypeError, ValueError):
+            for each in pipelines:
+                each.passes = [step for step in each.passes if step[0].name() not in _IDLE_PASSES]
+            state: Any = self.state
+            codegen = state.targetctx.codegen()
+            library = codegen.create_library(state.func_id.func_qualname)
+            library._optimize_functions = _skip
+            self.finish_with(library, codegen)
+            state.library = library
+        return pipelines
+
+    def finish_with(self, library: Any, codegen: Any) -> None:
+        """Choose the library's last steps, which follow the linking of its callees."""
+        raise NotImplementedError
+
+
+class _EntryCompiler(_LeanCompiler):
+    def finish_with(self, library: Any, codegen: Any) -> None:
+        passes, builder = codegen._module_pass_manager()
+        library._optimize_final_module = functools.partial(
+            passes.run, library._final_module, builder
+        )
+        library.enable_object_caching()
+
+    def compile_extra(self, func: Any) -> Any:
+        """Compiling makes millions of objects, which the collector would scan again and again."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if collecting:
+                gc.enable()
+
+
+class _KernelCompiler(_LeanCompiler):
+    def finish_with(self, library: Any, codegen: Any) -> None:
+        """Stop at LLVM's intermediate code, which each entry point links in and optimises."""
+        library._codegen, library._optimize_final_module = _NoMachineCode(codegen), _skip
+
+
+class _NoMachineCode:
+    """Numba's code generator, without the steps that load a function so that it can be called."""
+
+    def __init__(self, codegen: Any) -> None:
+        self._whole = codegen
+        for step in ("_add_module", "_scan_and_fix_unresolved_refs", "set_env"):
+            getattr(codegen, step)  # Skipping only some of them would crash.
+            setattr(self, step, _skip)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole, name)
+
+
+def _skip(*_: Any) -> None:
+    pass
+
+
+class _SharedCache:
+    """An entry point's machine code on disk, shared by every copy of the same source.
+
+    Each set of argument types has an entry of its own, and each file is replaced in one step. So
+    processes that compile at the same moment can overwrite an entry only with its equal.
+    """
+
+    def __init__(self, function: Callable[..., Any], source: str, root: Path) -> None:
+        self._function, self._source, self.cache_path = function, source, root
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """A missing or damaged entry is compiled again."""
+        with contextlib.suppress(Exception):  # Unpickling a damaged file can raise almost anything.
+            folder = self._folder(sig, target_context)
+            if saved := self._files(folder).load(sig):
+                mark_used(folder)
+                # Numba's own cache sets up the whole compiler here, which takes most of a second.
+                _numba.core.runtime.rtsys.initialize(target_context)
+                return _numba.core.compiler.CompileResult._rebuild(target_context, *saved)
+        return None
+
+    def save_overload(self, sig: Any, result: Any) -> None:
+        """An entry that cannot be written is done without."""
+        with contextlib.suppress(Exception):
+            if not result.library.has_dynamic_globals:  # Those are addresses in this process.
+                make_room(self.cache_path)
+                folder = self._folder(sig, result.target_context)
+                folder.mkdir(exist_ok=True)
+                files = self._files(folder)
+                files.flush()  # Its index may be damaged.
+                files.save(sig, result._reduce())
+
+    def _folder(self, sig: Any, target_context: Any) -> Path:
+        function = self._function
+        made_from = (
+            (self._source, function.__module__, function.__code__.co_firstlineno, sig),
+            (sys.implementation.cache_tag, getattr(sys, "abiflags", "")),
+            (_numba.__version__, llvmlite.__version__, np.__version__),
+            [getattr(_numba.config, setting, None) for setting in _SETTINGS],
+            target_context.codegen().magic_tuple(),  # The processor and its features.
+        )
+        return entry_folder(self.cache_path, made_from)
+
+    def _files(self, folder: Path) -> Any:
+        name = f"{self._function.__module__.rpartition('.')[2]}.{self._function.__name__}"
+        return _numba.core.caching.IndexDataCacheFile(str(folder), name, folder.name)
 
 
 @intrinsic
@@ -57,86 +199,3 @@ def _pointer(context: Any, array: Any) -> Any:
 def bare(array: np.ndarray) -> np.ndarray:
     """The array as a pointer. Indexing it skips the test for a negative index."""
     return _pointer(array)  # pyright: ignore
-
-
-class _ForgivingCache(FunctionCache):
-    """A damaged entry is compiled again, and one that cannot be written is done without."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # Unpickling a damaged file can raise almost anything.
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):
-            super().save_overload(sig, data)
-
-
-def compiled(function: F) -> F:
-    """Compile an entry point on its first call from Python, and keep the result on disk.
-
-    Call each with one set of argument types: processes that cache different ones at the same
-    moment can overwrite each other's files.
-    """
-    dispatcher: Any = _numba.njit(nogil=True, **_OPTIONS)(function)
-    root = _cache_root()
-    if root is not None:
-        # Numba watches only the function's own file, so the folder's name covers its imports.
-        config = _numba.config
-        usual = config.CACHE_DIR
-        config.CACHE_DIR = str(root / fingerprint(Path(function.__code__.co_filename)))
-        try:
-            dispatcher._cache = _ForgivingCache(function)  # As `enable_caching` does.
-        except RuntimeError:
-            pass  # Nowhere to write: compile on every run.
-        finally:
-            config.CACHE_DIR = usual
-    return cast(F, dispatcher)
-
-
-@functools.cache
-def fingerprint(source: Path) -> str:
-    """A digest of Numba's version, a module, and all that it imports from this package."""
-    reached = [source]
-    for module in reached:  # The list grows as it is read.
-        reached += [each for each in _read(module)[1] if each not in reached]
-    digests = b"".join(_read(module)[0] for module in reached)
-    return hashlib.sha256(_numba.__version__.encode() + digests).hexdigest()[:16]
-
-
-@functools.cache
-def _read(module: Path) -> tuple[bytes, tuple[Path, ...]]:
-    """A module's own digest, and the files that it imports."""
-    text = module.read_bytes()
-    return hashlib.sha256(text).digest(), tuple(dict.fromkeys(_imported(module, text.decode())))
-
-
-def _imported(module: Path, text: str) -> Iterator[Path]:
-    for dots, origin, names in _RELATIVE_IMPORT.findall(text):
-        place = module.parents[len(dots) - 1].joinpath(*origin.split("."))
-        # Each name may be a module of its own, or come from a package's `__init__.py`.
-        for each in (place, *(place / name for name in re.findall(r"\w+", names))):
-            yield from filter(Path.is_file, (each.with_suffix(".py"), each / "__init__.py"))
-
-
-@functools.cache
-def _cache_root() -> Path | None:
-    """The first folder that this user owns and can write to. Cached code is run, so it matters."""
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    places: list[Callable[[], str | Path]] = [
-        lambda: os.environ.get("THIRTYONE_CACHE") or platformdirs.user_cache_dir("thirtyone"),
-        lambda: Path(tempfile.gettempdir(), f"thirtyone-cache-{user}"),
-    ]
-    for place in places:
-        try:
-            folder = Path(place()).expanduser()
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if folder.stat().st_uid == user:
-                tempfile.TemporaryFile(dir=folder).close()
-                return folder
-        except (OSError, RuntimeError):
-            continue
-    return None

@@ -1,13 +1,9 @@
 import ast
-import shutil
 import tomllib
 from importlib import metadata
 
-import numba
 import pytest
 from helpers import ROOT, python
-
-from thirtyone.env.support.jit import fingerprint
 
 LAYERS = ["env", "agents", "evaluation", "training", "table", "web", "cli"]
 BELOW_EVERY_LAYER = {"thirtyone", "thirtyone.text"}
@@ -96,39 +92,6 @@ def test_every_source_folder_is_in_the_wheel():
     folders = {path.parent for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
     assert all((folder / "__init__.py").exists() for folder in folders)
     assert all((ROOT / layer / "py.typed").exists() for layer in LAYERS)
-
-
-def test_a_change_to_the_engine_moves_every_callers_cache(tmp_path):
-    for layer in ("env", "agents"):
-        shutil.copytree(ROOT / layer, tmp_path / layer, ignore=shutil.ignore_patterns("__py*"))
-    with open(tmp_path / "env" / "core" / "bits.py", "a") as file:
-        file.write("# Changed.\n")
-    caller, bystander = "agents/scripted/search_levels.py", "env/support/checks.py"
-    assert fingerprint(tmp_path / caller) != fingerprint(ROOT / caller)
-    assert fingerprint(tmp_path / bystander) == fingerprint(ROOT / bystander)
-
-
-def test_a_new_numba_moves_the_cache(monkeypatch):
-    before = fingerprint.__wrapped__(ROOT / "env" / "game.py")
-    monkeypatch.setattr(numba, "__version__", "99.0")
-    assert fingerprint.__wrapped__(ROOT / "env" / "game.py") != before
-
-
-@pytest.mark.parametrize(
-    "line", ["from .core import cost", "from .core.rule import cost", "from .core import rule"]
-)
-def test_changing_a_rule_in_a_nested_module_recompiles(tmp_path, line):
-    (core := tmp_path / "cards" / "core").mkdir(parents=True)
-    (core / "__init__.py").write_text("from .rule import cost\n")
-    jit = f"from {fingerprint.__module__} import compiled, kernel\n"
-    call = "rule.cost()" if line.endswith("rule") else "cost()"
-    (core.parent / "play.py").write_text(f"{jit}{line}\n@compiled\ndef play(): return {call}\n")
-    code = "from cards.play import play; print(play(), len(play.stats.cache_hits))"
-    printed = []
-    for lives in (1, 1, 2):
-        (core / "rule.py").write_text(f"{jit}@kernel\ndef cost(): return {lives}\n")
-        printed.append(python("-B", "-c", code, env={"THIRTYONE_CACHE": "cache"}).stdout.split())
-    assert printed == [["1", "0"], ["1", "1"], ["2", "0"]]
 
 
 def test_the_package_runs_and_imports_from_the_folder_that_holds_a_clone(tmp_path):

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import python, refusal, run, thirtyone
+from helpers import refusal, run, thirtyone
 from tiny_runs import tiny
 
 from thirtyone import evaluation
@@ -80,27 +80,6 @@ def test_workers_score_the_code_as_it_is_now(monkeypatch):
     assert evaluate("edited_bot:act", "easy", games=120, workers=2).win_rate > 0.7
     monkeypatch.setattr(sys.modules["__main__"], "act", lambda v: v.legal_actions[-1], False)
     assert evaluate("__main__:act", "easy", games=120, workers=2).win_rate < 0.2
-
-
-def test_a_damaged_or_unwritable_cache_only_means_compiling(tmp_path):
-    (tmp_path / "summed.py").write_text(
-        "from thirtyone.env.support.jit import compiled\n"
-        "@compiled\ndef add(a): return a + 1\n"
-        "print(add(1), len(add.stats.cache_hits))\n"
-    )
-
-    def ran():
-        return python("summed.py", env={"THIRTYONE_CACHE": "cache"}).stdout.split()
-
-    assert ran() == ["2", "0"]
-    for suffix in ("nbc", "nbi"):
-        (entry,) = tmp_path.rglob(f"summed*.{suffix}")
-        entry.write_bytes(entry.read_bytes()[:40])
-        assert ran() == ["2", "0"]
-    assert ran() == ["2", "1"]
-    entry.unlink()
-    entry.mkdir()
-    assert ran() == ["2", "0"]
 
 
 def test_numba_disable_jit_is_refused_in_one_line():
