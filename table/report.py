@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from thirtyone.text import counted
 
 from ..env import card_names
+from ..evaluation import explain
 from ..evaluation.review import WORST_FEW, Decision, Performance, Review
 from .wording import Narrator
 
@@ -68,6 +69,12 @@ def grade(made: Decision) -> str:
     if made.cost:
         return f"cost {made.cost:.1%}; better: {best.move}"
     return "best" if best.action == made.action else f"as good as {best.move}"
+
+
+def reason_for(made: Decision) -> str:
+    if made.obvious:
+        return "An obvious move. The coach only glanced at it, so these figures are rough."
+    return explain(made.view, made.moves)
 
 
 def _position(made: Decision) -> str:

@@ -32,7 +32,7 @@ def review(
     from ....table.history.reviews import KeptReview
     from ...plain_review import print_review
 
-    record = load_record(_last_played() if game is None else path_of(game))
+    record = load_record(last_played("Reviewing") if game is None else path_of(game))
     seats = seats_to_review(record, None if seat is None else [seat])
     if as_json:
         kept = KeptReview(record, seats)
@@ -48,12 +48,12 @@ def review(
         print_review(record, seats)
 
 
-def _last_played() -> Path:
+def last_played(doing: str) -> Path:
     """A rematch that was left at once has nothing to review, so it is passed over."""
     from ....table.history.catalogue import latest_game
 
     found = latest_game(lambda game: game.hands > 0) or latest_game(lambda _: True)
     if found is None:
         raise ValueError("there is no saved game yet: play one, or name a file")
-    notice(f"Reviewing {found.path}")
+    notice(f"{doing} {found.path}")
     return Path(found.path)
