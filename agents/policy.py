@@ -135,12 +135,13 @@ def _weights(name: str, values: Any) -> np.ndarray:
     return weights
 
 
-def shaken(policy: Any, noise: float, rng: np.random.Generator) -> Any:
+def with_parameter_noise(policy: Any, noise: float, rng: np.random.Generator) -> Any:
     """A copy with habits of its own: unlike a sampled slip, each of its errors recurs."""
     tensors = {
         name: each + noise * each.std() * rng.standard_normal(each.shape, np.float32)
         for name, each in sorted(policy.tensors.items())
         if name.startswith("policy.") and "weight" in name and each.ndim > 1
+        if np.isfinite(each).all()
     }
     return dataclasses.replace(policy, tensors=policy.tensors | tensors)
 

@@ -10,7 +10,7 @@ from ...env.core.engine import left_of
 from ...env.core.scoring import half_points
 from ...env.core.state import States
 from ...env.support.jit import compiled
-from ..policy import SHIPPED, Policy, PolicyAgent, shaken, shipped_policy
+from ..policy import SHIPPED, Policy, PolicyAgent, shipped_policy, with_parameter_noise
 from ..scripted.levels import Level
 from .simulation import Player
 
@@ -62,7 +62,7 @@ def small_networks() -> tuple[Policy, ...]:
 def rivals() -> tuple[Rival, ...]:
     """The shipped network, three independent runs, a noisy copy of one, and Medium."""
     net, small = shipped_policy(), small_networks()
-    noisy = shaken(small[0], NOISE, np.random.default_rng(31))
+    noisy = with_parameter_noise(small[0], NOISE, np.random.default_rng(31))
     networks = (Rival(each.policy, (each,)) for each in map(Sensible, (net, *small, noisy)))
     # Medium reads nothing into a move, so no bluff works on it.
     return *networks, Rival(small[1], (Sensible(small[1]), Level("medium")))

@@ -44,11 +44,13 @@ def read_tensors(
         raise ValueError(f"its format version is {shown(found)}, which does not exist")
     if found > version:
         raise ValueError(f"it is from a newer thirtyone (format version {found}); please upgrade")
-    tensors = {}
+    tensors, on_purpose = {}, header.get("non_finite")
     for name, entry in entries:
         if entry["dtype"] != "F32":
             raise ValueError(f"{shown(name)} holds {entry['dtype']} numbers, not float32")
         tensors[name] = np.frombuffer(entry["data"], dtype="<f4").reshape(entry["shape"]).copy()
-        if not np.isfinite(tensors[name]).all():
+        if not (
+            np.isfinite(tensors[name]).all() or (type(on_purpose) is list and name in on_purpose)
+        ):
             raise ValueError(f"{shown(name)} holds NaN or infinite weights")
     return header, tensors

@@ -56,6 +56,10 @@ class Learner:
         self.config, self.network = config, network.to(device)
         self.device, self.ranks, self._given_opponents = device, ranks, opponents
         network.precision = choose_precision(config.precision, device)
+        self._trained = [each for each in network.parameters() if each.requires_grad]
+        if not network.built_in:  # A pass may leave a parameter out, on one rank and not another.
+            for each in self._trained:
+                each.grad = torch.zeros_like(each)
         self.steps = self.iterations = 0
         self.seconds = 0.0
         self._stages = config.stages()
@@ -97,7 +101,8 @@ class Learner:
         if config.steps:
             left = config.steps * self.stage.end - self.steps
             length = min(length, max(math.ceil(left / games), 1))
-        ranks.follow_leader(self._tensors())  # Unlike processors round differently.
+        # Unlike processors round differently, and each rank's games move a module's buffers.
+        ranks.follow_leader([*self.network.stored().values(), *self._moments()])
         if not self.network.built_in:  # It may use dropout.
             torch.manual_seed(key_from(config.seed, f"torch {ranks.rank} {self.iterations}"))
         self.network.eval()
@@ -126,7 +131,6 @@ class Learner:
         done = group["step"] // updates
         group["lr"] = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
-        parameters = list(self.network.parameters())
         # A sum, because small tensors kept in a list stop the heap between them from being reused.
         losses, total = {}, torch.zeros((), device=self.device)
         for batch in update.minibatches(self.rollout, config, rng, self.device):
@@ -134,10 +138,11 @@ class Learner:
                 return None
             losses = self._backward(torch.tensor(bonus), *batch)
             total = total + torch.stack([*losses.values()])
-            self.ranks.average_gradients(parameters)
-            torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm)
+            self.ranks.average_gradients(self._trained)
+            torch.nn.utils.clip_grad_norm_(self._trained, config.max_grad_norm)
             self.optimiser.step()
-        if not torch.cat([each.reshape(-1) for each in self._tensors()]).isfinite().all():
+        learned = [each.detach().reshape(-1) for each in (*self._trained, *self._moments())]
+        if not torch.cat(learned).isfinite().all():  # A buffer may hold -inf on purpose.
             raise DivergedError(
                 f"the loss turned NaN or infinite after {self.steps:,} decisions; "
                 "try a lower learning_rate"
@@ -158,8 +163,5 @@ class Learner:
             snapshots = [*self.opponents.snapshots, self.network.policy(temperature=1.0)]
             self.opponents.snapshots = snapshots[-self.stage.config.snapshots :]
 
-    def _tensors(self) -> list[torch.Tensor]:
-        moments = (each for state in self.optimiser.state.values() for each in state.values())
-        return [
-            each for each in (*self.network.stored().values(), *moments) if each.is_floating_point()
-        ]
+    def _moments(self) -> list[torch.Tensor]:
+        return [each for state in self.optimiser.state.values() for each in state.values()]

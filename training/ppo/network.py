@@ -185,6 +185,7 @@ def to_arrays(tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
 
 def load_arrays(tensors: dict[str, torch.Tensor], arrays: dict[str, np.ndarray]) -> None:
     for name, each in tensors.items():
-        if name not in arrays or arrays[name].shape != each.shape:
+        # A file holds a scalar, such as BatchNorm's count of batches, as an array of one.
+        if name not in arrays or (arrays[name].shape or (1,)) != (each.shape or (1,)):
             raise ValueError(f"the tensor {name!r} is missing or has the wrong shape")
-        each.copy_(torch.tensor(arrays[name]))
+        each.copy_(torch.tensor(arrays[name]).reshape(each.shape))

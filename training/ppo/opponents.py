@@ -6,7 +6,7 @@ import numpy as np
 
 from ...agents import Agent, load_agent
 from ...agents.base import remembers
-from ...agents.policy import shaken
+from ...agents.policy import with_parameter_noise
 from .network import Snapshot
 
 SELF, PAST = "self", "past"
@@ -30,7 +30,9 @@ class Opponents:
         for place, entry in enumerate(self.entries):
             if entry == PAST:
                 past = self.snapshots[rng.integers(len(self.snapshots))]
-                entry = (shaken(past, self.noise, rng) if self.noise else past).agent()
+                if self.noise:
+                    past = with_parameter_noise(past, self.noise, rng)
+                entry = past.agent()
             if not isinstance(entry, str):
                 drawn.append((entry, np.arange(place, games, len(self.entries))))
         return drawn

@@ -3,16 +3,42 @@
 import contextlib
 import copy
 import dataclasses
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import nn
+from torch.nn.modules.batchnorm import _BatchNorm
+from torch.overrides import TorchFunctionMode
 
 from ...agents import Agent, from_logits
-from ...env import Encoding
+from ...env import BatchEnv, Encoding
 from .network import COMPACT, ActorCritic, load_arrays
+
+M = TypeVar("M", bound=nn.Module)
+
+
+class _DetachingCopies(TorchFunctionMode):
+    """`deepcopy` refuses a computed tensor, such as the weight that `spectral_norm` keeps."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if func is torch.Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **kwargs or {})
+
+
+def _survives_saving(value: object) -> bool:
+    """Whether it can be written as float32 and copied back. Only floats may be rounded."""
+    if not isinstance(value, torch.Tensor) or value.is_complex() or value.layout != torch.strided:
+        return False
+    expanded = any(
+        size > 1 and not step for size, step in zip(value.shape, value.stride(), strict=True)
+    )
+    exact = value.is_floating_point() or torch.equal(value.float().to(value.dtype), value)
+    return exact and not expanded
 
 
 class OwnNetwork(ActorCritic):
@@ -26,7 +52,7 @@ class OwnNetwork(ActorCritic):
         if not callable(build):
             raise ValueError(f"network {name} is not a class; it must be a torch.nn.Module")
         torch.manual_seed(seed)
-        with self._blamed():
+        with self.blamed():
             actor = build(encoding)
         if not isinstance(actor, nn.Module):
             raise ValueError(f"network {name} is not a torch.nn.Module")
@@ -35,10 +61,61 @@ class OwnNetwork(ActorCritic):
             self.eval().act(torch.zeros(2, encoding.layout.size))
         if not any(each.requires_grad for each in actor.parameters()):
             raise ValueError(f"network {name} has no parameters to train")
+        for key, each in actor.state_dict().items():
+            if not _survives_saving(each):
+                raise ValueError(
+                    f"network {name} has {key!r} in its state_dict, which a checkpoint of float32 "
+                    "arrays cannot hold; if it is constant, make it a buffer with persistent=False"
+                )
         self._add_critic(COMPACT.layout.size, critic, torch.Generator().manual_seed(seed))
 
+    def examples(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """A few observations, and their action masks."""
+        batch = BatchEnv(5, encoding=self.encoding.name, seed=0)
+        batch.reset()
+        now = batch.step(batch.random_actions())
+        return torch.from_numpy(now.observation).float(), torch.from_numpy(now.action_mask)
+
+    def rehearse(self, precision: torch.dtype) -> None:
+        """Find gradients twice on a copy, so that a fault shows before the run starts."""
+        twin, (observations, masks) = self.copy_of(self).train(), self.examples()
+        twin.precision = precision
+        for _ in range(2):
+            logits, values, *_ = twin.act(observations)
+            outputs = torch.cat([logits[masks == 1], values[:, 0]])
+            with self.blamed():
+                outputs.sum().backward()
+            gradients = [
+                each.grad for each in twin.parameters() if each.is_leaf and each.grad is not None
+            ]
+            if any(each.is_sparse for each in gradients):
+                raise ValueError(f"network {self.name} has sparse gradients; set sparse=False")
+            if not all(each.isfinite().all() for each in (outputs, *gradients)):
+                raise ValueError(
+                    f"network {self.name} gives NaN or infinite outputs or gradients before any "
+                    "training"
+                )
+        before, after = (
+            {key: each.shape for key, each in network.stored().items()} for network in (self, twin)
+        )
+        if changed := sorted(before.items() ^ after.items()):
+            key = changed[0][0].removeprefix("policy.")
+            raise ValueError(
+                f"network {self.name} changes the shape of {key!r}, so a run could not resume"
+            )
+        self.copy_of(twin)  # A pass may have left something in it that cannot be copied.
+
+    def copy_of(self, module: M) -> M:
+        try:
+            with _DetachingCopies():
+                return copy.deepcopy(module)
+        except Exception as error:
+            raise ValueError(
+                f"network {self.name} cannot be copied, which saving it needs: {error}"
+            ) from error
+
     @contextlib.contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def blamed(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -48,7 +125,11 @@ class OwnNetwork(ActorCritic):
 
     def act(self, observations: torch.Tensor) -> tuple[Any, ...]:
         rows, lower = len(observations), self.precision != torch.float32
-        with self._blamed(), torch.autocast(observations.device.type, self.precision, lower):
+        if rows == 1 and self.training:  # A run's last minibatches can be this small.
+            for layer in self.actor.modules():
+                if isinstance(layer, _BatchNorm):
+                    layer.eval()
+        with self.blamed(), torch.autocast(observations.device.type, self.precision, lower):
             answer = self.actor(observations.float())
         wanted = [(rows, self.encoding.num_actions), (rows,)]
         parts = answer if isinstance(answer, tuple | list) else [answer]
@@ -79,7 +160,7 @@ class OwnSnapshot:
 
     def actor(self) -> nn.Module:
         """A copy of the module with these weights, on the CPU."""
-        actor = copy.deepcopy(self.network.actor).cpu().eval()
+        actor = self.network.copy_of(self.network.actor).cpu().eval()
         load_arrays(_weights_of(actor), self.tensors)
         return actor
 

@@ -94,7 +94,7 @@ class _Group:
     def _adam(self, rate: torch.Tensor) -> None:
         for weights, gradient, state in self._gradients():
             basis, mean, square = state.get("basis"), state["exp_avg"], state["exp_avg_sq"]
-            rotated = gradient if basis is None else self._product(gradient, basis)
+            rotated = gradient if basis is None else self._product(gradient, basis).to(mean.dtype)
             mean.lerp_(rotated, 1 - BETA1)
             square.mul_(BETA2).addcmul_(rotated, rotated, value=1 - BETA2)
             change = mean / square.sqrt().add_(1e-8)
@@ -115,6 +115,6 @@ def _refresh(state: dict[str, torch.Tensor], first: bool) -> None:
     stretched = covariance @ basis
     order = (basis * stretched).sum(dim=0).argsort(descending=True, stable=True)
     turned = torch.linalg.qr((stretched + 1e-12 * basis)[:, order].cpu())[0].to(basis.device)
-    state["exp_avg"].copy_(state["exp_avg"] @ (basis.T @ turned))
+    state["exp_avg"].copy_(state["exp_avg"].float() @ (basis.T @ turned))
     state["exp_avg_sq"].copy_(state["exp_avg_sq"][:, order])
     basis.copy_(turned)

@@ -1,5 +1,6 @@
 """A learner as named arrays, from which it goes on exactly."""
 
+import numpy as np
 import torch
 
 from ...env.support.checks import real_number, whole_number
@@ -25,6 +26,9 @@ def capture(learner: Learner) -> Checkpoint:
         arrays |= {f"past.{age}.{name}": each for name, each in snapshot.tensors.items()}
     counts = {key: getattr(learner, key) for key in ("steps", "iterations", "seconds")}
     counts |= {"updates": learner.optimiser.param_groups[0]["step"], "snapshots": len(snapshots)}
+    # What is learned is always finite, but a module's buffer may not be, such as a causal mask.
+    if non_finite := [name for name, each in arrays.items() if not np.isfinite(each).all()]:
+        counts["non_finite"] = non_finite
     return Checkpoint(counts, arrays)
 
 

@@ -12,7 +12,6 @@ import torch
 
 from ...agents.adapters.onnx import FORMAT, FORMAT_VERSION, onnx_agent, onnx_runtime
 from ...agents.policy import MAX_FILE_BYTES
-from ...env import BatchEnv
 from ...env.support.extras import need_extra
 from ..ppo.own_network import OwnSnapshot
 
@@ -28,9 +27,7 @@ class Exporter:
             raise ValueError(
                 f"network {network.name} is over the limit of {MAX_FILE_BYTES >> 20} MiB"
             )
-        batch = BatchEnv(5, encoding=network.encoding.name)
-        batch.reset()
-        seen = torch.from_numpy(batch.step(batch.random_actions()).observation).float()
+        seen = network.examples()[0]
         try:
             self._model = _traced(actor, seen[:3])
             agent: Any = onnx_agent(self.exported(first), network.name)

@@ -47,8 +47,9 @@ class Ranks(SingleRank):
 
     def follow_leader(self, tensors: list[torch.Tensor]) -> None:
         if self.size > 1:
-            with _as_one(tensors) as flat:
-                distributed.broadcast(flat, 0)
+            for kind in dict.fromkeys(each.dtype for each in tensors):
+                with _as_one([each for each in tensors if each.dtype == kind]) as flat:
+                    distributed.broadcast(flat, 0)
 
     def from_leader(self, value: T | None) -> T:
         """Rank 0's value, on every rank."""

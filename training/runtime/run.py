@@ -14,17 +14,18 @@ from ...env.support.checks import shown
 from ...env.support.files import PathLike, naming
 from ...evaluation import evaluate
 from ..config import Config, refuse_unrepeated
-from ..hardware import choose_device, has_own_gpu
+from ..hardware import choose_device, choose_precision, has_own_gpu
 from ..ppo.learner import DivergedError, Learner
 from ..ppo.network import ActorCritic, Network, load_arrays, to_arrays
 from ..ppo.opponents import PAST, SELF
-from .board import Board
+from ..ppo.own_network import OwnNetwork
 from .checkpoint import capture, restore
 from .export import Exporter
 from .networks import blank_network, first_network
 from .process import catching_stops, using_threads
 from .ranks import Ranks, joined
 from .run_folder import RunFolder
+from .tensorboard import TensorBoardLog
 
 Progress = Callable[[float, float, str], None]
 AsFile = Callable[[Any], Policy | bytes]
@@ -68,7 +69,7 @@ def _train(
         network = as_file = opened = None
         with ranks.failing_together():
             if ranks.leads:
-                config, network, as_file = _open(folder, config, resume, held)
+                config, network, as_file = _open(folder, config, resume, device, held)
                 opened = config, to_arrays(network.stored()), folder.load() if resume else None
         config, weights, saved = ranks.from_leader(opened)
         network = network or blank_network(config)
@@ -87,7 +88,11 @@ def _as_it_is(policy: Policy) -> Policy:
 
 
 def _open(
-    folder: RunFolder, config: Config, resume: bool, held: contextlib.ExitStack
+    folder: RunFolder,
+    config: Config,
+    resume: bool,
+    device: torch.device,
+    held: contextlib.ExitStack,
 ) -> tuple[Config, ActorCritic, AsFile]:
     """Lock the folder. Everything that can be checked is checked before anything is written."""
     opponents = {name for stage in config.stages() for name in stage.config.opponents}
@@ -106,6 +111,8 @@ def _open(
     else:
         folder.refuse_if_used()
         config, network = first_network(config)
+    if isinstance(network, OwnNetwork):
+        network.rehearse(choose_precision(config.precision, device))
     # With its critic, because a run that is killed before its first save resumes from this file.
     first = network.policy(config.temperature)
     as_file = _as_it_is if network.built_in else Exporter(first).exported
@@ -134,7 +141,7 @@ class _Run:
     def go(self) -> None:
         learner, ranks = self.learner, self.ranks
         with ranks.failing_together():
-            board = Board(self.folder.path, learner.steps) if ranks.leads else None
+            log = TensorBoardLog(self.folder.path, learner.steps) if ranks.leads else None
         while learner.progress < 1:
             before, last_good = learner.steps, capture(learner)
             try:
@@ -148,17 +155,17 @@ class _Run:
                 restore(learner, last_good)
                 break
             with ranks.failing_together():
-                if board:
-                    self._record(board, before, figures)
+                if log:
+                    self._record(log, before, figures)
         with ranks.failing_together():
             if ranks.leads:
                 self._save()
 
-    def _record(self, board: Board, before: int, figures: dict[str, float]) -> None:
+    def _record(self, log: TensorBoardLog, before: int, figures: dict[str, float]) -> None:
         learner, every = self.learner, self.config.eval_every
         if learner.steps // every > before // every or learner.progress == 1:
             figures |= self._win_rates()
-        board.log(learner.steps, figures)
+        log.add(learner.steps, figures)
         if time.monotonic() - self.saved_at >= self.config.save_seconds:
             self._save()
         if self.report:

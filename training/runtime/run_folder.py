@@ -121,8 +121,10 @@ class RunFolder:
         """`None` if the run was killed before its first save."""
         if not self.checkpoint.exists():
             return None
+        # Beside the weights it holds two of the optimiser's moments, and up to 16 snapshots.
+        copies = 19 * self.policy.stat().st_size if self.policy.exists() else 0
         with naming(self.checkpoint):
-            limits = FORMAT_VERSION, MAX_CHECKPOINT_BYTES
+            limits = FORMAT_VERSION, MAX_CHECKPOINT_BYTES + copies
             return Checkpoint(*read_tensors(self.checkpoint, "checkpoint", *limits))
 
 

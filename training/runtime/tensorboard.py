@@ -11,7 +11,7 @@ _events: Any = event_pb2
 _summaries: Any = summary_pb2
 
 
-class Board:
+class TensorBoardLog:
     def __init__(self, folder: Path, steps: int) -> None:
         # TensorBoard reads a folder's files in the order of their names.
         self._path = folder / f"events.out.tfevents.{time.time_ns()}.thirtyone"
@@ -19,7 +19,7 @@ class Board:
         # This makes it drop what a killed run logged after its last save.
         self._write(step=steps + 1, session_log=_events.SessionLog(status=_events.SessionLog.START))
 
-    def log(self, steps: int, scalars: dict[str, float]) -> None:
+    def add(self, steps: int, scalars: dict[str, float]) -> None:
         values = [_summaries.Summary.Value(tag=k, simple_value=v) for k, v in scalars.items()]
         self._write(step=steps, summary=_summaries.Summary(value=values))
 
