@@ -17,7 +17,8 @@ _THOUGHT_MARK = pattern(
 _LOOKALIKES = (
     {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # Full-width letters.
     | dict.fromkeys(map(ord, "\ufe0e\ufe0f\u200b\u200c\u200d\u2060\ufeff\u00ad"))  # Invisible.
-    | str.maketrans("‘’“”‑。", "''\"\"-.")
+    | str.maketrans("‘’“”«»‑。", '\'\'""""-.')
+    | str.maketrans("\u017f\u0131\u0130\u212a", "siIK")  # They match these if case is ignored.
 )
 
 _REWRITES = [

@@ -1,4 +1,4 @@
-"""Which of the moves in a reply is its answer. In doubt it refuses, and the model is asked again."""
+"""Which of the moves in a reply is its answer. In doubt it refuses, so the model is asked again."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from .prompts import legal_moves
 from .sentences import Kind, Sentence, sentences_of
 from .words import CORRECTING, RETRACTING, pattern
 
-_CORRECTION = pattern(rf"\W*+(?:(?:but|oh) )?(?:{CORRECTING}|{RETRACTING})(?!\w)")
+_CORRECTION = pattern(rf"\W*+(?:(?:but|oh) )?(?:{CORRECTING})(?!\w)")
 _RETRACTION = pattern(rf"\W*+(?:(?:but|oh|actually|hmm+)\W++)?(?:{RETRACTING})(?!\w)")
 _STILL_THINKING = pattern(r"\?|\b(?:let me(?! know)|let's|but|however|hmm+|unless)\b")
 _CLOSING = 3
@@ -37,7 +37,7 @@ def _answer(reply: str, view: View) -> int:
     if not reply.strip():
         raise ValueError("The reply is empty")
     said, unfinished = without_thinking(reply)
-    sentences = [each for each in sentences_of(plain_lines(said)) if each.text]
+    sentences = sentences_of(plain_lines(said))
     at = _labelled(sentences, view)
     if at is None and not unfinished:
         at = _unlabelled(sentences)
@@ -88,6 +88,8 @@ def _contenders(sentences: list[Sentence], at: int, view: View) -> set[int]:
     """The moves that the reply may mean as much as its answer."""
     answer, later = sentences[at], sentences[at + 1 :]
     found = _actions((each for each in later if each.kind is Kind.DECLARED), view)
+    if (closing := _unlabelled(sentences)) and closing > at:
+        found |= _actions([sentences[closing]], view)
     if answer.kind is Kind.LABELLED:  # It may go on to explain, until it starts to correct itself.
         doubt = next((n for n, each in enumerate(later) if _CORRECTION.match(each.text)), None)
         later = [] if doubt is None else later[doubt:]

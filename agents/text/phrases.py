@@ -26,12 +26,14 @@ _VERBS = {
     "show": SHOW,
     "throw": THROW,
     "discard": THROW,
+    "drop": THROW,
+    "toss": THROW,
 }
 _VERB = rf"\b(?:{'|'.join(_VERBS)})\b"
 _INTENT = (
     "(?:I think )?(?:I|we)(?:'ll| will| shall|(?:'m| am) going to|(?:'d| would) like to)?"
-    "(?: now| just| simply)?(?:(?: have|'ve)? (?:choose|chosen|decided?|opt)(?: to)?| go with)?"
-    "|let's|to"
+    "(?: now| just| simply)?(?:(?: have|'ve)? (?:choose|chosen|decided?|opt)(?: to)?| go with)?:?"
+    "|let's|to|move|play"
 )
 _FILLER = (
     "a|an|the|my|our|it|one|new|top|card|cards|hand|hands|away|out|from|of|off|on|onto|to|face|up"
@@ -49,13 +51,19 @@ _EXPLANATION = pattern(
 )
 _THEN_THROW = pattern(r"[ ,;)]*+(?:and |then |-> |→ )*+(?:throw|discard)\b")
 _DOUBT = r"\?|(?:but )?(?:only )?(?:or|if|unless|otherwise|else|maybe|perhaps|vs|no|too|bad)\b"
-_ANOTHER = rf"(?:and |then |also )*+(?:{_VERB}(?! pile)|{_CARD}\W*+(?:$|{_CARD}|and\b|or\b))"
-_ALTERNATIVE = rf"\b(?:or|otherwise|else),? (?:\w+ ){{0,3}}?{_VERB}"
+_ANOTHER = (  # "Draw, take", but not "draw (take is bad)".
+    rf"(?:and |then |also )*+(?:{_VERB}(?! (?:pile|is|would|gives|later|next)\b)"
+    rf"|{_CARD}\W*+(?:$|{_CARD}|and\b|or\b))"
+)
+_ALTERNATIVE = (  # "Draw to be safe, or else knock", but not "draw (better than take or knock)".
+    rf"(?<!draw )(?<!take )(?<!knock )\b(?:or|otherwise|else|then I),? (?:\w+ ){{0,3}}?{_VERB}"
+)
 _SECOND_THOUGHT = pattern(rf"[^\w.!?]*+(?:{_DOUBT}|{_ANOTHER})|[^.!?]*?{_ALTERNATIVE}")
 
 _CARDS = pattern(_CARD)
 _STOCK = pattern("stock|deck|draw pile|face.down")
 _PILE = pattern("(?<!stock)(?<!stock )(?<!draw )pile|face.up|the discard")
+_KEPT = pattern(rf"\b(?:keep|leav|hold)\w*+(?:[ ,]++(?:{_CARD}|(?:me|with|the|my|and)\b))++")
 _MENTION = pattern(rf"\b(draw|tak|knock|show)(?:e|ing)?\b(?! pile)|({_CARD})")
 
 
@@ -97,11 +105,11 @@ def is_bare_move(text: str) -> bool:
 
 
 def mentioned(text: str) -> set[int]:
-    """Every move that is named anywhere in `text`. A card stands for throwing it."""
+    """Every move that is named anywhere in `text`. A card that is not kept stands for its throw."""
     kinds = {"draw": DRAW, "tak": TAKE, "knock": KNOCK, "show": SHOW}
     return {
         THROW + _card(card) if card else kinds[kind.lower()]
-        for kind, card in set(_MENTION.findall(text))
+        for kind, card in set(_MENTION.findall(_KEPT.sub(" ", text)))
     }
 
 

@@ -49,8 +49,8 @@ def prompt(view: View) -> str:
     answers = [f'"Move: {name}"' for name in legal_moves(view)]
     return (
         f"{rules_prompt(view.rules)}\n\n{position_prompt(view)}\n\n"
-        "Choose your move. You may reason first. The last line of your reply must be "
-        f"{either(answers)}."
+        f"You may reason first. End your reply with one line, {_either(answers)}. "
+        "Which one move do you make?"
     )
 
 
@@ -102,7 +102,7 @@ def legal_moves(view: View) -> list[str]:
     return [action_name(action, ascii=True) for action in view.legal_actions]
 
 
-def either(choices: list[str]) -> str:
+def _either(choices: list[str]) -> str:
     return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
 
 
@@ -168,4 +168,4 @@ def _own_turn(view: View) -> list[str]:
         lines = [f"Your cards: {_cards(hand)}. They score {score(hand, view.rules)}."]
     if not legal:
         return [*lines, "It is not your turn."]
-    return [*lines, f"Legal moves: {', '.join(legal_moves(view))}."]
+    return [*lines, f"Legal moves: {_either(legal_moves(view))}."]

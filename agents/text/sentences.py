@@ -2,11 +2,12 @@
 
 import enum
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from .phrases import LONGEST, is_bare_move, is_move, starts_with_verb
-from .words import CONCLUDING, CORRECTING, HEDGING, LABEL, RETRACTING, pattern
+from .words import CONCLUDING, CORRECTING, HEDGING, LABEL, pattern
 
 
 class Kind(enum.Enum):
@@ -28,24 +29,39 @@ _BULLET = pattern(r"(?:[-+•]|\d{1,2}[.)]|\(?[a-d]\)) ")
 _BREAK = pattern(
     r"""(?<=[.!?]) |(?<=[.!?]["')]) """
     r"|(?<=[,;—–-]) ?(?=(?:so|therefore|but I|(?:but )?actually|no,? wait|wait)\b(?! until| for))"
+    r"|(?:(?<=draw|take|show)|(?<=knock)|(?-i:(?<=[\dAJQK][SHDC♠♥♦♣]))) (?=move:)"
 )
 _LABEL = pattern(
-    rf"""\b(?P<name>{LABEL})["']?(?: \(\w{{1,12}}\))? ?"""
+    rf"""\b(?P<name>{LABEL})["']?(?: \(\w{{1,12}}\)| here| now)? ?"""
     r"(?:(?:(?:is|will be) ?)?(?P<colon>[:=]>?)|->|[-–—→|]|$|(?P<verb>is|will be)\b) ?"
 )
+_MOST_LABELS = 20  # Of one sentence. A model that is stuck in a loop can write thousands.
 _BINDING = pattern("move|action|answer")
-_LEAD = pattern(rf"(?:\W*+(?:{CONCLUDING}|{CORRECTING}|{RETRACTING})(?!\w))*+\W*+")
+_LEAD = pattern(rf"(?:\W*+(?:{CONCLUDING}|{CORRECTING})(?!\w))*+\W*+")
 _HEDGE = pattern(rf"\b(?:{HEDGING})\b")
+_REASON = pattern(  # Hedging words do not count inside these.
+    "^(?:since |because |as |given |(?:after )?(?:consider|weigh|careful))[^,]*+,"
+    "|,? (?:because|since) .*|would like"
+)
+_SUPPOSING = pattern(r"\W*+(?:suppose|imagine|what if|(?:for )?example|alternat|rejected|if .*:$)")
 _CLAUSE_END = pattern(r"[,;:—–]| - |\bso\b")
 _FIRST_PERSON = pattern(r"(?:^|, |\bso |\btherefore )(?=(?:I|we|let's)\b)")
 
 
 def sentences_of(lines: list[str]) -> list[Sentence]:
-    found = []
+    found = [Sentence("")]
     for line in _joined(lines):
         text, listed = _without_bullet(line)
-        found += [_classified(each, listed) for each in _BREAK.split(text)]
-    return found
+        for each in filter(None, _BREAK.split(text)):
+            sentence = _classified(each, listed)
+            found.append(Sentence(each) if _is_supposed(sentence, found[-1].text) else sentence)
+    return found[1:]
+
+
+def _is_supposed(sentence: Sentence, before: str) -> bool:
+    """As in "Suppose they draw. I knock.", and "For example:" on the line above a label."""
+    introduced = sentence.kind is not Kind.LABELLED or before.endswith(":")
+    return introduced and bool(_SUPPOSING.match(before))
 
 
 def _joined(lines: list[str]) -> Iterator[str]:
@@ -81,7 +97,7 @@ def _is_lone_label(line: str) -> bool:
 
 
 def _classified(text: str, listed: bool) -> Sentence:
-    for label in _LABEL.finditer(text):
+    for label in deque(_LABEL.finditer(text), _MOST_LABELS):
         before = text[max(0, label.start() - LONGEST) : label.start()]
         # In "Answer: Move: draw" and "Move: draw or Move: take", the first label covers the rest.
         move = _LABEL.sub(_unless_colon, text[label.end() : label.end() + LONGEST])
@@ -89,22 +105,17 @@ def _classified(text: str, listed: bool) -> Sentence:
             return Sentence(text, kind, move, listed)
     for person in _FIRST_PERSON.finditer(text[:LONGEST]):
         move = text[person.end() : person.end() + LONGEST]
-        if is_move(move) and not _is_hedged(text[: person.end()] + move):
+        if is_move(move) and not _HEDGE.search(_REASON.sub("", text[: person.end()] + move)):
             return Sentence(text, Kind.DECLARED, move, listed)
     lead = _LEAD.match(text)
     move = text[lead.end() if lead else 0 :][:LONGEST]
-    if is_bare_move(move) and not text.startswith("#"):
+    if is_bare_move(_REASON.sub("", move)) and not text.startswith("#"):
         return Sentence(text, Kind.BARE, move, listed)
     return Sentence(text)
 
 
 def _unless_colon(label: re.Match[str]) -> str:
     return "" if label["colon"] else label[0]
-
-
-def _is_hedged(text: str) -> bool:
-    """The reason after a "because" may say anything."""
-    return bool(_HEDGE.search(re.split(r"(?i)(?<=\w),? (?:because|since) |would like", text)[0]))
 
 
 def _kind_of_label(label: re.Match[str], before: str, move: str) -> Kind | None:
@@ -115,6 +126,8 @@ def _kind_of_label(label: re.Match[str], before: str, move: str) -> Kind | None:
         # After "Move:", even words that are no move are the answer, and so get their refusal.
         binding = label["colon"] and _BINDING.search(label["name"]) and move.strip()
         return kind if binding or is_move(move) else None
+    if before.lower() == "your ":  # Some models keep the prompt's way of speaking.
+        return Kind.DECLARED if is_move(move) else None
     if _HEDGE.search(before) or not (is_move(move) or (label["colon"] and starts_with_verb(move))):
         return None
     if _LEAD.fullmatch(_CLAUSE_END.split(before)[-1]):

@@ -1,0 +1,90 @@
+import pytest
+from helpers import action, dealt
+
+from thirtyone.agents import AgentError, from_text, prompt
+from thirtyone.env import TAKE
+
+
+@pytest.fixture
+def view():
+    return dealt("AS KS QH", "2C 3D 5H").view(0)
+
+
+class Script:
+    """Gives its replies in order, raises those that are exceptions, and keeps the prompts."""
+
+    def __init__(self, *replies):
+        self.replies, self.asked = list(replies), []
+
+    def __call__(self, text):
+        self.asked.append(text)
+        reply = self.replies.pop(0)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+
+def test_a_bad_answer_is_asked_again_with_what_was_wrong(view):
+    ask = Script(None, "Move: show", "Move: knock")
+    assert from_text(ask).act(view) == action("knock")
+    first, second, third = ask.asked
+    assert first == prompt(view) and second.startswith(first) and third.startswith(second)
+    assert "empty" in second.removeprefix(first)
+    assert "the stock is not empty" in third.removeprefix(second)
+
+
+@pytest.mark.parametrize("retries", [0, 1, 3])
+def test_spent_retries_are_a_fault_unless_there_is_a_fallback(view, retries):
+    ask = Script(*["Move: pass"] * 10)
+    with pytest.raises(AgentError, match=r"agent parrot gave no legal move.*Move: pass"):
+        from_text(ask, retries, name="parrot").act(view)
+    assert len(ask.asked) == retries + 1
+    answer = from_text(ask, retries, fallback=lambda view: TAKE).answer(view)
+    assert (answer.action, len(answer.exchanges), answer.fell_back) == (TAKE, retries + 1, True)
+
+
+@pytest.mark.parametrize("error", [ConnectionError("lost"), ValueError("bad key")])
+def test_the_fallback_never_hides_an_exception_and_earlier_calls_are_kept(view, error):
+    kept = []
+    with pytest.raises(type(error)) as raised:
+        from_text(Script("Hmm.", error), fallback="medium").answer(view, kept)
+    assert raised.value is error
+    assert [each.reply for each in kept] == ["Hmm.", ""] and "ask raised" in kept[1].problem
+
+
+def test_it_is_not_asked_when_only_one_move_is_legal(view, monkeypatch):
+    monkeypatch.setattr(type(view), "legal_actions", (TAKE,))
+    assert from_text(Script()).answer(view) == (TAKE, (), False)
+
+
+def test_a_random_fallback_follows_its_games_seed_whatever_other_games_do(view):
+    agent = from_text(lambda text: "", retries=0, fallback="random")
+    one, twin, other = (agent.for_game(seed) for seed in (1, 1, 2))
+    alone = [one.act(view) for _ in range(20)]
+    mixed, others = zip(*[(twin.act(view), other.act(view)) for _ in range(20)], strict=True)
+    assert alone == list(mixed) != list(others)
+
+
+def test_a_reply_that_is_not_text_is_the_programs_fault_and_not_the_models(view):
+    with pytest.raises(AgentError, match="must return the reply's text"):
+        from_text(Script({"content": "Move: draw"}), fallback="medium").act(view)
+
+
+async def awaited(text):
+    return text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"ask": "gpt"}, "ask must be a function"),
+        ({"ask": awaited}, "not async"),
+        ({"retries": -1}, "retries"),
+        ({"concurrency": 0}, "concurrency"),
+        ({"fallback": "mediun"}, "unknown agent"),
+        ({"name": 3}, "name must be text"),
+    ],
+)
+def test_bad_arguments_are_refused_at_once(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        from_text(**{"ask": str, **arguments})
