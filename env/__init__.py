@@ -22,11 +22,11 @@ from .core.cards import (
 )
 from .core.win_chance import win_chances
 from .encodings import Encoding, decode, get_encoding
-from .game import Game, IllegalActionError
+from .game import Game, IllegalActionError, View
 from .render.text import describe
 from .rules import PRESETS, Rules, load_rules
 from .scores import score
-from .view import HandResult, Move, View
+from .view import HandResult, Move
 
 # A change to released observations or rewards gets a new id beside this one.
 ENV_ID = "thirtyone/ThirtyOne-v0"

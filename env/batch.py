@@ -1,11 +1,12 @@
 """Many games, stepped together in compiled code."""
 
-import importlib
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from thirtyone import hooks
 
 from .core.chance import key_from
 from .core.state import NOBODY
@@ -70,7 +71,7 @@ class BatchEnv:
         self._now = Batch(*self.encoding.buffers(games), seats, self.arena.rewards, self.arena.done)
         self.hand_done = self.arena.hand_done
         """[games], whether the last step ended a hand. The next call reuses it."""
-        self._advisers: dict[Any, Callable[[int], np.ndarray]] = {}
+        self._agents_actions: dict[Any, Callable[[int], np.ndarray]] = {}
         self._started = False
         self._seed(seed)
 
@@ -81,7 +82,7 @@ class BatchEnv:
         self.arena.rewards.fill(0)
         self.arena.done.fill(False)
         self.hand_done.fill(False)
-        self._moment += 1
+        self._step_key += 1
         self.arena.begin(self.arena.rows)
         self._started = True
         self._pool.share_out(self._observe)
@@ -94,7 +95,7 @@ class BatchEnv:
         checked = arena.checked(actions, arena.rows)
         arena.refuse_illegal(arena.rows, checked)
 
-        self._moment += 1
+        self._step_key += 1
 
         def advance(part: slice) -> None:
             rows, chosen = arena.rows[part], checked[part]
@@ -124,11 +125,9 @@ class BatchEnv:
         """
         self._need_reset()
         known_as = agent if isinstance(agent, str | os.PathLike) else id(agent)
-        if known_as not in self._advisers:
-            # Agents are built on this layer, so they load by name, as the environment ids do.
-            adviser = importlib.import_module("thirtyone.agents.batch_actions").BatchActions
-            self._advisers[known_as] = adviser(agent, self.arena)
-        return self._advisers[known_as](self._moment)
+        if known_as not in self._agents_actions:
+            self._agents_actions[known_as] = hooks.batch_actions(agent, self.arena)
+        return self._agents_actions[known_as](self._step_key)
 
     def state(self) -> np.ndarray:
         """[games, features]: every card, as in the AEC environment's `state()`."""
@@ -138,8 +137,8 @@ class BatchEnv:
     def _seed(self, seed: int | None) -> None:
         self.arena.seed(seed)
         self._action_key = key_from(seed, "random actions") >> 1
-        self._moment = key_from(seed, "agents' actions") >> 1  # Counts up with each step.
-        self._advisers.clear()
+        self._step_key = key_from(seed, "agents' actions") >> 1  # Counts up with each step.
+        self._agents_actions.clear()
 
     def _need_reset(self) -> None:
         if not self._started:

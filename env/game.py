@@ -1,4 +1,4 @@
-"""One game, with every call checked before it reaches the engine."""
+"""One game, with every call checked before it reaches the engine, and a seat's view of it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 from .core.cards import NUM_ACTIONS, action_name, card_name, members
 from .core.chance import key_from
 from .core.engine import deal, legal_now, shuffle, start, step
+from .core.sampling import deal_unseen
 from .core.state import (
     MAX_LIVES,
     MAX_PLAYERS,
@@ -28,7 +29,7 @@ from .rules import Rules, RulesLike, load_rules, setup_of
 from .support.checks import items, whole_number
 from .support.jit import compiled, kernel
 from .support.structs import Records
-from .view import HandResult, Move, View, copy_visible, moves_of, result_of
+from .view import HandResult, Knowledge, Move, copy_visible, moves_of, result_of
 
 # What an entry point returns when it is not the seat to move.
 _ILLEGAL, _HAND_OVER, _GAME_OVER = -1, -2, -3
@@ -81,6 +82,12 @@ def _step(states: States, action: int) -> int:
 @compiled
 def _copy_visible(states: States, seat: int, blank: States) -> None:
     copy_visible(states[0], seat, blank[0])
+
+
+@compiled
+def _deal_unseen(states: States, seat: int, deals: int, key: int) -> None:
+    deal_unseen(states[0], seat, key)
+    states[0].deals = deals
 
 
 class IllegalActionError(ValueError):
@@ -259,6 +266,18 @@ class Game:
                 break
             status = self._deal()
         self._mover = status
+
+
+class View(Knowledge):
+    """One seat's knowledge, from `Game.view`. It is immutable, and holds no hidden card."""
+
+    __slots__ = ()
+
+    def sample(self, seed: int | None = None) -> Game:
+        """A playable game, with the unseen cards dealt at random to fit this view."""
+        states = self.states()
+        _deal_unseen(states, self.seat, len(self.results) + 1, key_from(seed, "sample"))
+        return Game.from_state(states, self.rules, self.results, self.histories)
 
 
 def finished_hands(ended: np.ndarray) -> list[Table]:

@@ -11,7 +11,16 @@ import numpy as np
 
 from .core.cards import card_names, mask_of, members, parse_cards
 from .core.state import MAX_LIVES, MAX_PLAYERS, SETUP, TURN_LIMIT
-from .support.checks import flag, items, known_keys, one_of, shown, unversioned, whole_number
+from .support.checks import (
+    flag,
+    items,
+    known_keys,
+    name_meant,
+    one_of,
+    shown,
+    unversioned,
+    whole_number,
+)
 from .support.files import PathLike, exists, naming, read_toml
 
 FORMAT_VERSION = 1
@@ -48,7 +57,7 @@ class Rules:
 
     @staticmethod
     def preset(name: str) -> "Rules":
-        return PRESETS[one_of(_folded(name), "the preset", PRESETS)]
+        return PRESETS[one_of(_preset_meant(name) or name, "the preset", PRESETS)]
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Rules":
@@ -119,8 +128,11 @@ def setup_of(rules: Rules) -> np.ndarray:
     return np.array([(mask_of(rules.cards), rules.turn_limit, rules.triple, rules.lives)], SETUP)
 
 
-def _folded(name: Any) -> Any:
-    return name.strip().lower() if isinstance(name, str) else name
+def _preset_meant(typed: object) -> str | None:
+    """Also as people say it: "Three Lives", "3 lives" or "county rules"."""
+    said = {name: name for name in PRESETS} | {"3 lives": "three-lives"}
+    said |= {f"{words} rules": name for words, name in said.items()}
+    return said.get(name_meant(typed, said) or "")
 
 
 PRESETS = {
@@ -141,9 +153,9 @@ def load_rules(rules: RulesLike) -> Rules:
         return Rules.from_dict(rules)
     if isinstance(rules, str) and rules in PRESETS:
         return PRESETS[rules]
+    if isinstance(rules, str) and (name := _preset_meant(rules)) and not os.path.isfile(rules):
+        return PRESETS[name]
     if not isinstance(rules, str | os.PathLike) or not exists(rules):
-        if isinstance(rules, str) and _folded(rules) in PRESETS:
-            return Rules.preset(rules)
         raise ValueError(
             f"unknown rules {shown(rules)}: choose {', '.join(PRESETS)} or the path of a rules file"
         )

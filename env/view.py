@@ -1,17 +1,14 @@
 """What one seat knows."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .core.cards import MOVE_KINDS, TAKE, THROW, card_names, members
-from .core.chance import key_from
 from .core.engine import legal
-from .core.sampling import deal_unseen
 from .core.state import (
     ENDINGS,
+    JOURNAL_EVENTS,
     NO_CARD,
     NOBODY,
     OFFERED,
@@ -24,9 +21,6 @@ from .core.state import (
 from .rules import Rules
 from .scores import score
 from .support.jit import compiled, kernel
-
-if TYPE_CHECKING:
-    from .game import Game
 
 
 class Move(NamedTuple):
@@ -83,14 +77,8 @@ def _legal(states: States, seat: int) -> int:
     return legal(states[0].table, seat, states[0].hands[seat])
 
 
-@compiled
-def _deal_unseen(states: States, seat: int, deals: int, key: int) -> None:
-    deal_unseen(states[0], seat, key)
-    states[0].deals = deals
-
-
-class View:
-    """One seat's knowledge, from `Game.view`. It is immutable, and holds no hidden card."""
+class Knowledge:
+    """All of a `View` that needs no `Game`. It is immutable, and holds no hidden card."""
 
     __slots__ = ("_data", "histories", "results", "rules", "seat")
     _data: bytes
@@ -109,7 +97,7 @@ class View:
         histories: tuple[tuple[Move, ...], ...] = (),
     ) -> None:
         values = data, histories, results, rules, seat
-        for name, value in zip(View.__slots__, values, strict=True):
+        for name, value in zip(Knowledge.__slots__, values, strict=True):
             object.__setattr__(self, name, value)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -119,7 +107,7 @@ class View:
         raise AttributeError("a View cannot be changed")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, (self._data, self.seat, self.rules, self.results, self.histories)
+        return type(self), (self._data, self.seat, self.rules, self.results, self.histories)
 
     def states(self) -> np.ndarray:
         """A fresh array of one engine state, blank but for what this seat sees."""
@@ -178,23 +166,21 @@ class View:
         """Empty off turn."""
         return members(_legal(self.states(), self.seat))
 
-    def sample(self, seed: int | None = None) -> Game:
-        """A playable game, with the unseen cards dealt at random to fit this view."""
-        from .game import Game
-
-        states = self.states()
-        _deal_unseen(states, self.seat, len(self.results) + 1, key_from(seed, "sample"))
-        return Game.from_state(states, self.rules, self.results, self.histories)
-
-    def _knowledge(self) -> tuple[Any, ...]:
-        public = self.lives, self.dealer, self.stock_size, self.pile, self.history
-        return self.seat, self.hand, public, self.rules, self.results
+    def _facts(self) -> tuple[Any, ...]:
+        """Everything that an agent could read. The bytes will not do: some of them are stale."""
+        table = self.lives, self.dealer, self.to_move, self.stock_size, self.pile, self.known
+        # The `history` encoding reads the journal, which alone keeps earlier hands' first cards.
+        journal = read_state(self._data).journal
+        kept = range(max(journal.written - JOURNAL_EVENTS, 0), journal.written)
+        events = tuple(bytes(journal.events[event % JOURNAL_EVENTS]) for event in kept)
+        earlier = self.results, self.histories, events
+        return self.seat, self.hand, self.rules, table, self.history, earlier
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and self._knowledge() == other._knowledge()
+        return isinstance(other, Knowledge) and self._facts() == other._facts()
 
     def __hash__(self) -> int:
-        return hash(self._knowledge())
+        return hash(self._facts())
 
     def __repr__(self) -> str:
         return (
@@ -208,6 +194,6 @@ def action_of(move: Move) -> int:
     return THROW + (move.card or 0) if move.kind == "throw" else MOVE_KINDS.index(move.kind)
 
 
-def first_pile_card(view: View) -> int:
+def first_pile_card(view: Knowledge) -> int:
     table = read_state(view._data).table
     return table.log[0][OFFERED] if table.logged else table.pile[0]

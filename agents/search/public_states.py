@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...env import Move, View
 from ...env.core.cards import THROW
 from ...env.core.engine import deal, start, step
 from ...env.core.state import STATE, Setup, State, States
 from ...env.rules import Rules, setup_of
 from ...env.support.jit import compiled, int64, kernel
 from ...env.support.structs import Records
-from ...env.view import Move, View, action_of, first_pile_card
+from ...env.view import action_of, first_pile_card
 
 
 @kernel

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..core.cards import NUM_ACTIONS, THROW
 from ..core.state import FIRST_ROW, NOBODY
+from ..game import View
 from ..support.checks import one_of, whole_number
-from ..view import View
-from . import cards, compact, history
+from . import card_planes, compact, history
 from .layout import Layout
 
 
@@ -99,7 +99,7 @@ ENCODINGS = {
         getattr(module, "REMEMBERS", False),
         getattr(module, "observe_floats", None),
     )
-    for name, module in {"cards": cards, "compact": compact, "history": history}.items()
+    for name, module in {"cards": card_planes, "compact": compact, "history": history}.items()
 }
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..core.bits import first, without_first
 from ..core.state import MAX_PLAYERS, States
-from ..support.jit import compiled, int64
-from .cards import SIZE as PUBLIC_SIZE
-from .cards import encode
+from ..support.jit import compiled
+from .card_planes import SIZE as PUBLIC_SIZE
+from .card_planes import encode
 from .layout import Layout
 
 LAYOUT = Layout()
@@ -19,7 +19,7 @@ STOCK = LAYOUT.add("stock", 52, "By card: 1 on top of the stock, 1/52 less each 
 def _write(states: States, out: np.ndarray) -> None:
     for row in range(len(states)):
         state = states[row]
-        encode(state.table, int64(0), int64(0), out[row])
+        encode(state.table, 0, 0, out[row])
         for seat in range(MAX_PLAYERS):
             hand = state.hands[seat] if state.table.lives[seat] else 0
             while hand:

@@ -20,8 +20,8 @@ from ..core.state import (
     Table,
 )
 from ..support.jit import bare, compiled, inlined, kernel
-from .cards import mark, place_of
-from .cards import translate as translate
+from .card_planes import mark, place_of
+from .card_planes import translate as translate
 from .layout import Layout, cards_text, seat_text
 
 ACTIONS, DTYPE, REMEMBERS = NUM_ACTIONS, np.float32, True

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..core.cards import RANKS
-from ..view import View
+from ..game import View
 from .text import lives_text, move_text, result_text, score_text, seat_marks, seat_name
 
 WIDTH, HEIGHT = 720, 480

@@ -1,9 +1,10 @@
 """One seat's knowledge as text."""
 
 from ..core.cards import SUIT_NAMES, card_name, card_names, card_value
+from ..game import View
 from ..rules import Rules
 from ..scores import score
-from ..view import HandResult, Move, View
+from ..view import HandResult, Move
 
 _ENDINGS = {
     "knock": "a knock",

@@ -11,10 +11,10 @@ from ..core.chance import key_from
 from ..core.rewards import chances_for, reward_kind
 from ..core.state import MAX_PLAYERS, PLAYING, STATE, from_bytes
 from ..encodings import get_encoding
-from ..game import Game, IllegalActionError, finished_hands
+from ..game import Game, IllegalActionError, View, finished_hands
 from ..rules import Rules, RulesLike, load_rules, setup_of
 from ..support.checks import flag, one_of, shown, whole_number
-from ..view import HandResult, Move, View, moves_of, result_of
+from ..view import HandResult, Move, moves_of, result_of
 from . import loops
 
 MAX_GAMES = 2**17

@@ -55,7 +55,7 @@ def _open(
     for seat in range(MAX_PLAYERS):
         lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
         table.lives[seat] = lives if seat < players else 0
-    start(state, players, kinds[kind].setup, int64(NOBODY), key)
+    start(state, players, kinds[kind].setup, NOBODY, key)
     for seat in range(players):
         ledger.paid[seat] = opening(table, seat, settings.reward, chances)
     shuffle(state)

@@ -12,11 +12,11 @@ from ..core.cards import DRAW, NUM_ACTIONS, members
 from ..core.engine import deal, legal_now, start, step
 from ..core.sampling import which_show_31
 from ..core.state import STATE, Setup, States, from_bytes, read_state
-from ..game import Game, IllegalActionError
+from ..game import Game, IllegalActionError, View
 from ..rules import Rules, setup_of
-from ..support.jit import compiled, int64
+from ..support.jit import compiled
 from ..support.structs import Records
-from ..view import Move, View, action_of, first_pile_card
+from ..view import Move, action_of, first_pile_card
 
 _ATTEMPTS = 500
 
@@ -27,7 +27,7 @@ def _deal(states: States, setup: Records[Setup], dealt: bytes) -> int:
     state, players = states[0], len(dealt) // 3
     for seat in range(players):
         state.table.lives[seat] = setup[0].lives
-    start(state, players, setup[0], players - 1, int64(0))
+    start(state, players, setup[0], players - 1, 0)
     top = 52 - count(setup[0].pack)
     for index in range(len(dealt)):
         place = index % 3 * players + index // 3 if index < 3 * players else index

@@ -3,10 +3,14 @@
 import difflib
 import numbers
 import operator
+import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+
+_GAPS = re.compile(r"""[\s_'"‘’“”\-\u00ad\u200b-\u2015\u2212\ufeff]""")
 
 
 def shown(value: object) -> str:
@@ -52,6 +56,17 @@ def one_of(value: Any, name: str, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
     return value
+
+
+def name_meant(typed: object, names: Iterable[str]) -> str | None:
+    """The name that was typed, whatever its case, its quotes and the gaps between its words."""
+    if not isinstance(typed, str):
+        return None
+    return next((name for name in names if _letters(name) == _letters(typed)), None)
+
+
+def _letters(name: str) -> str:
+    return _GAPS.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
 def items(value: Any, name: str) -> list[Any]:

@@ -6,10 +6,11 @@ import numpy as np
 import pyspiel
 import pytest
 from helpers import refusal
+from helpers import thirtyone as run_here
 
 import thirtyone.env.open_spiel  # noqa: F401
 from thirtyone.agents import from_open_spiel
-from thirtyone.env import BatchEnv, Game, Rules, aec_env, load_rules
+from thirtyone.env import PRESETS, BatchEnv, Game, Rules, aec_env, load_rules
 from thirtyone.evaluation import evaluate
 
 PIQUET = " ".join(rank + suit for suit in "SHDC" for rank in (*"789JQKA", "10"))
@@ -82,3 +83,33 @@ def test_an_open_spiel_policy_takes_a_seat_in_whole_games():
     agent = from_open_spiel(UniformRandomPolicy(pyspiel.load_game("python_thirtyone")))
     low, high = evaluate(agent, "random", games=100).ci95
     assert low < 0.5 < high
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("Three Lives", "THREE_LIVES", " three  lives\n", "ThreeLives", "three–lives"),
+        *("three\u00a0lives", "“Three Lives”", "'three-lives'", "3 lives", "Three Lives rules"),
+    ],
+)
+def test_a_preset_is_found_however_its_name_is_typed(typed):
+    assert load_rules(typed) is Rules.preset(typed) is PRESETS["three-lives"]
+
+
+def test_a_file_but_not_a_folder_comes_before_a_preset_with_a_name_like_it(tmp_path):
+    (tmp_path / "Three Lives").write_text("lives = 7")
+    (tmp_path / "County").mkdir()
+    assert load_rules("Three Lives").lives == 7 and load_rules("County") == Rules()
+
+
+@pytest.mark.parametrize("typed", ["three", "2 lives", "small.toml", "./small", "", "rules"])
+def test_no_other_name_is_taken_for_a_preset(typed):
+    with pytest.raises(ValueError, match=r"unknown rules .*three-lives"):
+        load_rules(typed)
+
+
+def test_a_command_takes_the_name_as_typed(capsys):
+    out = run_here(
+        capsys, "evaluate", "easy", "--vs", "easy", "--games", 2, "--rules", "Three Lives"
+    )
+    assert out[0] == 0 and "three-lives rules" in out[1]

@@ -1,4 +1,7 @@
 import ast
+import functools
+import graphlib
+import re
 import tomllib
 from importlib import metadata
 
@@ -6,21 +9,35 @@ import pytest
 from helpers import ROOT, python
 
 LAYERS = ["env", "agents", "evaluation", "training", "table", "web", "cli"]
-BELOW_EVERY_LAYER = {"thirtyone", "thirtyone.text"}
+BELOW_EVERY_LAYER = {"thirtyone.text", "thirtyone.hooks", "thirtyone.__version__"}
 UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses"}
 
 
-def imports(layer):
-    """(file, the imported module's full name), with this package's names starting at the layer."""
-    for path in [*(ROOT / layer).rglob("*.py"), *ROOT.glob(f"{layer}.py")]:
-        folder = path.relative_to(ROOT).parts[:-1]
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((path.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module not in BELOW_EVERY_LAYER:
-                base = folder[: len(folder) - node.level + 1] if node.level else ()
-                for alias in node.names:
-                    yield path.name, ".".join(filter(None, [*base, node.module, alias.name]))
+@functools.cache
+def nodes(path):
+    return list(ast.walk(ast.parse(path.read_text("utf-8"))))
+
+
+def files(part, root=ROOT):
+    return [*(root / part).rglob("*.py"), *root.glob(f"{part}.py")]
+
+
+def imported_by(path, root=ROOT):
+    """Full names, with this package's starting at the layer. Late and typing-only imports count."""
+    folder = path.relative_to(root).parts[:-1]
+    for node in nodes(path):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = folder[: len(folder) - node.level + 1] if node.level else ()
+            for alias in node.names:
+                name = ".".join(filter(None, [*base, node.module, alias.name]))
+                if not {name, name.rpartition(".")[0]} & BELOW_EVERY_LAYER:
+                    yield name
+
+
+def imports(part):
+    return [(path.name, name) for path in files(part) for name in imported_by(path)]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -28,8 +45,90 @@ def test_imports_run_one_way_and_work_on_any_system(layer):
     banned = {*LAYERS[LAYERS.index(layer) + 1 :], *UNIX_ONLY, "thirtyone", "pickle"}
     banned |= set() if layer == "training" else {"torch"}
     banned |= set() if layer == "cli" else {"textual", "typer"}
-    found = list(imports(layer))
-    assert found and not [each for each in found if each[1].split(".")[0] in banned]
+    assert files(layer)
+    assert not [each for each in imports(layer) if each[1].split(".")[0] in banned]
+
+
+def cycle_among(layers, root=ROOT):
+    """Some modules that need each other, or `None`."""
+    paths = [path for layer in layers for path in files(layer, root)]
+    dotted = (".".join(path.relative_to(root).with_suffix("").parts) for path in paths)
+    modules = dict(zip((name.removesuffix(".__init__") for name in dotted), paths, strict=True))
+    needs = {
+        module: {
+            name if name in modules else name.rpartition(".")[0] for name in imported_by(path, root)
+        }
+        for module, path in modules.items()
+    }
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as error:
+        return sorted(set(error.args[1]))
+    return None
+
+
+def test_no_modules_need_each_other():
+    assert cycle_among(LAYERS) is None
+
+
+@pytest.mark.parametrize(
+    "back", ["def late():\n from .game import Game", "if TYPE_CHECKING:\n from . import game"]
+)
+def test_a_cycle_is_found_however_it_is_tucked_away(tmp_path, back):
+    (tmp_path / "env").mkdir()
+    (tmp_path / "env" / "game.py").write_text("from .view import View")
+    (tmp_path / "env" / "view.py").write_text(back)
+    assert cycle_among(["env"], tmp_path) == ["env.game", "env.view"]
+
+
+LOADERS = {"import_module", "__import__", "resolve_name", "load_env_creator", "run_module"}
+LOADS_USERS_CODE = "agents/adapters"
+# Gymnasium and PettingZoo load these, and users keep them in their environments' specs.
+ENTRY_POINTS = {
+    "thirtyone.agents.single_seat:SingleSeatEnv",
+    "thirtyone.agents.vector:make_vector_env",
+}
+
+
+def hidden_imports(layer, root=ROOT):
+    """Imports by a computed name, and text that names a module of a higher layer."""
+    higher = re.compile(rf"(thirtyone\.|\.+)({'|'.join(LAYERS[LAYERS.index(layer) + 1 :])})\b\S*")
+    for path in files(layer, root):
+        for node in nodes(path):
+            name = next(filter(None, (getattr(node, n, None) for n in ("attr", "id", "name"))), "")
+            if name in LOADERS and not path.is_relative_to(root / LOADS_USERS_CODE):
+                yield path.name, name
+            text = node.value if isinstance(node, ast.Constant) else None
+            if isinstance(text, str) and higher.fullmatch(text) and text not in ENTRY_POINTS:
+                yield path.name, text
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_no_layer_reaches_up_by_name(layer):
+    assert not list(hidden_imports(layer))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "importlib.import_module(name)",
+        "from importlib import import_module as load",
+        "__import__(name)",
+        "sys.modules['thirtyone.agents.driver']",
+    ],
+)
+def test_an_import_by_name_is_found(tmp_path, line):
+    (tmp_path / "env.py").write_text(line)
+    assert len(list(hidden_imports("env", tmp_path))) == 1
+
+
+def test_a_batch_takes_agents_by_name_though_only_the_environment_was_imported():
+    code = (
+        "import sys; from thirtyone.env import BatchEnv\n"
+        "batch = BatchEnv(3); batch.reset(); print('thirtyone.agents' in sys.modules)\n"
+        "print(len(batch.actions('medium')))"
+    )
+    assert python("-c", code).stdout.split() == ["False", "3"]
 
 
 # Within a layer, each part may import only from those before it.
@@ -61,7 +160,6 @@ ORDERS = {
         "app",
     ],
 }
-ALLOWED = {("view.py", "env.game.Game")}  # `View.sample` returns a `Game`.
 
 
 @pytest.mark.parametrize(
@@ -69,7 +167,7 @@ ALLOWED = {("view.py", "env.game.Game")}  # `View.sample` returns a `Game`.
 )
 def test_imports_run_one_way_inside_a_layer(layer, part):
     earlier = ORDERS[layer][: ORDERS[layer].index(part) + 1]
-    found = set(imports(f"{layer}/{part}")) - ALLOWED
+    found = imports(f"{layer}/{part}")
     inside = [each for each in found if each[1].startswith(f"{layer}.")]
     assert found and not [each for each in inside if each[1].split(".")[1] not in earlier]
 
