@@ -11,6 +11,7 @@ from .commands.playing.games import games
 from .commands.playing.play import play
 from .commands.playing.review import review
 from .commands.playing.stats import stats
+from .commands.research.compare import compare
 from .commands.research.evaluate import evaluate
 from .commands.research.exploit import exploit
 from .commands.research.tournament import tournament
@@ -33,6 +34,7 @@ for command, example in [
     (evaluate, "net --vs expert --games 10000"),
     (tournament, "easy medium hard expert net"),
     (train, "--steps 10000000 --out runs/first"),
+    (compare, "runs/* --vs expert --plot curves.png"),
     (exploit, "medium --steps 5000000"),
 ]:
     name = command.__name__

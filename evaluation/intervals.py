@@ -24,3 +24,10 @@ def rate_interval(counts: np.ndarray) -> tuple[float, float]:
 
 def around(chance: float, standard_error: float) -> tuple[float, float]:
     return max(chance - Z95 * standard_error, 0.0), min(chance + Z95 * standard_error, 1.0)
+
+
+def t95(degrees: int) -> float:
+    """Student's t in place of `Z95`, for a spread measured with so many degrees of freedom."""
+    if degrees <= 4:
+        return (12.7062, 4.3027, 3.1824, 2.7764)[degrees - 1]
+    return Z95 + 2.3723 / degrees + 2.8225 / degrees**2 + 2.5558 / degrees**3 + 1.59 / degrees**4

@@ -1,4 +1,4 @@
-"""Self-play PPO, and counter-strategies. Only training needs torch, not importing this."""
+"""Self-play PPO, counter-strategies, and comparing runs. Only training itself needs torch."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ from ..env.support.checks import one_of
 from ..env.support.extras import need_extra
 from ..env.support.files import PathLike
 from ..evaluation.exploits import Exploit, exact, search
+from .comparison.results import Comparison, compare
 from .config import DEFAULT_STEPS, Config
 
 if TYPE_CHECKING:
     from .runtime.run import TrainResult
 
-__all__ = ["Config", "exploit", "train"]
+__all__ = ["Comparison", "Config", "compare", "exploit", "train"]
 
 
 def train(

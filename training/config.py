@@ -197,6 +197,11 @@ class Config:
         whole_number(weights, "the number of weights between hidden layers", 0, MAX_PARAMETERS)
         self.stages()  # The finish's settings must fit together too.
 
+    def share_spent(self, steps: int, seconds: float) -> float:
+        """Of the budget, after so many decisions and seconds of training."""
+        by_time = seconds / (60 * self.minutes) if self.minutes else 0
+        return min(max(steps / self.steps if self.steps else 0, by_time), 1)
+
     def stages(self) -> list[Stage]:
         if self.finish is None:
             return [Stage(self, 0, 1)]

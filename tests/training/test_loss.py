@@ -81,7 +81,7 @@ def test_each_term_of_the_loss(guesses):
 def test_each_terms_gradient_reaches_the_output_that_it_trains():
     found, outputs = two_decisions()
     found["loss/total"].backward()
-    # In the first decision only the second move is unclipped. Its ratio of 0.5 moves by ∓ 0.5 · 3/4.
+    # In the first decision only the second move is unclipped. The slope of its ratio is 0.5 · 3/4.
     policy, entropy, barrier = 0.5 * 3 / 4, -3 / 16 * log(3), 2 * 3 / 4 - 1
     slope = (policy - 0.1 * entropy + 0.03 * barrier) / 4
     np.testing.assert_allclose(outputs.logits.grad[0], [slope, -slope, 0], atol=1e-6)

@@ -86,9 +86,7 @@ class Learner:
     @property
     def progress(self) -> float:
         """The share of the budget that is spent."""
-        steps, minutes = self.config.steps, self.config.minutes
-        by_time = self.seconds / (60 * minutes) if minutes else 0
-        return min(max(self.steps / steps if steps else 0, by_time), 1)
+        return self.config.share_spent(self.steps, self.seconds)
 
     def policy(self) -> Any:
         return self.network.policy(self.config.temperature, self.config.save_critic)

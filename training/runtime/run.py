@@ -25,7 +25,7 @@ from .networks import blank_network, first_network
 from .process import catching_stops, using_threads
 from .ranks import Ranks, joined
 from .run_folder import RunFolder
-from .tensorboard import TensorBoardLog
+from .tensorboard import WIN_RATE, TensorBoardLog
 
 Progress = Callable[[float, float, str], None]
 AsFile = Callable[[Any], Policy | bytes]
@@ -185,7 +185,7 @@ class _Run:
         with contextlib.suppress(InterruptedError):
             for name in config.eval_against if config.eval_games else ():
                 rate = evaluate(agent, name, *table, workers=1, progress=stop_if_asked).win_rate
-                rates[f"win_rate/{name}"], self.latest_rate = rate, f", {rate:.0%} v {name}"
+                rates[WIN_RATE + name], self.latest_rate = rate, f", {rate:.0%} v {name}"
         return rates
 
     def _save(self) -> None:
