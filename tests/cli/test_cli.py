@@ -11,6 +11,7 @@ COMMANDS = (
     "play",
     "evaluate",
     "train",
+    "compare",
     "tournament",
     "exploit",
     "advise",

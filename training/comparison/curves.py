@@ -1,5 +1,6 @@
 """Each group's learning curve, from the win rates that its runs logged as they trained."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,7 @@ def draw_comparison(comparison: Comparison, path: PathLike) -> list[str]:
         panels[0].set_ylabel("Wins in %, with a 95% band")
         lines = [panels[0].plot([], **_style(number))[0] for number in range(len(groups))]
         names = [f"{labels[each.name]} ({_counted(len(each.runs))})" for each in groups]
+        names = [textwrap.fill(each, 10 * size[0]) for each in names]
         figure.legend(lines, names, loc="outside lower center", frameon=False)
     return [run for run, curves in logs.items() if not curves]
 
@@ -82,6 +84,6 @@ def _draw(
         steps, mean, low, high = np.array(final)[:, None]
     else:
         return
-    shade = panel.fill_between if len(steps) > 1 else panel.vlines
-    shade(steps / 1e6, 100 * low, 100 * high, color=style["color"], alpha=0.2)
+    shade, alpha = (panel.fill_between, 0.2) if len(steps) > 1 else (panel.vlines, 1)
+    shade(steps / 1e6, 100 * low, 100 * high, color=style["color"], alpha=alpha)
     panel.plot(steps / 1e6, 100 * mean, **style)

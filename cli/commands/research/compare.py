@@ -76,8 +76,8 @@ def compare(
 
 
 def _print_groups(groups: list[Group], table: str) -> None:
-    headings = ["Group", "Opponent", "Runs", "Wins", "95% interval", "Lowest to highest run"]
-    headings += ["Points over the first"] * (len(groups) > 1)
+    headings = ["Group", "Opponent", "Runs", "Wins", "95% interval"]
+    headings += ["Gain"] * (len(groups) > 1)
     rows = [
         _row(group, group.results[place])[: len(headings)]
         for place in range(len(groups[0].results))
@@ -85,6 +85,8 @@ def _print_groups(groups: list[Group], table: str) -> None:
     ]
     print_table(headings, rows, text_columns=2)
     print(f"Each run played the same {groups[0].results[0].games:,} games: {table}.")
+    if len(groups) > 1:
+        print("A gain is in points over the first group.")
     if any(len(group.runs) > 1 for group in groups):
         print("An interval covers the spread between seeds, and the luck of the games.")
     if any(len(group.runs) == 1 for group in groups):
@@ -92,7 +94,7 @@ def _print_groups(groups: list[Group], table: str) -> None:
 
 
 def _row(group: Group, result: GroupResult) -> list[str]:
-    several, gain, rates = result.covers_seeds, "", result.win_rates
+    gain = ""
     if result.gain is not None:
         interval = result.gain_ci95
         margin = f"± {50 * (interval[1] - interval[0]):.1f}" if interval else "± ?"
@@ -102,7 +104,6 @@ def _row(group: Group, result: GroupResult) -> list[str]:
         result.opponent,
         str(len(group.runs)),
         f"{result.win_rate:.1%}",
-        percent_range(result.ci95) + ("" if several else "*"),
-        percent_range((min(rates), max(rates))) if several else "",
+        percent_range(result.ci95) + ("" if result.covers_seeds else "*"),
         gain,
     ]
