@@ -7,6 +7,7 @@ from ..env import View
 from ..env.support.checks import shown
 from ..env.support.files import PathLike, exists
 from .adapters.custom import IMPORTABLE, as_agent, import_named
+from .adapters.files import PYTHON_FILE, agent_in_file
 from .adapters.models import ModelAgent
 from .adapters.onnx import ONNX_FILE, load_onnx
 from .base import Agent
@@ -40,6 +41,8 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
         from .search.coach import Coach
 
         return Coach(seed)
+    if _is_python_file(text):
+        return _own_copy(agent_in_file(text, seed), seed)
     if exists(text):
         return _from_file(text, seed)
     if isinstance(name, str) and text.strip().lower() in DESCRIPTIONS:
@@ -48,8 +51,22 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
         return _own_copy(as_agent(import_named(text, "agent"), text, seed), seed)
     raise ValueError(
         f"unknown agent {shown(text)}: choose {', '.join(DESCRIPTIONS)}, "
-        "a policy or .onnx file, a training run's folder, or module:name"
+        "a policy or .onnx file, a training run's folder, a .py file, or module:name"
     )
+
+
+def is_code(name: PathLike) -> bool:
+    """Whether loading this name runs the user's Python: `module:name`, or a `.py` file."""
+    text = os.fsdecode(name)
+    return _is_python_file(text) or bool(IMPORTABLE.fullmatch(text) and not exists(text))
+
+
+def _is_python_file(text: str) -> bool:
+    """`bots.py:act` could also be the module `py` of a package. A file that exists comes first."""
+    found = PYTHON_FILE.fullmatch(text)
+    if found is None or os.path.isdir(os.path.expanduser(text)):
+        return False
+    return exists(found["path"]) or not (IMPORTABLE.fullmatch(text) and exists(found["path"][:-3]))
 
 
 def path_as_name(path: PathLike) -> str:

@@ -35,7 +35,7 @@ def measure(steps: int, place: Path) -> None:
     print(f"Training: {short:.0f} MB, and {long:.0f} MB for ten times the steps", flush=True)
     peak_megabytes(*TORCHRUN, *train, steps, "--out", two)
     for run in (one, two):
-        print(evaluate(run, "medium", games=20_000, seed=2026), flush=True)
+        print(evaluate(run, "medium", games=20_000, seed=2026).summary, flush=True)
     for games in (10_000, 100_000):
         began = time.perf_counter()
         peak = peak_megabytes(*THIRTYONE, "evaluate", "--vs", "medium", "--games", games)

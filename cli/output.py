@@ -1,11 +1,13 @@
 """Printing. Results go to stdout; progress, notices and errors go to stderr."""
 
 import contextlib
+import datetime
 import functools
 import json
 import locale
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -68,18 +70,24 @@ def print_table(
 
 
 @contextlib.contextmanager
-def progress_bar(title: str) -> Iterator[Callable[..., None]]:
-    """Yields `report(done, total, note="")`. Without a terminal it prints a line each tenth."""
+def progress_bar(title: str, time_left: bool = False) -> Iterator[Callable[..., None]]:
+    """Yields `report(done, total, note="")`.
+
+    Without a terminal it prints a line each tenth, which ends with the `time_left` if asked.
+    """
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
     title, screen = printable(title), console(stderr=True)
     if not screen.is_terminal:
-        tenths = 0
+        tenths, began = 0, time.monotonic()
 
         def report_line(done: float, total: float, note: str = "") -> None:
             nonlocal tenths
             if total and int(10 * done / total) > tenths:
                 tenths = int(10 * done / total)
+                if time_left and done < total:
+                    left = (time.monotonic() - began) * (total / done - 1)
+                    note += f", {datetime.timedelta(seconds=round(left))} left"
                 notice(f"{title}: {done / total:.0%} {note}".rstrip())
 
         yield report_line
@@ -91,7 +99,9 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
         TimeRemainingColumn(),
         TextColumn("{task.fields[note]}", markup=False),
     )
-    with Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar:
+    options: dict[str, Any] = {"transient": True, "redirect_stdout": False}
+    # One game of a slow agent can outlast the 30 seconds that Rich would measure speed over.
+    with Progress(*columns, console=screen, speed_estimate_period=3600, **options) as bar:
         task = bar.add_task(title, total=None, note="")
         yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)
 

@@ -104,4 +104,5 @@ def logits(seen: np.ndarray) -> torch.Tensor:
     return model(torch.from_numpy(seen))[:, :ACTIONS]
 
 
-print(evaluate(from_logits(logits, "compact", name="ppo"), "medium", games=arguments.games, seed=1))
+agent = from_logits(logits, "compact", name="ppo")
+print(evaluate(agent, "medium", games=arguments.games, seed=1).summary)

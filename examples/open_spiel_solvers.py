@@ -24,7 +24,7 @@ def search_the_full_game(simulations: int, games: int) -> None:
     game, rng = pyspiel.load_game("python_thirtyone"), np.random.RandomState(0)
     rollouts = mcts.RandomRolloutEvaluator(random_state=rng)
     bot = ismcts.ISMCTSBot(game, rollouts, 2.0, simulations, random_state=rng)
-    print(evaluate(from_open_spiel(bot, "IS-MCTS"), "random", games=games))
+    print(evaluate(from_open_spiel(bot, "IS-MCTS"), "random", games=games).summary)
 
 
 if __name__ == "__main__":

@@ -16,4 +16,4 @@ def bot(view: View) -> int:
 
 if __name__ == "__main__":
     for level in ("easy", "medium", "hard", "expert"):
-        print(evaluate(bot, level, games=1000))
+        print(evaluate(bot, level, games=1000).summary)

@@ -46,4 +46,4 @@ def bot(view: View) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
-    print(evaluate(bot, "medium", games=parser.parse_args().games))
+    print(evaluate(bot, "medium", games=parser.parse_args().games).summary)

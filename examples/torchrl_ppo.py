@@ -89,4 +89,4 @@ if __name__ == "__main__":
                     losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]
                 ).backward()
                 optimiser.step()
-    print(evaluate(from_policy(choose), "easy", players=3, games=arguments.games))
+    print(evaluate(from_policy(choose), "easy", players=3, games=arguments.games).summary)

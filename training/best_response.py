@@ -15,7 +15,8 @@ from ..env.rules import RulesLike
 from ..env.support.checks import one_of, whole_number
 from ..evaluation import MatchResult, evaluate
 from ..evaluation.exploits import Exploit
-from ..evaluation.matches.match import MAX_MATCH_GAMES, label
+from ..evaluation.matches.match import MAX_MATCH_GAMES
+from ..evaluation.matches.names import label
 from .config import Config
 from .hardware import choose_device
 from .ppo.learner import Learner, SingleRank

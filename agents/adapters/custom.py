@@ -1,11 +1,12 @@
 """Seating the user's own code: functions, classes and `module:name`."""
 
+import contextlib
 import functools
 import importlib
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Self, cast
 
 from ...env import View
@@ -39,7 +40,7 @@ class ClassAgent(SeededAgent):
         self.build, self.name, self._seed = build, name, seed
         try:
             self.instance = build()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise AgentError(
                 f"agent {name} could not be built: {type(error).__name__}: {error}"
             ) from error
@@ -83,15 +84,23 @@ def import_named(name: str, role: str) -> Any:
     if (here := os.getcwd()) not in sys.path:
         sys.path.insert(0, here)
     importlib.invalidate_caches()
+    with importing(f"{role} {name}: importing {module_name}"):
+        module = importlib.import_module(module_name)
+    return attribute_of(module, attribute, f"{role} {name}")
+
+
+@contextlib.contextmanager
+def importing(what: str) -> Iterator[None]:
     try:
-        thing: Any = importlib.import_module(module_name)
+        yield
     except (Exception, SystemExit) as error:
-        raise ValueError(
-            f"{role} {name}: importing {module_name} failed: {type(error).__name__}: {error}"
-        ) from error
+        raise ValueError(f"{what} failed: {type(error).__name__}: {error}") from error
+
+
+def attribute_of(thing: Any, attribute: str, owner: str) -> Any:
     for part in attribute.split("."):
         if not hasattr(thing, part):
             found = [key for key in dir(thing) if not key.startswith("_")][:20]
-            raise ValueError(f"{role} {name}: there is no {part}; it has {', '.join(found)}")
+            raise ValueError(f"{owner}: there is no {part}; it has {', '.join(found)}")
         thing = getattr(thing, part)
     return thing

@@ -10,7 +10,7 @@ import typer
 
 AGENT_NAMES = (
     "random, easy, medium, hard, expert, net, coach, a policy or .onnx file, a run's folder, "
-    "or module:name"
+    "a .py file, or module:name"
 )
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(
@@ -30,6 +30,14 @@ def parse_count(text: str | int) -> int:
         if not rest:
             return whole
     raise typer.BadParameter(f"{text!r} is not a whole number, such as 2, 10,000, 10k or 1e7")
+
+
+def parse_seconds(text: str | float) -> float:
+    """As in 2, 0.5, 2s or 500ms."""
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-?\d)? ?(s|ms)?", str(text).strip().lower())
+    if not found:
+        raise typer.BadParameter(f"{text!r} is not a number of seconds, such as 2, 0.5 or 500ms")
+    return float(found[1] + (found[2] or "")) / (1000 if found[3] == "ms" else 1)
 
 
 def parse_name(text: str) -> str:
@@ -85,4 +93,24 @@ PlayersOption = Annotated[int, count_option("--players", help="Seats at the tabl
 WorkersOption = Annotated[
     int | None,
     count_option("--workers", help="Cores to use; all by default. Results do not change."),
+]
+ForfeitOption = Annotated[
+    bool,
+    typer.Option(
+        "--forfeit",
+        help="An agent's fault loses it one game, and play goes on.",
+    ),
+]
+MoveSecondsOption = Annotated[
+    float | None,
+    typer.Option(
+        "--move-seconds",
+        parser=parse_seconds,
+        metavar="S",
+        help="Run each of your agents in a process of its own, with S seconds for a move.",
+    ),
+]
+SaveGamesOption = Annotated[
+    Path | None,
+    folder_option("--save", help="Keep each game here. Run it again to play only what is missing."),
 ]

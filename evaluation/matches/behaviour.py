@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...env import HandResult, Move
+from .games import SIDES
 
 Tally = Counter[tuple[str, str, float]]
 """By side, event and value."""
-SIDES = "agent", "opponent"
 
 
 def tally_game(

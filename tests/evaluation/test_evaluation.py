@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from thirtyone.agents import load_agent
 from thirtyone.env import Rules
 from thirtyone.evaluation import MatchResult, evaluate, tournament
-from thirtyone.evaluation.matches.pairing import Pairing
+from thirtyone.evaluation.matches.games import Fixture
+from thirtyone.evaluation.matches.playing.entrants import Entrant
+from thirtyone.evaluation.matches.playing.pairing import Pairing
 from thirtyone.evaluation.matches.ratings import rate
 
 
@@ -20,9 +21,10 @@ def test_seats_rotate_over_the_same_deals_so_equal_players_tie_exactly(players):
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_batch_plays_the_games_that_one_by_one_play_does(players):
-    pairing = Pairing(load_agent("hard"), load_agent("easy"), ("", ""), players, Rules(2), 3)
-    batched, single = pairing.winners_in_batch(range(15)), pairing.winners_one_by_one(range(15))
-    np.testing.assert_array_equal(batched, single)
+    entrants = tuple(Entrant(name, name, False, None) for name in ("hard", "easy"))
+    pairing = Pairing(Fixture(("hard", "easy"), players, Rules(2), 3), entrants)
+    indices = [0, 1, 2, 5, *range(9, 40)]
+    assert pairing.play_batch(np.array(indices), True) == list(map(pairing.play_game, indices))
 
 
 def test_results_follow_the_seed_and_not_the_number_of_workers(tmp_path):

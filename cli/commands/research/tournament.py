@@ -1,16 +1,17 @@
 """`thirtyone tournament`"""
 
-import contextlib
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from ...output import announce_compiling, notice, print_json, print_table, progress_bar
+from ...output import announce_compiling, notice, print_json
 from ..options import (
     AGENT_NAMES,
+    ForfeitOption,
     JsonOption,
+    MoveSecondsOption,
     PlayersOption,
     RulesOption,
+    SaveGamesOption,
     SeedOption,
     WorkersOption,
     count_option,
@@ -18,6 +19,7 @@ from ..options import (
     name_argument,
 )
 from .evaluate import print_results
+from .matches import add_unfinished, agents_at_play, games_bar, print_report
 
 
 def tournament(
@@ -31,46 +33,36 @@ def tournament(
     ] = None,
     workers: WorkersOption = None,
     json: JsonOption = False,
+    forfeit: ForfeitOption = False,
+    move_seconds: MoveSecondsOption = None,
+    save: SaveGamesOption = None,
 ) -> None:
     """Play a round robin, and rate the agents."""
     from .... import evaluation
-    from ....env import load_rules
     from ....evaluation import charts
+    from ....evaluation.matches.match import checked_match
 
     announce_compiling()
-    in_play = load_rules(rules)
+    _, deals, in_play, _ = checked_match(players, games, rules, seed, workers)
     if plot:
         charts.new_figure(plot, 1, 1)
     finished: list[evaluation.MatchResult] = []
+    options: dict[str, Any] = {"workers": workers, "on_match": finished.append}
+    options |= {"forfeit": forfeit, "move_seconds": move_seconds, "save": save}
     try:
-        with contextlib.redirect_stdout(sys.stderr), progress_bar("Round robin") as report:
-            table = agents, games, players, in_play, seed
-            event = evaluation.tournament(
-                *table, workers=workers, progress=report, on_match=finished.append
-            )
-    except (KeyboardInterrupt, ValueError):
+        with agents_at_play(), games_bar("Round robin", deals * players) as bar:
+            event = evaluation.tournament(agents, games, players, in_play, seed, **bar, **options)
+    except (KeyboardInterrupt, ValueError) as stop:
+        stopped = add_unfinished(finished, stop, save)
         if finished:
             print_results(finished, in_play, seed, json)
-            notice("The round robin stopped after these matches, so there are no ratings.")
+            notice(f"The round robin did not end, so there are no ratings. {stopped}".rstrip())
         raise
     if json:
         print_json({"rules": in_play.to_dict(), "seed": seed, **event.to_dict()})
     else:
-        names = [rating.agent for rating in event.ratings]
-        rows = []
-        for place, rating in enumerate(event.ratings, start=1):
-            row = [f"{place} {rating.agent}", f"{rating.rating:+.0f} ±{_margin(rating.ci95):.0f}"]
-            for opponent in names:
-                met = None if opponent == rating.agent else event.result(rating.agent, opponent)
-                row.append(f"{100 * met.win_rate:.1f}±{100 * _margin(met.ci95):.1f}" if met else "")
-            rows.append(row)
-        print_table(["Agent", "Elo", *(f"v {n}" for n in range(1, len(names) + 1))], rows)
-        print(f"Wins in percent of {event.results[0].games:,} games, with 95% intervals.")
-        print(f"{players} players, {in_play} rules, seed {seed}.")
+        ranking, *rest = event.report()
+        print_report([ranking, f"{players} players, {in_play} rules, seed {seed}.", *rest])
     if plot:
         charts.draw_tournament(event, plot)
         notice(f"The picture is in {plot}")
-
-
-def _margin(interval: tuple[float, float]) -> float:
-    return (interval[1] - interval[0]) / 2

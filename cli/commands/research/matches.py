@@ -1,0 +1,63 @@
+"""What `evaluate` and `tournament` share: the progress bar, Ctrl-C and the printed report."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from thirtyone.text import counted
+
+from ...output import notice, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from ....evaluation import MatchResult
+    from ....evaluation.matches.report import Section
+
+
+@contextlib.contextmanager
+def agents_at_play() -> Iterator[None]:
+    """An agent's prints are not results, and a warning is one line."""
+    with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *where, **more: notice(f"Warning: {message}")
+        yield
+
+
+@contextlib.contextmanager
+def games_bar(title: str, unit: int = 1) -> Iterator[dict[str, Any]]:
+    """Yields the options that make a match report to it. Progress counts in `unit` games."""
+    faults = 0
+
+    def on_forfeit(forfeit: object) -> None:
+        nonlocal faults
+        faults += 1
+
+    with progress_bar(title, time_left=True) as report:
+
+        def progress(done: float, total: float) -> None:
+            games = f"{round(done * unit):,} of {round(total * unit):,} games"
+            report(done, total, f"{games}, {counted(faults, 'fault')}")
+
+        yield {"progress": progress, "on_forfeit": on_forfeit}
+
+
+def add_unfinished(results: list[MatchResult], stop: BaseException, save: Path | None) -> str:
+    """Add what an interrupted match had finished, and return the words for that."""
+    if not (result := getattr(stop, "result", None)):
+        return ""
+    results.append(result)
+    told = f"{result.agent} v {result.opponent} stopped after {counted(result.games, 'game')}."
+    return f"{told} The same command plays the rest." if save else told
+
+
+def print_report(sections: list[Section]) -> None:
+    from ....evaluation.matches.report import as_text
+
+    for section in sections:
+        if isinstance(section, str):
+            print(as_text(section))
+        else:
+            print_table(*section)

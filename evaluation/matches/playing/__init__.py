@@ -1,0 +1,1 @@
+"""Getting the games played: in batches, in threads, and in other processes."""

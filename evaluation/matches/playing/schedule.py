@@ -1,0 +1,218 @@
+"""Sharing a match's games out among threads and processes. No outcome depends on how."""
+
+import contextlib
+import functools
+import itertools
+import multiprocessing
+import queue
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ....agents import AgentError
+from ....agents.loading import AgentLike
+from ....env.support.cores import in_threads, usable_cores
+from ..faults import as_fault
+from ..games import Fixture, PlayedGame
+from .child import Child
+from .entrants import Entrant
+from .pairing import Pairing, Wins
+
+T = TypeVar("T")
+Results = Generator[Iterable[PlayedGame | Wins], None, None]
+
+_DEALS_A_WORKER = 20  # A shorter match gets fewer workers.
+_SECONDS_ALONE = 0.3  # Played here first, which also compiles once rather than in every worker.
+_SECONDS_WORTH_WORKERS = 1.5
+_SECONDS_A_PIECE = 0.1
+
+
+def play(pairing: Pairing, done: np.ndarray, workers: int | None, with_moves: bool) -> Results:
+    """The games that are not `done`, as they end. Without `with_moves`, a batch gives `Wins`."""
+    entrants, players = pairing.entrants, pairing.fixture.players
+    # A pool's worker has siblings that fill the other cores.
+    workers = workers or (1 if multiprocessing.current_process().daemon else usable_cores())
+    here = all(each.agent is not None for each in entrants)
+    # A fault in a batch could not be laid on one game.
+    may_batch = here and (not pairing.forfeit or all(each.built_in for each in entrants))
+    if may_batch and all(each.traits.batched for each in entrants):
+        return _in_batches(pairing, done, workers, with_moves)
+    missing = (index for index in range(len(done)) if not done[index])
+    left = len(done) - int(np.count_nonzero(done))
+    workers = min(workers, -(-left // (players * _DEALS_A_WORKER)))
+    if pairing.concurrency:
+        return _overlapping(pairing, missing, min(pairing.concurrency, left))
+    if not here:
+        shareable = all(each.by_name and not each.failure for each in entrants)
+        return _overlapping(pairing, missing, workers if shareable else 1)
+    if may_batch and pairing.has_model and not with_moves:
+        batches = _batches(done, players * _DEALS_A_WORKER)
+        return _in_workers(pairing, batches, -(-left // (players * _DEALS_A_WORKER)), workers)
+    return _in_workers(pairing, missing, left, workers)
+
+
+def _batches(done: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    for first in range(0, len(done), size):
+        if len(indices := first + np.flatnonzero(~done[first : first + size])):
+            yield indices
+
+
+def _in_batches(pairing: Pairing, done: np.ndarray, workers: int, with_moves: bool) -> Results:
+    quick = all(getattr(each.agent, "quick", False) for each in pairing.entrants)
+    size = pairing.fixture.players * (1000 if quick else 100)
+    work = functools.partial(pairing.play_batch, with_moves=with_moves)
+    if (workers := min(workers, -(-len(done) // size))) > 1:
+        yield from in_threads(work, _batches(done, size), workers)  # Compiled code needs no lock.
+    else:
+        yield from map(work, _batches(done, size))
+
+
+class _Abandoned(KeyboardInterrupt):
+    """Ends a game whose match has stopped. Nothing takes it for an agent's fault."""
+
+
+def _overlapping(pairing: Pairing, missing: Iterator[int], lanes: int) -> Results:
+    """A thread for each game in play. Only one of them runs, except while they wait."""
+    if lanes <= 1:
+        yield from ([pairing.play_game(index)] for index in missing)
+        return
+    turn, stopped = threading.Lock(), threading.Event()
+
+    @contextlib.contextmanager
+    def waiting(calls: threading.Semaphore) -> Iterator[None]:
+        turn.release()
+        try:
+            with calls:
+                if stopped.is_set():
+                    raise _Abandoned
+                yield
+        finally:
+            turn.acquire()
+        if stopped.is_set():
+            raise _Abandoned
+
+    agent, opponent = pairing.entrants
+    limits = [threading.Semaphore(each.traits.concurrency or lanes) for each in pairing.entrants]
+    limits[1] = limits[0] if agent.shares_model(opponent) else limits[1]
+    waits = functools.partial(waiting, limits[0]), functools.partial(waiting, limits[1])
+
+    def lane() -> Iterator[list[PlayedGame]]:
+        while True:
+            with turn:
+                if stopped.is_set() or (index := next(missing, None)) is None:
+                    return
+                game = pairing.play_game(index, waits, shared=True)
+            yield [game]
+
+    yield from _merged([lane() for _ in range(lanes)], stopped)
+
+
+def _merged(lanes: list[Iterator[T]], stopped: threading.Event) -> Iterator[T]:
+    """What each yields in a thread of its own. Ctrl-C waits for none of them."""
+    arrivals: queue.Queue[tuple[Any, BaseException | None] | None] = queue.Queue(2 * len(lanes))
+
+    def deliver(arrival: Any) -> None:
+        while not stopped.is_set():
+            with contextlib.suppress(queue.Full):
+                return arrivals.put(arrival, timeout=0.1)
+
+    def run(lane: Iterator[T]) -> None:
+        try:
+            for each in lane:
+                deliver((each, None))
+            deliver(None)
+        except BaseException as error:
+            deliver((None, error))
+
+    try:
+        for lane in lanes:
+            threading.Thread(target=run, args=(lane,), daemon=True).start()
+        running = len(lanes)
+        while running:
+            try:
+                arrival = arrivals.get(timeout=0.2)  # On Windows, an endless wait ignores Ctrl-C.
+            except queue.Empty:
+                continue
+            if arrival is None:
+                running -= 1
+            elif arrival[1]:
+                raise arrival[1]
+            else:
+                yield arrival[0]
+    finally:
+        stopped.set()
+
+
+def _play_piece(pairing: Pairing, piece: int | np.ndarray) -> list[Wins] | list[PlayedGame]:
+    """A piece is one game, or a batch."""
+    if isinstance(piece, np.ndarray):
+        return pairing.play_batch(piece, with_moves=False)
+    return [pairing.play_game(piece)]
+
+
+def _in_workers(pairing: Pairing, pieces: Iterator[Any], count: int, workers: int) -> Results:
+    """Here at first, and then in new processes if enough is left. None is played twice."""
+    if workers > 1 and all(each.as_loaded for each in pairing.entrants):
+        began = time.monotonic()
+        for played, piece in enumerate(pieces, 1):
+            yield _play_piece(pairing, piece)
+            spent = time.monotonic() - began
+            if spent > _SECONDS_ALONE and spent * (count / played - 1) > _SECONDS_WORTH_WORKERS:
+                yield from _in_processes(pairing, pieces, workers)
+                break
+    yield from (_play_piece(pairing, piece) for piece in pieces)  # Whatever is left.
+
+
+def _in_processes(pairing: Pairing, pieces: Iterator[Any], workers: int) -> Results:
+    """New processes for each match, because old ones hold the code that they first imported."""
+    taking, stopped = threading.Lock(), threading.Event()
+    given = [each.given for each in pairing.entrants]
+
+    def lane(child: Child) -> Iterator[list[PlayedGame | Wins]]:
+        try:
+            child.build(_Worker, pairing.fixture, given, pairing.forfeit)
+            # A module that was changed in memory, or on disk alone, is another agent over there.
+            if child.call("as_loaded") != [each.as_loaded for each in pairing.entrants]:
+                return
+        except ValueError:
+            return
+        size = 1
+        while not stopped.is_set():
+            with taking:
+                if not (taken := list(itertools.islice(pieces, size))):
+                    return
+            began = time.monotonic()
+            played, error = child.call("play", taken)
+            size = size * 2 if time.monotonic() - began < _SECONDS_A_PIECE else -(-size // 2)
+            yield played
+            if error:
+                raise error
+
+    with contextlib.ExitStack() as stack:
+        children = []
+        for _ in range(workers):
+            children.append(Child(" or ".join(e.name for e in pairing.entrants if not e.built_in)))
+            stack.callback(children[-1].stop)
+        yield from _merged([lane(child) for child in children], stopped)
+
+
+class _Worker:
+    def __init__(self, fixture: Fixture, given: list[AgentLike], forfeit: bool) -> None:
+        agent, opponent = map(Entrant, given, fixture.names, [False] * 2, [None] * 2)
+        self.pairing = Pairing(fixture, (agent, opponent), forfeit)
+
+    def as_loaded(self) -> list[str]:
+        return [each.as_loaded for each in self.pairing.entrants]
+
+    def play(self, pieces: list[Any]) -> tuple[list[PlayedGame | Wins], Exception | None]:
+        """The games that ended, and the fault that stopped the rest."""
+        played: list[PlayedGame | Wins] = []
+        try:
+            for piece in pieces:
+                played += _play_piece(self.pairing, piece)
+        except AgentError as error:
+            return played, as_fault(error)
+        return played, None
