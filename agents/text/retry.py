@@ -91,7 +91,7 @@ class TextAgent(SeededAgent):
         return AgentError(
             f"agent {self.name} gave no legal move in "
             f"{counted(len(answer.exchanges), 'reply', 'replies')}, and has no fallback. "
-            f"It last replied {shown(last.reply)}, and was told: {last.problem}"
+            f"It last replied {shown(last.reply)}, and was told: {last.problem.removesuffix('.')}"
         )
 
     def _reply_to(self, question: str) -> str:

@@ -26,18 +26,19 @@ class Sentence(NamedTuple):
 
 
 _BULLET = pattern(r"(?:[-+•]|\d{1,2}[.)]|\(?[a-d]\)) ")
-_BREAK = pattern(
+_BREAK = pattern(  # After a full stop, before a turn of thought, or between two answers.
     r"""(?<=[.!?]) |(?<=[.!?]["')]) """
     r"|(?<=[,;—–-]) ?(?=(?:so|therefore|but I|(?:but )?actually|no,? wait|wait)\b(?! until| for))"
     r"|(?:(?<=draw|take|show)|(?<=knock)|(?-i:(?<=[\dAJQK][SHDC♠♥♦♣]))) (?=move:)"
 )
-_LABEL = pattern(
+_LABEL = pattern(  # With what follows it: a colon, a dash, "is" or the end of the line.
     rf"""\b(?P<name>{LABEL})["']?(?: \(\w{{1,12}}\)| here| now)? ?"""
     r"(?:(?:(?:is|will be) ?)?(?P<colon>[:=]>?)|->|[-–—→|]|$|(?P<verb>is|will be)\b) ?"
 )
 _MOST_LABELS = 20  # Of one sentence. A model that is stuck in a loop can write thousands.
 _BINDING = pattern("move|action|answer")
 _LEAD = pattern(rf"(?:\W*+(?:{CONCLUDING}|{CORRECTING})(?!\w))*+\W*+")
+"""What may come before an answer in its sentence, as "OK, so" does."""
 _HEDGE = pattern(rf"\b(?:{HEDGING})\b")
 _REASON = pattern(  # Hedging words do not count inside these.
     "^(?:since |because |as |given |(?:after )?(?:consider|weigh|careful))[^,]*+,"
@@ -128,7 +129,8 @@ def _kind_of_label(label: re.Match[str], before: str, move: str) -> Kind | None:
         return kind if binding or is_move(move) else None
     if before.lower() == "your ":  # Some models keep the prompt's way of speaking.
         return Kind.DECLARED if is_move(move) else None
-    if _HEDGE.search(before) or not (is_move(move) or (label["colon"] and starts_with_verb(move))):
+    attempted = is_move(move) or (label["colon"] and starts_with_verb(move))
+    if not attempted or _HEDGE.search(re.split("[;—]", before)[-1]):
         return None
     if _LEAD.fullmatch(_CLAUSE_END.split(before)[-1]):
         return kind

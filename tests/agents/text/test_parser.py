@@ -161,6 +161,7 @@ ANSWERS = {
         "\\boxed{Move: knock}",
         "I have 21, which is enough. Move: knock",
         "I have 21 so Move: knock",
+        "I could draw or take; Move: knock",
         "I won't draw or take. Move: knock",
         "Drawing would not help much, so my move: knock",
         "Here's my choice: Move: knock",
