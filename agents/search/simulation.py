@@ -45,7 +45,7 @@ def play_out(
     """
     states, keys = copies(deals, len(moves)), itertools.count(key + len(deals), len(deals))
     seats = states["table"]["to_move"].astype(np.int64)
-    _step(states, np.arange(len(states), dtype=np.int64), moves.astype(np.int64).ravel())
+    step_rows(states, np.arange(len(states), dtype=np.int64), moves.astype(np.int64).ravel())
     play_on(states, seats, players, lambda rows: next(keys) + rows % len(deals))
     return Outcomes(*outcomes_of(states, seats, values).reshape(-1, *moves.shape))
 
@@ -69,7 +69,7 @@ def play_on(
         for place, player in enumerate(players):
             if (turn := places.clip(max=len(players) - 1) == place).any():
                 chosen[turn] = player.act_rows(states, rows[turn], own_keys[turn])
-        rows = rows[: _step(states, rows, chosen)]
+        rows = rows[: step_rows(states, rows, chosen)]
 
 
 def outcomes_of(
@@ -86,7 +86,7 @@ def outcomes_of(
 
 
 @compiled
-def _step(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
+def step_rows(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
     """Play one action in each of `rows`, and move the rows still in play to the front."""
     playing = 0
     for index in range(len(rows)):
