@@ -57,7 +57,7 @@ def compare(
         charts.new_figure(plot, 1, 1)
         need_extra("train", "reading a run's log", "tensorboard")
     with contextlib.redirect_stdout(sys.stderr), progress_bar("Playing the runs") as report:
-        matches = runs, [*dict.fromkeys(vs or ["medium"])], games, players, in_play, seed
+        matches = runs, tuple(dict.fromkeys(vs or ["medium"])), games, players, in_play, seed
         found = training.compare(*matches, workers=workers, progress=report)
     for reason in found.left_out.values():
         notice(f"Left out: {reason}")
