@@ -13,8 +13,8 @@ from ...env.core.state import FIRST_ROW, MAX_PLAYERS
 from ...env.encodings import Encoding, decode, get_encoding
 from ...env.support.checks import flag, real_number, shown, whole_number
 from ..base import Agent, AgentError, BatchAgent, blaming, name_of
-from ..policy import LogitAgent, Policy, as_array
-from .trust import ONE_AT_A_TIME, is_ours
+from ..policy import LogitAgent, as_array
+from .trust import ONE_AT_A_TIME, is_our_model
 
 MAX_MEMORY = 2**16
 Model = Callable[..., Any]
@@ -60,10 +60,8 @@ def from_logits(
 @contextlib.contextmanager
 def _calling(name: str, model: Model) -> Iterator[None]:
     """Copy a model's answer inside this too, since its next call may write over it."""
-    owner = getattr(model, "__self__", model)
-    thread_safe = is_ours(owner) and (owner is model or isinstance(owner, Policy))
     with contextlib.ExitStack() as held:
-        if not thread_safe:
+        if not is_our_model(model):
             held.enter_context(ONE_AT_A_TIME)
         if torch := sys.modules.get("torch"):
             held.enter_context(torch.no_grad())

@@ -3,6 +3,7 @@
 import threading
 
 from ...env.encodings import ENCODINGS
+from ..policy import Policy
 
 ONE_AT_A_TIME = threading.RLock()
 """Held while a user's code runs. There is one lock, since two agents may share a model."""
@@ -26,3 +27,15 @@ def may_see_states(agent: object) -> bool:
     """Whether all the code to which this agent would pass a state is this package's."""
     parts = agent, getattr(agent, "policy", agent)
     return all(is_ours(each) and has_our_encoding(each) for each in parts)
+
+
+def is_our_model(model: object) -> bool:
+    """An ONNX session, or a policy's own `logits`. Both are safe in threads."""
+    owner = getattr(model, "__self__", model)
+    return is_ours(owner) and (owner is model or isinstance(owner, Policy))
+
+
+def runs_users_code(agent: object) -> bool:
+    """Whether a batched agent holds `ONE_AT_A_TIME` while it chooses."""
+    model = getattr(getattr(agent, "policy", None), "model", getattr(agent, "choose", None))
+    return not (may_see_states(agent) and (model is None or is_our_model(model)))

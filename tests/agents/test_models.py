@@ -208,3 +208,19 @@ def test_asking_for_probabilities_moves_neither_memory_nor_random_numbers():
             game.step(moves[-1])
         games.append(moves)
     assert games[0] == games[1] and len({max(each.values()) for each in asked}) > 5
+
+
+def test_a_long_match_gives_a_named_model_a_process_for_each_worker(tmp_path, monkeypatch):
+    (tmp_path / "noting_model.py").write_text(
+        "import os, pathlib\n"
+        "from thirtyone.agents import from_logits\n"
+        "def model(seen):\n"
+        "    pathlib.Path(f'{os.getpid()}.pid').touch()\n"
+        "    return seen[:, :8] + [0, 0, 2, 0, 0, 0, 0, 0]\n"
+        "agent = from_logits(model)\n"
+    )
+    for name in ("_SECONDS_ALONE", "_SECONDS_WORTH_WORKERS"):
+        monkeypatch.setattr(f"thirtyone.evaluation.matches.playing.schedule.{name}", 0)
+    match = "noting_model:agent", "random", 2, 16_000, "three-lives"
+    np.testing.assert_equal(*(evaluate(*match, workers=n).outcomes for n in (1, 2)))
+    assert len(list(tmp_path.glob("*.pid"))) > 1

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ....agents import AgentError
+from ....agents.adapters.trust import runs_users_code
 from ....agents.loading import AgentLike
 from ....env.support.cores import in_threads, usable_cores
 from ..faults import as_fault
@@ -28,6 +29,7 @@ _DEALS_A_WORKER = 20  # A shorter match gets fewer workers.
 _SECONDS_ALONE = 0.3  # Played here first, which also compiles once rather than in every worker.
 _SECONDS_WORTH_WORKERS = 1.5
 _SECONDS_A_PIECE = 0.1
+_BATCHES_WORTH_WORKERS = 8  # Each process has to import the model first, and perhaps torch.
 
 
 def play(pairing: Pairing, done: np.ndarray, workers: int | None, with_moves: bool) -> Results:
@@ -64,7 +66,13 @@ def _in_batches(pairing: Pairing, done: np.ndarray, workers: int, with_moves: bo
     quick = all(getattr(each.agent, "quick", False) for each in pairing.entrants)
     size = pairing.fixture.players * (1000 if quick else 100)
     work = functools.partial(pairing.play_batch, with_moves=with_moves)
-    if (workers := min(workers, -(-len(done) // size))) > 1:
+    count, entrants = -(-len(done) // size), pairing.entrants
+    # Threads would queue for a user's model, while each process has a copy of its own.
+    queueing = any(runs_users_code(each.agent) for each in entrants)
+    copyable = not with_moves and all(each.as_loaded for each in entrants)
+    if queueing and copyable and count >= _BATCHES_WORTH_WORKERS:
+        yield from _in_workers(pairing, _batches(done, size), count, min(workers, count))
+    elif (workers := min(workers, count)) > 1:
         yield from in_threads(work, _batches(done, size), workers)  # Compiled code needs no lock.
     else:
         yield from map(work, _batches(done, size))
