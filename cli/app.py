@@ -6,6 +6,8 @@ import typer
 
 from thirtyone import __version__
 
+from .commands.pages.replay import replay, watch
+from .commands.pages.serve import serve
 from .commands.playing.advise import advise
 from .commands.playing.games import games
 from .commands.playing.play import play
@@ -27,9 +29,12 @@ app = typer.Typer(
 )
 for command, example in [
     (play, "--vs expert --vs hard --name Sam"),
+    (serve, "--host 0.0.0.0"),
     (advise, '--hand "AH KH 9C" --pile QH --coins 3,1 --turns 4'),
     (games, "--last 10"),
     (review, "game.json"),
+    (replay, "--review --out game.html"),
+    (watch, "net expert --seed 1"),
     (stats, "--name Sam"),
     (evaluate, "net --vs expert --games 10000"),
     (tournament, "easy medium hard expert net"),

@@ -40,6 +40,13 @@ class TableController:
         self._earlier_winners: list[int | None] = []
         self._open(record, save_file)
 
+    def reload(self) -> None:
+        """Catch up with moves that another window has saved."""
+        record, mine = self.save_file.read(), self.record
+        if (record.seats, record.rules, record.seed) != (mine.seats, mine.rules, mine.seed):
+            raise ValueError(f"{self.save_file.path} now holds another game")
+        self._open(record, self.save_file)
+
     def _open(self, record: Record, save_file: SaveFile) -> None:
         self._computers = {
             seat: Computer(record, seat, who.agent)
@@ -48,10 +55,10 @@ class TableController:
         }
         self.record, self.save_file, self._top = record, save_file, Tabletop(record)
         self.game = self._top.game
-        self._hands_seen = 0
+        self.hands_seen = 0
         for action in record.moves:
             # A resumed game shows a showdown again only if nobody has moved since.
-            self._hands_seen = self.game.hands_played
+            self.hands_seen = self.game.hands_played
             self._top.step(action)
         self._at_keyboard: int | None = None
         self.front = (self.people_in() or self.people)[0]
@@ -60,7 +67,7 @@ class TableController:
 
     @property
     def stage(self) -> Stage:
-        if self._hands_seen < self.game.hands_played:
+        if self.hands_seen < self.game.hands_played:
             return Stage.SHOWDOWN
         if self.game.over:
             return Stage.OVER
@@ -178,13 +185,13 @@ class TableController:
         if (self.game.to_move, self.game.hands_played) != (seat, hand):
             self._at_keyboard = None
         if unwatched:
-            self._hands_seen = self.game.hands_played
+            self.hands_seen = self.game.hands_played
 
     def lift_cover(self) -> None:
         self._at_keyboard = self.front = self.game.to_move
 
     def leave_showdown(self) -> None:
-        self._hands_seen += 1
+        self.hands_seen += 1
         if self.viewer is not None:
             self.front = self.viewer
 
@@ -198,4 +205,4 @@ class TableController:
         return [seat for seat in self.people if self.game.lives[seat]]
 
     def _hand_on_table(self) -> int:
-        return min(self._hands_seen, self.game.hands_played - self.game.over)
+        return min(self.hands_seen, self.game.hands_played - self.game.over)

@@ -9,6 +9,7 @@ from ..env.record import Record, Seat, check_seats
 from .history.folder import UNREADABLE, Format
 from .seating import named
 
+OFFERED_PRESETS = ("county", "three-lives")
 _FORMAT, _FILE = Format("thirtyone-table", 1), "table.json"
 
 

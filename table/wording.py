@@ -50,8 +50,8 @@ class Narrator:
 
     def title(self, seat: int) -> str:
         """Such as "Ada (expert)"."""
-        level = self.levels[seat]
-        return f"{self.names[seat]} ({level})" if level else self.names[seat]
+        name, level = self.names[seat], self.levels[seat]
+        return f"{name} ({level})" if level not in name else name
 
     def listed(self, seats: Iterable[int], opening: bool = True) -> str:
         """Such as "Ada, Bruno and you"."""

@@ -1,1 +1,5 @@
-"""Games in a browser."""
+"""Games in a browser: the replay page, and the live table in `server`."""
+
+from .replay_page import Page, replay
+
+__all__ = ["Page", "replay"]

@@ -25,7 +25,7 @@ from ...table.history.listing import table_of
 from ...table.saves import SaveFile
 from ...table.scene import Card
 from ...table.seating import named, resumed, warm_up
-from ...table.setup import Setup, remember_setup
+from ...table.setup import OFFERED_PRESETS, Setup, remember_setup
 from ...table.wording import YOU, rules_text
 from .games import GamesScreen
 from .help import HelpScreen
@@ -36,7 +36,6 @@ from .stats import StatsScreen
 from .walkthrough import LONGEST_NAME
 
 PERSON, EMPTY, HOUSE = "person", "empty", "house"
-_OFFERED_PRESETS = ("county", "three-lives")
 _GAMES_SEARCHED = 20  # A game that was left longer ago is found under Games.
 _HOUSE_RULES: dict[str, tuple[str, dict[Any, str]]] = {
     "lives": ("Lives", {lives: str(lives) for lives in range(1, MAX_LIVES + 1)}),
@@ -98,7 +97,7 @@ class StartScreen(KeyScreen):
                     yield Spot(f"about-{number}").add_class("about")
             with Horizontal(classes="field rules"):
                 with Vertical(id="house"):
-                    presets = {name: name for name in (*_OFFERED_PRESETS, HOUSE)}
+                    presets = {name: name for name in (*OFFERED_PRESETS, HOUSE)}
                     yield _field("Rules", Chooser("rules", presets, HOUSE))
                     for field, (caption, labels) in _HOUSE_RULES.items():
                         yield _field(caption, Chooser(field, labels, getattr(rules, field)))
@@ -205,7 +204,7 @@ class StartScreen(KeyScreen):
         return seats
 
     def _name_the_rules(self) -> None:
-        same = (name for name in _OFFERED_PRESETS if PRESETS[name] == self._rules)
+        same = (name for name in OFFERED_PRESETS if PRESETS[name] == self._rules)
         self._chooser("rules").value = next(same, HOUSE)
 
     def _draw(self) -> None:

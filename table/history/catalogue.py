@@ -110,12 +110,14 @@ def latest_game(wanted: Callable[[SavedGame], bool], among: int | None = None) -
     return None
 
 
+def path_by_id(id: str) -> Path | None:
+    return next((Path(file.path) for file in _files() if file.id == id), None)
+
+
 def path_of(game: str) -> Path:
     """The file that a path or an id stands for."""
-    if not os.path.exists(game) or os.path.isdir(game):
-        for file in _files():
-            if file.id == game:
-                return Path(file.path)
+    if (not os.path.exists(game) or os.path.isdir(game)) and (path := path_by_id(game)):
+        return path
     if not os.path.exists(game):
         raise ValueError(f"{game}: No such file, and no such id among `thirtyone games`")
     return Path(game)

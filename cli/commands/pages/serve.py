@@ -1,0 +1,52 @@
+"""`thirtyone serve`."""
+
+import contextlib
+import sys
+from typing import Annotated
+
+import typer
+
+from ...interrupts import tidy_on_sigterm
+from ...output import notice
+from ..options import AGENT_NAMES, count_option, name_option
+from .browser import open_in_browser
+
+
+def serve(
+    port: Annotated[int, count_option("--port", help="0 takes any free port.")] = 3131,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            "--host",
+            metavar="HOST",
+            help="Listen on this address, and offer each seat to a phone. 0.0.0.0 is every "
+            "address. Use it only on a network that you trust.",
+        ),
+    ] = None,
+    vs: Annotated[
+        list[str] | None,
+        name_option(
+            "--vs", metavar="AGENT", help=f"An opponent to offer; repeat for more: {AGENT_NAMES}."
+        ),
+    ] = None,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+) -> None:
+    """Play in a browser, at one screen or with a phone for each player."""
+    from ....env.support.extras import need_extra
+
+    need_extra("web", "serve", "starlette", "sse_starlette", "uvicorn", "segno", "ifaddr")
+    from ....agents import load_agent
+    from ....web.server.listening import Server
+
+    with contextlib.redirect_stdout(sys.stderr):  # The address must be the first line.
+        for agent in vs or []:
+            load_agent(agent)
+    server = Server(port, host and host.strip(" []"), vs or [], notice)
+    with tidy_on_sigterm(), contextlib.suppress(KeyboardInterrupt):
+        server.start()
+        print(server.address, flush=True)
+        notice("The table is at that address, which holds a secret. Ctrl-C stops the server.")
+        if not no_open:
+            open_in_browser(server.address)
+        server.wait()
+    notice("Stopped. Each game is saved as far as its last move.")

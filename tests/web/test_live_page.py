@@ -1,0 +1,170 @@
+"""The live table in a real browser."""
+
+import dataclasses
+
+import pytest
+from playwright.sync_api import expect
+from table_helpers import ALONE, data_folder, stacked  # noqa: F401
+from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, saved
+
+from thirtyone.env import Rules
+from thirtyone.env.record import load_record
+from thirtyone.table.history.catalogue import list_games
+
+pytestmark = pytest.mark.usefixtures("data_folder")
+
+HANDS = "KH QH 2S", "KS QS 9D"
+
+
+def stage_of(page):
+    """Once the page can be answered."""
+    page.wait_for_selector("main [data-key]:enabled")
+    return page.get_attribute("body", "data-stage")
+
+
+def act(page, action, target):
+    before = page.evaluate("JSON.stringify(document.body.dataset)")
+    action(target)
+    page.wait_for_function("was => JSON.stringify(document.body.dataset) !== was", arg=before)
+
+
+def take_turn(page, by_keyboard, knock):
+    press, tap = page.keyboard.press, page.click
+    if knock:
+        return (
+            act(page, press, "k")
+            if by_keyboard
+            else act(page, tap, "text=Knock >> visible=true >> nth=-1")
+        )
+    act(page, press, "d") if by_keyboard else act(page, tap, ".stock button")
+    if by_keyboard:
+        press("ArrowLeft")
+    return act(page, press, "Enter") if by_keyboard else act(page, tap, ".hand button >> nth=0")
+
+
+@pytest.mark.parametrize(("size", "by_keyboard"), [(DESKTOP, True), (PHONE, False)])
+def test_a_whole_game_from_the_start_page_to_its_review(serve, visit, size, by_keyboard):
+    page = visit(serve(host=None).address, size)
+    page.fill("[aria-label='Name in seat 1']", MARKUP)
+    page.select_option("#seat-1", "medium")
+    page.select_option("#seat-2", "easy")
+    page.select_option("#preset", "house")
+    page.select_option("#lives", "1")
+    expect(page.locator("#about-rules")).to_contain_text("no coins")
+    page.keyboard.press("Tab"), page.click("#deal")
+    turns = 0
+    while (stage := stage_of(page)) != "over":
+        if stage == "showdown":
+            assert "?" not in str(page.evaluate(READ_TABLE)["hands"])
+            act(page, page.keyboard.press, "Enter") if by_keyboard else act(
+                page, page.click, "text=Continue"
+            )
+        else:
+            turns += 1
+            take_turn(page, by_keyboard, turns > 1 and page.is_enabled("[data-key=k]"))
+    (game,) = list_games().games
+    assert game.finished and game.seats == ((MARKUP, None), ("Ada", "medium"), ("Bruno", "easy"))
+    expect(page.locator(".headline")).to_have_text(f"{game.seats[game.winner][0]} won the game!")
+    with page.context.expect_page() as opened:
+        page.keyboard.press("r") if by_keyboard else page.click("#review")
+    expect(opened.value.locator(".legend")).to_contain_text(MARKUP)
+    opened.value.close()
+    act(page, page.click, "text=Rematch")
+    page.click("#leave")
+    expect(page.locator(".games li")).to_have_count(2)
+    expect(page.locator("#progress")).to_contain_text("easy + medium")
+    expect(page.locator("[aria-label='Name in seat 1']")).to_have_value(MARKUP)
+    check_looks(page)
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_controls_follow_the_turn(serve, visit, size):
+    saved(stacked(*HANDS, seats=ALONE, pile="5H", stock="2C 3C 4C 5C"))
+    page = visit(serve(host=None).address, size)
+    page.click("text=Resume")
+    own = page.locator("[data-place='0']")
+    expect(own.locator(".total")).to_have_text("20 in hearts")
+    expect(own.locator(".idle")).to_have_attribute("data-card", "2S")
+    expect(page.locator(".piles button")).to_have_count(2)
+    page.click("text=Hint")
+    expect(page.locator("#hint tbody tr")).to_have_count(3)
+    check_looks(page)
+    page.click("#rules")
+    expect(page.locator("dialog")).to_contain_text("An ace is 11")
+    page.keyboard.press("d")
+    page.keyboard.press("Escape")
+    page.click("#hint")
+    page.click(".pile button")
+    expect(own.locator(".keep")).to_have_attribute("data-card", "5H")
+    expect(own.locator("button")).to_have_count(3)
+    expect(own.locator("button .keep")).to_have_count(0)
+    expect(page.locator("[data-key=k]")).to_be_disabled()
+    page.get_by_label("Throw the 2 of spades").dblclick()
+    expect(page.locator(".caption")).to_contain_text("Ada")
+    assert load_record(list_games().games[0].path).moves[:2] == (1, 5)
+
+
+def test_with_an_empty_stock_the_knock_button_shows_the_hands(serve, visit):
+    rules = Rules(1, deck="KH QH 2S KS QS 9D 2C")
+    record = stacked(*HANDS, seats=ALONE)
+    record = dataclasses.replace(record, rules=rules, decks=(record.decks[0][:7],))
+    page = visit(serve(host=None).resume(record).address)
+    page.click("button:has-text('Show hands')")
+    expect(page.locator(".headline")).to_have_text("Showdown: the stock ran out")
+
+
+def test_a_double_tap_or_a_held_key_never_lifts_the_cover(serve, visit):
+    screen = serve(host=None).resume(stacked(*HANDS, pile="5H", stock="2C 3C"))
+    page = visit(screen.address, PHONE)
+
+    def still_covered(name, hand):
+        expect(page.locator("#cover h2")).to_have_text(f"{name}'s turn")
+        assert stage_of(page) == screen.state()["stage"] == "cover"
+        assert not [card for card in hand.split() if f'data-card="{card}"' in page.content()]
+
+    still_covered("Ann", HANDS[0])
+    act(page, page.keyboard.press, "Enter")
+    act(page, page.keyboard.press, "d")
+    act(page, page.keyboard.down, "Enter")
+    stage_of(page)
+    for _ in range(3):
+        page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    still_covered("Bob", HANDS[1])
+    expect(page.locator("#cover")).to_contain_text("Ann drew and threw")
+    check_looks(page)
+    page.click("text=Show my cards")
+    act(page, page.click, ".stock button")
+    page.evaluate("""() => new MutationObserver(() => document.querySelector("#cover button")?.click())
+        .observe(document.getElementById("cover"), { childList: true })""")
+    page.click(".hand button >> nth=3")
+    still_covered("Ann", HANDS[0])
+
+
+def test_two_phones_see_each_move_and_come_back_when_cut_off(serve, visit):
+    screen = visit(serve().resume(stacked(*HANDS, pile="5H", rules=Rules(lives=1))).address)
+    expect(screen.locator("dialog img")).to_have_count(2)
+    check_looks(screen)
+    links = screen.locator("dialog a").all_text_contents()
+    ann, bob = (visit(link, PHONE, refusals=True) for link in links)
+    expect(screen.locator("dialog")).to_be_hidden()
+    ann.tap(".pile button")
+    for page in (bob, screen):
+        expect(page.locator(".caption")).to_have_text("Ann took 5♥.")
+    assert bob.evaluate(READ_TABLE)["hands"] == [["5H", "?", "?", "?"], ["9D", "KS", "QS"]]
+    assert screen.evaluate(READ_TABLE)["hands"][1] == ["?"] * 3
+    bob.context.set_offline(True)
+    expect(bob.locator("#trouble")).to_contain_text("Connection lost")
+    ann.get_by_label("Throw the 2 of spades").tap()
+    expect(ann.locator("#prompt")).to_contain_text("Waiting for Bob")
+    bob.context.set_offline(False)
+    expect(bob.locator("#trouble")).to_be_hidden()
+    bob.tap("[data-key=k]")
+    ann.reload()
+    expect(ann.locator("#prompt")).to_have_text("Bob knocked: this is your last turn.")
+    take_turn(ann, by_keyboard=False, knock=False)
+    for page in (ann, bob):
+        expect(page.locator(".headline")).to_have_text("Showdown: Bob knocked")
+    check_looks(bob)
+    ann.tap("text=Continue")
+    expect(bob.locator(".headline")).to_contain_text("won the game")

@@ -1,0 +1,280 @@
+"""The server, as any program can reach it."""
+
+import dataclasses
+import json
+import os
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, SAMPLES
+from table_helpers import ALONE, PEOPLE, command, data_folder, stacked  # noqa: F401
+from web_helpers import Client, cards_in, data_in, names, played, saved
+
+from thirtyone.env import Rules
+from thirtyone.env.record import Record, Seat, load_record
+from thirtyone.table.history.catalogue import list_games
+from thirtyone.table.seating import resumed
+from thirtyone.web.server import links, live_table, room
+
+# An imported fixture is named again as an argument.
+# ruff: noqa: F811
+pytestmark = pytest.mark.usefixtures("data_folder")
+
+HANDS = "KH QH 2S", "KS QS 9D"
+DEAL = {"seats": [{"name": "Sam"}, {"agent": "easy"}]}
+
+
+def next_key(state, turns=0):
+    return "k" if turns % 5 == 4 and "k" in state["keys"] else state["cursor"]
+
+
+def test_a_phone_is_never_sent_a_hidden_card_or_the_seed(serve):
+    record = Record.new(Rules(lives=2), (*PEOPLE[:2], Seat("Ada", "medium")), seed=987654321)
+    screen = serve().resume(record)
+    phones, path = screen.phones(), list_games().games[0].path
+    for phone in phones:
+        phone.state()
+    turns = 0
+    while (
+        now := screen.until(
+            lambda state: (
+                "computer" not in str(state.get("prompt"))
+                and "think" not in str(state.get("prompt"))
+            )
+        )
+    )["stage"] != "over":
+        if now["stage"] == "showdown":
+            screen.press("enter")
+        else:
+            mover, turns = phones[now["table"]["mover"]], turns + 1
+            mover.until(lambda state: state["stage"] == "turn")
+            if turns == 1:
+                mover.ok("/api/hint", {"position": now["position"]})
+            mover.press(next_key(mover.state(), turns))
+    record = load_record(path)
+    games = [game.copy() for game, _ in record.positions()] + [record.replay()]
+    for seat, device in [*enumerate(phones), (None, screen)]:
+        states = [heard for heard in device.heard if "table" in heard]
+        assert len(states) > 20 and str(record.seed) not in str(device.heard)
+        for state in states:
+            game, hand = games[int(state["position"].split("-")[2])], state["table"]["hand"] - 1
+            view = game.view(seat or 0)
+            if hand < game.hands_played:
+                moves = view.histories[hand]
+                may_see = [*sum(game.results[hand].hands, ()), *(move.card for move in moves)]
+                may_see.append(record.decks[hand][3 * sum(map(bool, game.results[hand].hands))])
+            else:
+                own = () if seat is None else view.hand
+                may_see = [*own, *view.pile, *sum(view.known, ()), *(m.card for m in view.history)]
+            assert cards_in(state) <= set(names(set(may_see) - {None}))
+    review = phones[1].review()
+    assert all(frame["open"][::2] == frame["hidden"][::2] for frame in review["frames"])
+    assert {frame["note"]["seat"] for frame in review["frames"] if "note" in frame} == {1}
+
+
+def test_a_seat_moves_only_for_itself_and_can_be_taken_back(serve):
+    screen = serve().resume(stacked(*HANDS))
+    ann, bob = screen.phones()
+    position = ann.state()["position"]
+    for device in (bob, screen):
+        for key in ("enter", "d"):
+            assert device.ask("/api/press", {"key": key, "position": position})[0] == 409
+        assert device.ask("/api/hint", {"position": position})[0] == 409
+    stream = ann.events()
+    assert next(stream)["stage"] == "turn"
+    screen.ok("/api/take-back", {"seat": 0})
+    assert not list(stream) and ann.ask("/api/table")[0] == 403
+    assert screen.state()["stage"] == "cover"
+
+
+def test_each_route_needs_its_own_kind_of_key(serve):
+    host = serve()
+    screen = host.resume(stacked(*HANDS))
+    phone, strangers = screen.phones()[0], [host.holding(key) for key in ("", "é", host.key[:-1])]
+    hosts = [("/",), ("/api/games",), ("/api/deal", DEAL), ("/api/resume", {"game": "game"})]
+    screens = [("/api/links",), ("/api/take-back", {"seat": 1})]
+    seats = [(f"/{path}",) for path in ("table", "replay", "api/table", "api/events")]
+    seats += [(f"/api/{path}", {"position": ""}) for path in ("press", "hint", "help")]
+    for requests, refused in [(hosts, [screen, phone]), (screens, [phone]), (seats, [])]:
+        for client in (*refused, *strangers):
+            assert [client.ask(*request)[0] for request in requests] == [403] * len(requests)
+    assert phone.ask("/replay", game="game")[0] == 403
+    assert phone.ask("/replay")[0] == 409
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Host": "example.test"}, {"Host": "127.0.0.1:1"}, {"Origin": "null"}, {"Origin": "http://a"}],
+)
+def test_other_hosts_and_origins_are_refused(serve, headers):
+    host = serve()
+    assert host.ask("/", None, headers)[0] == host.ask("/api/deal", DEAL, headers)[0] == 403
+    assert host.ask("/", None, {"Host": f"localhost:{host.port}"})[0] == 200
+
+
+def test_without_a_host_it_listens_on_loopback_and_offers_no_seat(serve):
+    host = serve(host=None)
+    assert host.address.startswith("http://127.0.0.1:")
+    assert host.resume(stacked(*HANDS)).ask("/api/links")[0] == 403
+
+
+def test_bad_requests_get_a_4xx_and_load_nothing(serve, tmp_path, caplog):
+    (tmp_path / "trap.py").write_text("open('sprung', 'w')")
+    saved(Record.new(Rules(), (Seat("You"), Seat("Ada", str(tmp_path / "trap.py"))), 1), "trap")
+    host, elsewhere = serve(), shutil.copy(SAMPLES / "game-v1.json", tmp_path)
+    bodies = [b"", b"{", b"\xff", b"[" * 4000, b" " * 5000, [], {"seats": 1}, {"seats": [{}] * 5}]
+    bodies += [{"seats": [{}, {"agent": agent}]} for agent in ("trap:act", "trap.py", "")]
+    bodies += [DEAL | {"rules": rules} for rules in ("x.toml", {"lives": 0}, {"deck": "AS"})]
+    bodies += [
+        {"seats": seats} for seats in ([{}], [{"name": "x" * 41}, {}], [{"agent": "easy"}] * 2)
+    ]
+    requests = [("/api/deal", body) for body in bodies] + [("/api/press",), ("/nothing",)]
+    requests += [("/api/resume", {"game": id}) for id in ("trap", elsewhere, "../games/trap", "\0")]
+    for request in requests:
+        assert 400 <= host.ask(*request)[0] < 500, request
+    assert host.ask("/replay", game=elsewhere)[0] == 404
+    assert not Path("sprung").exists() and not caplog.records and len(list_games().games) == 1
+
+
+def test_presses_at_one_position_move_once_even_through_two_servers(serve):
+    path = saved(stacked(*HANDS, seats=ALONE))
+    screens = [serve().resume(), serve().resume()]
+    body = {"key": "d", "position": screens[0].state()["position"]}
+    with ThreadPoolExecutor(6) as pool:
+        statuses = pool.map(lambda screen: screen.ask("/api/press", body)[0], screens * 3)
+    assert sorted(statuses) == [200] + [409] * 5
+    assert load_record(path).moves == (0,)
+
+
+def test_a_game_passes_between_the_browser_and_the_terminal(serve, command):
+    host = serve()
+    path = saved(stacked(*HANDS, seats=ALONE))
+    stale = (screen := host.resume()).press("d")
+    _, terminal = resumed(path)
+    status, answer = screen.ask("/api/press", {"key": "4", "position": stale["position"]})
+    assert (status, answer["error"]) == (409, live_table.IN_USE)
+    terminal.release()
+    assert command("play", "--resume", typed="4d")[0] == 0
+    moves = load_record(path).moves
+    assert screen.ask("/api/press", {"key": "1", "position": stale["position"]})[0] == 409
+    assert screen.state()["position"].endswith(f"-{len(moves)}") and len(moves) > 3
+    assert load_record(path).moves == moves
+
+
+def test_a_table_that_was_closed_opens_again_and_follows_its_rematch(serve, monkeypatch):
+    monkeypatch.setattr(room, "_MOST_OPEN", 1)
+    host = serve()
+    screen = host.resume(stacked(*HANDS, rules=Rules(lives=1), stock="2D 3D"))
+    screen.press("enter", "k", "enter", "p", "1", "enter")
+    before = screen.press("n")
+    host.ok("/api/deal", DEAL)
+    assert screen.state() == before and before["position"].startswith("1-")
+    assert sorted(game.finished for game in list_games().games) == [False, False, True]
+
+
+def test_old_links_do_not_open_another_game_in_the_same_file(serve):
+    first = serve()
+    old = first.resume(record := stacked(*HANDS)).phones()[0]
+    saved(dataclasses.replace(record, seed=2))
+    assert old.ask("/api/table")[0] == 409
+    assert serve().holding(old.key).ask("/api/table")[0] == 403
+
+
+def test_links_of_version_1_open_and_only_their_owner_can_read_new_ones(serve, data_folder):
+    serve().resume(stacked(*HANDS))
+    assert os.name == "nt" or stat.S_IMODE((data_folder / "links.json").stat().st_mode) == 0o600
+    shutil.copy(SAMPLES / "links-v1.json", data_folder / "links.json")
+    assert [kept.opened_by("the-second-seat") for kept in links.kept_links()] == [[1]]
+
+
+def test_a_showdown_waits_for_every_phone_but_not_for_ever(serve):
+    for limit, stage in [(60, "showdown"), (0, "turn")]:
+        host = serve(pace=live_table.Pace(0, 0, limit))
+        ann, bob = host.resume(stacked(*HANDS), id=f"{limit}").phones()
+        next(bobs_page := bob.events())
+        ann.press("k"), bob.press("d", "4")
+        ann.press("enter")
+        assert bob.until(lambda state: state["stage"] == stage)  # noqa: B023
+        bobs_page.close()
+
+
+def test_a_slow_hint_and_a_failed_agent_stop_only_their_own_tables(serve, monkeypatch):
+    Path("bot.py").write_text("def act(view):\n    raise KeyError(view)\n")
+    asked, answered = threading.Event(), threading.Event()
+    hint_for = live_table.hint_for
+    monkeypatch.setattr(
+        live_table, "hint_for", lambda view: (asked.set(), answered.wait(60), hint_for(view))[2]
+    )
+    host = serve(["bot.py"])
+    failing = host.resume(stacked(*HANDS, seats=(ALONE[0], Seat("Ada", os.path.abspath("bot.py")))))
+    hinted, other = (host.resume(stacked(*HANDS, seats=ALONE), id) for id in "ab")
+    with ThreadPoolExecutor() as pool:
+        hint = pool.submit(hinted.ok, "/api/hint", {"position": hinted.state()["position"]})
+        assert asked.wait(60)
+        failing.press("k")
+        stopped = failing.until(lambda state: "stopped" in state)
+        assert other.press("d")["stage"] == "turn" and not hint.done()
+        answered.set()
+    assert hint.result()["key"] in "dpk"
+    assert "KeyError" in stopped["stopped"] and not cards_in(stopped["stopped"])
+    assert "K♠" in host.reports[0]
+
+
+def test_the_start_page_remembers_the_table_and_gives_the_figures_of_stats(serve, command):
+    saved(played(rules=Rules(lives=1)))
+    host = serve()
+    host.ok("/api/deal", DEAL | {"rules": {"lives": 2}})
+    offered = data_in(host.ok("/"))
+    assert offered["seats"] == [{"name": "Sam", "agent": None}, {"name": "", "agent": "easy"}]
+    assert offered["rules"]["lives"] == 2
+    host.review(game="game")
+    past, stats = host.ok("/api/games"), json.loads(command("stats", "--json")[1])
+    assert past["progress"].items() < stats.items() and stats["reviewed"]
+    assert [game["resumable"] for game in past["games"]] == [True, False]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it sends signals")
+def test_a_killed_server_goes_on_from_the_last_move_and_ctrl_c_stops_it():
+    def started(port):
+        arguments = [*COMMAND, "serve", "--no-open", "--host", "127.0.0.1", "--port", str(port)]
+        return subprocess.Popen(arguments, stdout=-1, stderr=-1, text=True)
+
+    with started(0) as first:
+        try:
+            host = Client(first.stdout.readline().strip())
+            phone = host.resume(stacked(*HANDS)).phones()[0]
+            before = phone.press("d")
+        finally:
+            first.kill()
+    with started(host.port) as second:
+        try:
+            second.stdout.readline()
+            assert phone.state() == before and host.ask("/")[0] == 403
+            next(open_page := phone.events())
+            second.send_signal(signal.SIGINT)
+            assert second.wait(30) == 0 and "Traceback" not in second.stderr.read()
+            open_page.close()
+        finally:
+            second.kill()
+
+
+def test_what_stops_it_from_starting_is_said_in_one_line(command, monkeypatch):
+    def refusal(*flags):
+        status, output, errors = command("serve", "--no-open", *flags)
+        assert (status, output, errors.count("\n")) == (1, "", 1)
+        return errors
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "already in use" in refusal("--port", taken.getsockname()[1])
+    assert "--port must be" in refusal("--port", 70000)
+    assert "unknown agent" in refusal("--vs", "nobody")
+    monkeypatch.setitem(sys.modules, "segno", None)
+    assert "thirtyone[web]" in refusal()

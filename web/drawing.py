@@ -1,0 +1,81 @@
+"""Scenes and advice as the pages draw them. The pages' scripts name the same keys."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..env import Rules, card_name
+from ..env.render.text import lives_text
+from ..evaluation import MoveValue
+from ..table.hints import move_note
+from ..table.scene import Card, Player, Scene
+from ..table.wording import Narrator
+
+Drawing = dict[str, Any]
+
+SEEN = "Seen"
+_PILE_DRAWN = 3
+
+
+def sparse(**values: Any) -> Drawing:
+    """Without the keys that say nothing, which would double a replay's size."""
+    said = (item for item in values.items() if item[1] is not False)
+    return {key: value for key, value in said if value is not None and value != ""}
+
+
+def draw_seats(narrator: Narrator) -> list[Drawing]:
+    pairs = zip(narrator.names, narrator.levels, strict=True)
+    return [
+        sparse(name=name, level=level not in name and level, person=not level)
+        for name, level in pairs
+    ]
+
+
+def draw_table(scene: Scene, winner: int | None = None) -> Drawing:
+    """All but the players."""
+
+    def seat_that_is(role: str) -> int | None:
+        return next((at for at, each in enumerate(scene.players) if getattr(each, role)), None)
+
+    return sparse(
+        hand=scene.hand,
+        stock=scene.stock_size,
+        pile=[card_name(card, ascii=True) for card in scene.pile[-_PILE_DRAWN:]],
+        dealer=seat_that_is("dealer"),
+        mover=seat_that_is("moving"),
+        knocker=seat_that_is("knocked"),
+        winner=winner,
+    )
+
+
+def draw_player(player: Player, rules: Rules) -> Drawing:
+    # Cards that everyone saw it take go last, since their true places would tell of the others.
+    seen = [Card(card, mark=SEEN) for card in player.known]
+    tokens = {"coins": max(player.lives - 1, 0)} if rules.county else {"hearts": player.lives}
+    return sparse(
+        cards=list(map(_draw_card, [*player.cards[len(seen) :], *seen])),
+        lives=lives_text(player.lives, rules),
+        total=player.total,
+        paid=player.paid or None,
+        **tokens,
+    )
+
+
+def draw_advice(
+    moves: Sequence[MoveValue], reason: str, played: int | None = None, rough: bool = False
+) -> Drawing:
+    rows = [
+        sparse(
+            move=value.move,
+            wins=f"{value.win_chance:.1%}",
+            risk=f"{value.life_risk:.0%}",
+            note=move_note(moves, value, rough),
+            played=value.action == played,
+        )
+        for value in moves
+    ]
+    return {"moves": rows, "reason": reason}
+
+
+def _draw_card(card: Card) -> Drawing:
+    name = None if card.number is None else card_name(card.number, ascii=True)
+    return sparse(card=name, idle=not card.counts, mark=card.mark)

@@ -1,0 +1,100 @@
+"""The replay of a game, as one HTML file."""
+
+import contextlib
+import dataclasses
+import html
+import os
+from collections.abc import Callable, Sequence
+
+from thirtyone.text import counted
+
+from ..env.record import Record, load_record
+from ..env.support.checks import flag, shown, whole_number
+from ..env.support.files import PathLike, write_atomic
+from ..evaluation.matches.games import Notes
+from ..evaluation.matches.kept import notes_of
+from ..evaluation.review import Review, seats_to_review
+from ..table.history.reviews import KeptReview
+from ..table.watching import Probabilities
+from ..table.wording import Narrator
+from .commentary import graph_lines, notes_by_frame
+from .drawing import draw_seats, sparse
+from .frames import draw_frames, frames_of
+from .pages import page
+
+Progress = Callable[[int, int], None]
+
+
+@dataclasses.dataclass(frozen=True)
+class Page:
+    """A replay. As the last value of a notebook's cell, it shows itself."""
+
+    title: str
+    html: str = dataclasses.field(repr=False)
+
+    def save(self, path: PathLike) -> None:
+        write_atomic(path, self.html)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and keys apart from the notebook's, and from its twins'.
+        return (
+            f'<div><iframe title="{html.escape(self.title)}" sandbox="allow-scripts" '
+            'style="width: 100%; height: 680px; border: 0; border-radius: 12px" '
+            f'srcdoc="{html.escape(self.html)}"></iframe></div>'
+        )
+
+
+def replay(record: Record | PathLike, review: bool = False, move: int = 0) -> Page:
+    """A page that steps through a game's finished hands. It opens after `move` moves.
+
+    With `review`, the coach judges each decision. Given the path of a game that a match kept, the
+    page also shows its forfeit and a language model's replies.
+    """
+    if isinstance(record, Record):
+        return replay_of(record, flag(review, "review"), move=move)
+    if not isinstance(record, str | os.PathLike):
+        raise ValueError(f"replay needs a Record or a saved game's path, not {shown(record)}")
+    return replay_of(load_record(record), flag(review, "review"), notes_of(record), move=move)
+
+
+def replay_of(
+    record: Record,
+    review: bool = False,
+    notes: Notes = Notes(),  # noqa: B008
+    probabilities: Probabilities | None = None,
+    move: int = 0,
+    seats: Sequence[int] | None = None,
+    only: int | None = None,
+    progress: Progress | None = None,
+) -> Page:
+    """`seats` are those to review. With `only`, the page holds just what that seat could see."""
+    narrator, game = Narrator(record.seats, record.rules), record.replay()
+    frames = frames_of(record, narrator, notes.forfeit)
+    start = whole_number(move, "the move", 0, frames[-1].move + bool(notes.forfeit))
+    seats = seats_to_review(record, seats if only is None else [only])
+    judged = _reviewed(record, seats, progress) if review else None
+    drawings, players = draw_frames(frames, record, only)
+    for at, note in notes_by_frame(frames, record, notes, probabilities or {}, judged).items():
+        drawings[at]["note"] = note
+    title = " v ".join(map(narrator.title, range(len(record.seats))))
+    hands = counted(game.hands_played, "hand" if game.over else "finished hand")
+    data = sparse(
+        about=f"{title} · {record.rules} rules · {hands}",
+        seats=draw_seats(narrator),
+        front=seats[0],
+        only=only,
+        start=start,
+        players=players,
+        frames=drawings,
+        lines=graph_lines(frames, judged, narrator) if judged else [],
+    )
+    return Page(title, page("replay/page", f"Thirty-One: {title}", data))
+
+
+def _reviewed(record: Record, seats: Sequence[int], progress: Progress | None) -> Review:
+    kept = KeptReview(record, seats)
+    with contextlib.closing(kept.each_decision()) as decisions:
+        for done, _ in enumerate(decisions, 1):
+            if progress:
+                progress(done, kept.total)
+    return kept.review()

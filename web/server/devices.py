@@ -1,0 +1,103 @@
+"""What each device at a table is sent: one seat's cards at most."""
+
+from ...env import SHOW
+from ...table.controller import Stage, TableController
+from ..drawing import Drawing, draw_player, draw_seats, draw_table, sparse
+from .links import SCREEN, Device
+
+
+class Devices:
+    """Who plays where. People without a phone share the screen, behind a cover."""
+
+    def __init__(self, controller: TableController) -> None:
+        self._controller = controller
+        self.phones: set[int] = set()
+        self._uncovered: int | None = None
+        self._last_uncovered: int | None = None
+
+    def seats_at(self, device: Device) -> list[int]:
+        """Those that are still in the game."""
+        people = self._controller.people_in()
+        return [seat for seat in people if device == (seat if seat in self.phones else SCREEN)]
+
+    def viewer(self, device: Device) -> int | None:
+        """The seat whose cards the device shows."""
+        if device is not SCREEN:
+            return device
+        seats = self.seats_at(SCREEN)
+        if seats and len(self._controller.people_in()) == 1:
+            return seats[0]
+        return self._uncovered if self._uncovered in seats else None
+
+    def has_turn(self, device: Device) -> bool:
+        controller = self._controller
+        return controller.stage is Stage.TURN and self.viewer(device) == controller.game.to_move
+
+    def is_covered(self, device: Device) -> bool:
+        controller = self._controller
+        due = controller.stage is Stage.TURN and controller.game.to_move in self.seats_at(device)
+        return due and not self.has_turn(device)
+
+    def lift_cover(self) -> None:
+        self._uncovered = self._last_uncovered = self._controller.game.to_move
+
+    def cover_after_turn(self) -> None:
+        """Unless one person has the screen to themselves."""
+        if len(self.seats_at(SCREEN)) != 1 and not self.has_turn(SCREEN):
+            self._uncovered = None
+
+    def state(self, device: Device) -> Drawing:
+        controller, viewer = self._controller, self.viewer(device)
+        game, front = controller.game, self._front(device)
+        scene = controller.scene_for(viewer)
+        winner = game.winner if controller.stage is Stage.OVER else None
+        players = [draw_player(player, game.rules) for player in scene.players]
+        return sparse(
+            seats=draw_seats(controller.narrator),
+            rules=game.rules.to_dict(),
+            table={**draw_table(scene, winner), "players": players},
+            front=front,
+            says=controller.news(front) or controller.last_turn(),
+        ) | self._stage(device)
+
+    def _front(self, device: Device) -> int:
+        seats = self.seats_at(device) or self._controller.people
+        if device is SCREEN and self.is_covered(device):
+            return self._controller.game.to_move
+        return next(
+            seat
+            for seat in (self.viewer(device), self._last_uncovered, seats[0])
+            if seat is not None and (seat == device or seat in seats)
+        )
+
+    def _stage(self, device: Device) -> Drawing:
+        controller = self._controller
+        narrator, mover = controller.narrator, controller.game.to_move
+        name = narrator.names[mover]
+        if controller.stage is Stage.OVER:
+            headline, tally = narrator.winner(mover), narrator.tally(controller.wins())
+            return {"stage": "over", "says": "", "headline": headline, "verdict": tally}
+        if controller.stage is Stage.SHOWDOWN:
+            headline, verdict = controller.outcome()
+            return {"stage": "showdown", "headline": headline, "verdict": verdict}
+        if controller.stage is Stage.PLAY_OUT:
+            return {"stage": "waiting", "prompt": "The computers are playing the game out…"}
+        if controller.stage is Stage.COMPUTER:
+            return {"stage": "waiting", "prompt": f"{name} is thinking…"}
+        if self.is_covered(device):
+            return {"stage": "cover", "says": controller.news(mover)}
+        if not self.has_turn(device):
+            where = "on a phone" if mover in self.phones else "at the host's screen"
+            return {"stage": "waiting", "prompt": f"Waiting for {name}, who plays {where}…"}
+        keys = controller.live_keys()
+        picks = "Show hands, or take the pile card" if SHOW in keys.values() else "Draw or take"
+        return sparse(
+            stage="turn",
+            keys=list(keys),
+            cursor=controller.likeliest_key(),
+            show=SHOW in keys.values(),
+            warning=controller.warning(),
+            prompt=f"Your turn. {picks}{', or knock' * ('k' in keys)}."
+            if "d" in keys
+            else "Throw a card.",
+        )

@@ -1,0 +1,210 @@
+"""The server's addresses. Each needs a key: the host's, a table's or a seat's."""
+
+import functools
+import json
+import threading
+from pathlib import Path
+
+import msgspec
+import segno
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from thirtyone.text import printable
+
+from ...env.record import Record, load_record
+from ...table.background import in_background
+from ...table.history.catalogue import path_by_id
+from ..pages import page
+from ..replay_page import replay_of
+from . import lobby
+from .guard import body_of
+from .links import SCREEN, Device, new_key, same_key
+from .live_table import LiveTable, NotNowError
+from .reviews import Reviews
+from .room import Room
+
+_HEARTBEAT = 4  # Seconds. A page that hears nothing for longer knows that it is cut off.
+_NO_ENTRY = (
+    "This link does not open anything here. Use the address that `thirtyone serve` printed, "
+    "or ask the host for your seat's link."
+)
+
+
+class _Press(msgspec.Struct):
+    position: str
+    key: str = ""
+
+
+class _Game(msgspec.Struct):
+    game: str
+
+
+class _Seat(msgspec.Struct):
+    seat: int
+
+
+class Routes:
+    def __init__(self, room: Room, phone_origin: str | None) -> None:
+        """`phone_origin` is where other devices reach the server, if they may."""
+        self.host_key, self.engine_ready = new_key(), threading.Event()
+        self._room, self._phone_origin, self._reviews = room, phone_origin, Reviews()
+
+    def app(self) -> Starlette:
+        reads = {
+            "/": self._start_page,
+            "/table": self._table_page,
+            "/replay": self._replay,
+            "/api/ready": self._ready,
+            "/api/games": self._games,
+            "/api/table": self._join,
+            "/api/events": self._events,
+            "/api/links": self._links,
+        }
+        writes = {
+            "/api/deal": self._deal,
+            "/api/resume": self._resume,
+            "/api/help": self._help,
+            "/api/press": self._press,
+            "/api/hint": self._hint,
+            "/api/take-back": self._take_back,
+        }
+        routes = [Route(path, answer) for path, answer in reads.items()]
+        routes += [Route(path, answer, methods=["POST"]) for path, answer in writes.items()]
+        refusals = dict.fromkeys((HTTPException, ValueError, OSError), _refuse)
+        return Starlette(routes=routes, exception_handlers=refusals)
+
+    def _is_host(self, request: Request) -> bool:
+        return same_key(_key_of(request), self.host_key)
+
+    def _host_only(self, request: Request) -> None:
+        if not self._is_host(request):
+            raise HTTPException(403, _NO_ENTRY)
+
+    async def _seated(self, request: Request) -> tuple[LiveTable, Device]:
+        if found := await self._room.find(_key_of(request)):
+            return found
+        raise HTTPException(403, _NO_ENTRY)
+
+    async def _at_screen(self, request: Request) -> LiveTable:
+        table, device = await self._seated(request)
+        if device is not SCREEN or self._phone_origin is None:
+            raise HTTPException(403, "Only the host's screen hands out seats, with --host.")
+        return table
+
+    async def _start_page(self, request: Request) -> Response:
+        self._host_only(request)
+        return HTMLResponse(page("live/start", "Thirty-One", lobby.choices(self._room)))
+
+    async def _ready(self, request: Request) -> Response:
+        self._host_only(request)
+        return _json({"ready": self.engine_ready.is_set()})
+
+    async def _games(self, request: Request) -> Response:
+        self._host_only(request)
+        name = request.query_params.get("name") or None
+        return _json(await in_background(functools.partial(lobby.past_games, name)))
+
+    async def _deal(self, request: Request) -> Response:
+        self._host_only(request)
+        setup = lobby.setup_from(await body_of(request, lobby.TableAsked), self._room)
+        return _json({"key": (await self._room.deal(setup)).links.screen})
+
+    async def _resume(self, request: Request) -> Response:
+        self._host_only(request)
+        path = await _saved((await body_of(request, _Game)).game)
+        return _json({"key": (await self._room.resume(path)).links.screen})
+
+    async def _help(self, request: Request) -> Response:
+        if not self._is_host(request):
+            await self._seated(request)
+        return _json(lobby.help_for(await body_of(request, lobby.RuleValues)))
+
+    async def _table_page(self, request: Request) -> Response:
+        _, device = await self._seated(request)
+        links = device is SCREEN and self._phone_origin is not None
+        return HTMLResponse(page("live/table", "Thirty-One", {"links": links}))
+
+    async def _join(self, request: Request) -> Response:
+        table, device = await self._seated(request)
+        await table.join(device)
+        return _json(await table.state(device))
+
+    async def _events(self, request: Request) -> Response:
+        table, _ = await self._seated(request)
+        events = (json.dumps(state) async for state in table.states(_key_of(request)))
+        beat = functools.partial(ServerSentEvent, "-", event="beat")
+        return EventSourceResponse(events, ping=_HEARTBEAT, ping_message_factory=beat)
+
+    async def _press(self, request: Request) -> Response:
+        await self._seated(request)
+        press = await body_of(request, _Press)
+        table, device = await self._seated(request)  # A slow body may outlast its key.
+        await table.press(device, press.key, press.position)
+        return _json({})
+
+    async def _hint(self, request: Request) -> Response:
+        table, device = await self._seated(request)
+        return _json(await table.hint(device, (await body_of(request, _Press)).position))
+
+    async def _links(self, request: Request) -> Response:
+        seats = (await self._at_screen(request)).links.seats
+        links = {seat: f"{self._phone_origin}/table?key={key}" for seat, key in seats.items()}
+        return _json(
+            [{"seat": seat, "link": link, "code": _qr(link)} for seat, link in links.items()]
+        )
+
+    async def _take_back(self, request: Request) -> Response:
+        table = await self._at_screen(request)
+        await table.take_back((await body_of(request, _Seat)).seat)
+        return _json({})
+
+    async def _replay(self, request: Request) -> Response:
+        record, only = await self._game_to_replay(request)
+        if "review" in request.query_params:
+            return HTMLResponse(await self._reviews.page_of(record, only))
+        return HTMLResponse((await in_background(lambda: replay_of(record, only=only))).html)
+
+    async def _game_to_replay(self, request: Request) -> tuple[Record, int | None]:
+        """The host may see any saved game, and a seat its table's last one, as it saw it."""
+        if "game" in request.query_params:
+            self._host_only(request)
+            path = await _saved(request.query_params["game"])
+            return await in_background(functools.partial(load_record, path)), None
+        table, device = await self._seated(request)
+        if table.last_finished is None:
+            raise NotNowError("The review opens when the game is over.")
+        return table.last_finished, device
+
+
+def _key_of(request: Request) -> str:
+    return request.query_params.get("key", "")
+
+
+async def _saved(id: str) -> Path:
+    """A request names a game by its id in the list, never by a path."""
+    if path := await in_background(functools.partial(path_by_id, id)):
+        return path
+    raise HTTPException(404, "There is no such game in the list.")
+
+
+def _qr(link: str) -> str:
+    return segno.make(link).svg_data_uri(light="#fff")
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status, message = 409 if isinstance(error, NotNowError) else 400, str(error)
+    if request.scope["path"].startswith("/api/"):
+        return _json({"error": printable(message)}, status)
+    return PlainTextResponse(printable(message), status)

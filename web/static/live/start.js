@@ -1,0 +1,144 @@
+// The start page: who plays, and by which rules.
+
+import { drawCard } from "../shared/cards.js";
+import { byId, control, fill, html, pageData } from "../shared/dom.js";
+import { addressOf, ask, explained } from "./api.js";
+import { showRules } from "./dialogs.js";
+import { showPast } from "./past.js";
+
+/**
+ * @type {{
+ *   agents: { agent: string, label: string, about: string }[],
+ *   seats: { name: string, agent: string | null }[],
+ *   rules: Record<string, unknown>, presets: Record<string, Record<string, unknown>>,
+ *   limits: { seats: number, lives: number, name: number },
+ * }}
+ */
+const { agents, seats, presets, limits, rules: lastRules } = pageData();
+const [PERSON, EMPTY, HOUSE] = ["person", "empty", "house"];
+const HOUSE_RULES = ["lives", "county", "three_of_a_kind"];
+let rules = lastRules;
+
+/** @param {() => Promise<unknown>} request */
+async function attempt(request) {
+  try {
+    await request();
+  } catch (error) {
+    byId("problem").textContent = explained(error);
+    byId("problem").scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** @param {number} at */
+function seatRow(at) {
+  const seat = seats[at];
+  const titled = (/** @type {string} */ label) =>
+    /^[a-z]+$/.test(label) && label !== "net" ? label[0].toUpperCase() + label.slice(1) : label;
+  const computers = html(
+    "optgroup",
+    { label: "Computer" },
+    ...agents.map(({ agent, label }) => new Option(titled(label), agent)),
+  );
+  const kind = html(
+    "select",
+    { id: `seat-${at}` },
+    new Option("Person", PERSON),
+    computers,
+    at > 1 && new Option("Empty", EMPTY),
+  );
+  const name = html("input", {
+    type: "text",
+    placeholder: "Name",
+    "aria-label": `Name in seat ${at + 1}`,
+    maxlength: limits.name,
+    value: seat?.name,
+  });
+  const about = html("p", { class: "muted" });
+  const update = () => {
+    name.hidden = kind.value !== PERSON;
+    about.textContent = agents.find(({ agent }) => agent === kind.value)?.about ?? "";
+  };
+  kind.value = seat ? (seat.agent ?? PERSON) : EMPTY;
+  kind.addEventListener("change", update);
+  update();
+  byId("seats").append(
+    html(
+      "div",
+      { class: "row" },
+      html("label", { for: kind.id }, `Seat ${at + 1}`),
+      kind,
+      name,
+      about,
+    ),
+  );
+  return { kind, name };
+}
+
+function rulesChanged() {
+  byId("house").hidden = control("preset").value !== HOUSE;
+  for (const field of HOUSE_RULES) control(field).value = `${rules[field]}`;
+  const asked = rules;
+  attempt(async () => {
+    const { about } = await ask(addressOf("/api/help"), asked);
+    if (asked === rules) byId("about-rules").textContent = about;
+  });
+}
+
+/** @param {string} route @param {object} body */
+async function sitDown(route, body) {
+  if (control("deal").disabled) return;
+  control("deal").disabled = true;
+  byId("deal").textContent = "Dealing…";
+  byId("problem").textContent = "";
+  await attempt(async () => {
+    const { key } = await ask(addressOf(route), body);
+    location.assign(addressOf("/table", { key }));
+    await new Promise((leaving) => addEventListener("pagehide", leaving)); // A second tap deals nothing.
+  });
+  control("deal").disabled = false;
+  byId("deal").textContent = "Play";
+}
+
+async function waitForEngine() {
+  while (!(await ask(addressOf("/api/ready"))).ready) {
+    byId("getting-ready").hidden = false;
+    await new Promise((later) => setTimeout(later, 500));
+  }
+  byId("getting-ready").hidden = true;
+}
+
+// A table's own key does not open this page, so its way back is kept here.
+localStorage.setItem("thirtyone-home", addressOf("/"));
+fill(byId("fan"), ...["AH", "KH", "QH"].map(drawCard));
+const rows = Array.from({ length: limits.seats }, (_, at) => seatRow(at));
+fill(
+  byId("lives"),
+  ...Array.from({ length: limits.lives }, (_, fewer) => new Option(`${fewer + 1}`)),
+);
+fill(byId("preset"), ...[...Object.keys(presets), HOUSE].map((name) => new Option(name)));
+control("preset").value =
+  Object.keys(presets).find((name) => JSON.stringify(presets[name]) === JSON.stringify(rules)) ??
+  HOUSE;
+
+byId("preset").addEventListener("change", () => {
+  rules = presets[control("preset").value] ?? rules;
+  rulesChanged();
+});
+for (const field of HOUSE_RULES) {
+  byId(field).addEventListener("change", () => {
+    rules = { ...rules, [field]: JSON.parse(control(field).value) };
+    rulesChanged();
+  });
+}
+byId("help").addEventListener("click", () => attempt(() => showRules(rules)));
+byId("setup").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const taken = rows.filter(({ kind }) => kind.value !== EMPTY);
+  const asked = taken.map(({ kind, name }) =>
+    kind.value === PERSON ? { name: name.value } : { agent: kind.value },
+  );
+  sitDown("/api/deal", { seats: asked, rules });
+});
+rulesChanged();
+attempt(waitForEngine);
+attempt(() => showPast((game) => sitDown("/api/resume", { game })));
