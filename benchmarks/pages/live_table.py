@@ -1,0 +1,151 @@
+"""How soon does the server answer a move, with 20 tables in play, and does its memory stay flat?
+
+Each table has a person against net, and a page that listens. A move is timed from its request
+until that page has the new position. The peer is a request that does nothing, in the same run.
+"""
+
+import argparse
+import contextlib
+import http.client
+import json
+import multiprocessing
+import os
+import random
+import tempfile
+import threading
+import time
+import urllib.parse
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+import psutil
+
+from thirtyone.web.server.listening import Server
+from thirtyone.web.server.live_table import Pace
+
+
+class Client:
+    def __init__(self, host: str, key: str) -> None:
+        self.host, self.key = host, key
+
+    def _open(self, path: str, body: object = None, **query: str) -> http.client.HTTPResponse:
+        connection = http.client.HTTPConnection(self.host)
+        target = f"{path}?{urllib.parse.urlencode({'key': self.key, **query})}"
+        connection.request("POST" if body else "GET", target, body and json.dumps(body))
+        response = connection.getresponse()
+        assert response.status == 200, response.read()
+        return response
+
+    def ask(self, path: str, body: object = None, **query: str) -> bytes:
+        return self._open(path, body, **query).read()
+
+    def table(self, lives: int) -> "Client":
+        asked = {"seats": [{"name": "Sam"}, {"agent": "net"}], "rules": {"lives": lives}}
+        return Client(self.host, json.loads(self.ask("/api/deal", asked))["key"])
+
+    def states(self) -> Iterator[dict[str, Any]]:
+        with self._open("/api/events") as stream:
+            yield from (json.loads(line[6:]) for line in stream if line.startswith(b"data: {"))
+
+    def play(self, until: float = float("inf"), think: float = 0, hints: bool = False) -> list:
+        """The seconds that each move took, up to the game's end or a time."""
+        waits, asked, answered = [], 0.0, None
+        for state in self.states():
+            if state["position"] == answered:
+                continue
+            if asked:
+                waits.append(time.perf_counter() - asked)
+            asked = 0.0
+            if state["stage"] == "over" or time.time() > until:
+                break
+            if state["stage"] != "waiting":
+                time.sleep(think * random.uniform(0.5, 1.5))
+                knock = "k" in state.get("keys", ()) and random.random() < 0.2
+                press = {"key": "k" if knock else state.get("cursor", "enter")}
+                press["position"] = answered = state["position"]
+                if hints and state["stage"] == "turn":
+                    self.ask("/api/hint", press)
+                asked = time.perf_counter()
+                self.ask("/api/press", press)
+        return waits
+
+
+def run_server(pace: Pace, folder: str, pipe: Connection) -> None:
+    os.environ["THIRTYONE_DATA"] = folder
+    server = Server(0, pace=pace)
+    server.start()
+    pipe.send(server.address)
+    server.wait()
+
+
+@contextlib.contextmanager
+def serving(pace: Pace) -> Iterator[tuple[Client, psutil.Process]]:
+    ours, theirs = multiprocessing.Pipe()
+    with tempfile.TemporaryDirectory() as folder:
+        process = multiprocessing.get_context("spawn").Process(
+            target=run_server, args=(pace, folder, theirs)
+        )
+        process.start()
+        try:
+            address = urllib.parse.urlsplit(ours.recv())
+            host = Client(address.netloc, address.query.removeprefix("key="))
+            host.table(1).play(hints=True)  # Everything is compiled, and there is a game to review.
+            yield host, psutil.Process(process.pid)
+        finally:
+            process.kill()
+            process.join()
+
+
+def empty_requests(host: Client, until: float) -> list[float]:
+    waits = []
+    while time.time() < until:
+        began = time.perf_counter()
+        host.ask("/api/ready")
+        waits.append(time.perf_counter() - began)
+        time.sleep(0.05)
+    return waits
+
+
+def reviews(host: Client, stop: threading.Event) -> None:
+    for game in json.loads(host.ask("/api/games"))["games"]:
+        while not stop.is_set() and b'"done"' in host.ask("/replay", game=game["id"], review="1"):
+            pass
+
+
+def latency(tables: int, seconds: float) -> None:
+    print(f"{'Milliseconds':<34}{'Moves':>6}{'Median':>8}{'95th':>7}{'Peer 95th':>11}{'Ratio':>7}")
+    with serving(Pace()) as (host, _), ThreadPoolExecutor(tables + 3) as pool:
+        for title in (f"{tables} tables", "with a hint always due", "with a review running"):
+            clients, stop = [host.table(4) for _ in range(tables)], threading.Event()
+            until = time.time() + seconds
+            jobs = [pool.submit(client.play, until, think=1) for client in clients]
+            if "hint" in title:
+                pool.submit(host.table(9).play, until, hints=True)
+            elif "review" in title:
+                pool.submit(reviews, host, stop)
+            peer = 1000 * np.percentile(empty_requests(host, until), 95)
+            stop.set()
+            waits = [wait for job in jobs for wait in job.result()]
+            median, slow = 1000 * np.percentile(waits, [50, 95])
+            print(f"{title:<34}{len(waits):>6}{median:>8.1f}{slow:>7.1f}{peer:>11.1f}{slow / peer:>7.1f}")
+
+
+def memory(games: int) -> None:
+    with serving(Pace(0, 0)) as (host, process):
+        for done in range(1, games + 1):
+            host.table(2).play()
+            if done % (games // 4) == 0:
+                print(f"After {done} games: {process.memory_info().rss / 2**20:.1f} MiB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=int, default=20)
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--games", type=int, default=200)
+    options = parser.parse_args()
+    latency(options.tables, options.seconds)
+    memory(options.games)

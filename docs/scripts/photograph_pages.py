@@ -1,0 +1,74 @@
+"""Photograph the replay and the live table for the manual. It needs `dev` and Chromium."""
+
+import io
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from thirtyone.env import Rules
+from thirtyone.env.record import Record, Seat, save_record
+from thirtyone.table.history.folder import games_folder
+from thirtyone.table.watching import play_watched
+from thirtyone.web import replay
+from thirtyone.web.server.listening import Server
+
+IMAGES = Path(__file__).parents[1] / "images"
+SEATS = Seat("Sam"), Seat("Ada", "net"), Seat("Bruno", "expert"), Seat("Cleo", "hard")
+SEED, MISTAKE = 3, 2
+FLAGS = ["--disable-background-networking", "--disable-component-update"]
+
+
+def photograph(page: Page) -> Image.Image:
+    page.wait_for_timeout(1000)
+    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+
+
+def of_replay(browser: Browser, record: Record, folder: Path) -> Image.Image:
+    replay(record, review=True).save(folder / "game.html")
+    page = browser.new_page(viewport={"width": 1280, "height": 760}, device_scale_factor=1.25)
+    page.goto((folder / "game.html").as_uri())
+    for _ in range(MISTAKE):
+        page.keyboard.press("m")
+    return photograph(page)
+
+
+def of_phone(browser: Browser) -> Image.Image:
+    games_folder().mkdir()
+    save_record(games_folder() / "game.json", Record.new(Rules(), SEATS[:3], SEED))
+    (server := Server(0)).start()
+    size = {"width": 360, "height": 660}
+    page = browser.new_page(viewport=size, device_scale_factor=1.5, is_mobile=True, has_touch=True)
+    page.goto(server.address)
+    page.tap("text=Resume")
+    page.wait_for_selector(".stock button")
+    shots = [photograph(page)]
+    page.tap(".stock button")
+    page.wait_for_selector(".new")
+    page.tap("[data-key=h]")
+    page.wait_for_selector(".advised")
+    shots.append(photograph(page))
+    page.tap(".advised")
+    while not page.is_visible("[data-key=enter]"):
+        for key in ("k", "d", "4"):
+            page.keyboard.press(key)
+            page.wait_for_timeout(200)
+    shots.append(photograph(page))
+    width, height = shots[0].size
+    strip = Image.new("RGB", (3 * width + 60, height), "#101815")
+    for at, shot in enumerate(shots):
+        strip.paste(shot, (at * (width + 30), 0))
+    return strip
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        os.environ["THIRTYONE_DATA"] = folder
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        game = play_watched([seat.agent or "medium" for seat in SEATS], Rules(), SEED).record
+        game = Record(game.rules, SEATS, game.dealer, game.seed, game.decks, game.moves)
+        of_replay(chromium, game, Path(folder)).save(IMAGES / "replay.png", optimize=True)
+        of_phone(chromium).save(IMAGES / "browser.png", optimize=True)
