@@ -1,14 +1,15 @@
 """Who plays: seats from the user's choices, and the agents that fill the computers' seats."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from thirtyone.text import counted
 
 from ..agents import DESCRIPTIONS, checked_action, load_agent
+from ..agents.adapters.files import PYTHON_FILE
 from ..agents.base import for_game
+from ..agents.loading import is_code
 from ..env import Game, View, score
 from ..env.core.chance import key_from
 from ..env.core.state import MAX_PLAYERS
@@ -126,15 +127,16 @@ def warm_up(seats: Sequence[Seat]) -> None:
 
 def _is_code(agent: str) -> bool:
     """Anything but a built-in name or a policy's full path could lead to an import."""
-    return agent not in DESCRIPTIONS and (not os.path.isabs(agent) or _is_python_file(agent))
+    return agent not in DESCRIPTIONS and (not os.path.isabs(agent) or is_code(agent))
 
 
-def _is_python_file(agent: str) -> bool:
-    return bool(re.search(r"\.py\s*(:[^/]*)?$", os.path.normpath(agent), re.IGNORECASE))
+def _in_a_file(agent: str) -> bool:
+    found = PYTHON_FILE.fullmatch(agent)
+    return found is not None and os.path.isfile(found["path"])
 
 
 def portable(agent: str) -> str:
     """As a saved game names it: a built-in name in lower case, or a file's path in full."""
-    if agent not in DESCRIPTIONS and (os.path.exists(agent) or _is_python_file(agent)):
+    if agent not in DESCRIPTIONS and (os.path.exists(agent) or _in_a_file(agent)):
         return os.path.abspath(agent)
     return agent.lower() if agent.lower() in DESCRIPTIONS else agent

@@ -9,10 +9,10 @@ from ..agents.policy import LogitAgent
 from ..env import Rules
 from ..env.core.chance import key_from
 from ..env.record import Record
-from ..evaluation.matches.entrants import entrant_names
 from ..evaluation.matches.faults import as_fault
 from ..evaluation.matches.games import Forfeit, Notes, seats_for
-from ..evaluation.matches.sides import LocalSide
+from ..evaluation.matches.names import entrant_names
+from ..evaluation.matches.playing.sides import LocalSide
 
 Probabilities = Mapping[int, Mapping[int, float]]
 """By a move's index in `Record.moves`, and then by action."""

@@ -130,7 +130,8 @@ def latency(tables: int, seconds: float) -> None:
             stop.set()
             waits = [wait for job in jobs for wait in job.result()]
             median, slow = 1000 * np.percentile(waits, [50, 95])
-            print(f"{title:<34}{len(waits):>6}{median:>8.1f}{slow:>7.1f}{peer:>11.1f}{slow / peer:>7.1f}")
+            moves = f"{len(waits):>6}{median:>8.1f}{slow:>7.1f}"
+            print(f"{title:<34}{moves}{peer:>11.1f}{slow / peer:>7.1f}")
 
 
 def memory(games: int) -> None:

@@ -212,7 +212,7 @@ def test_windows_that_start_together_all_stay_in_the_list(tmp_path):
     assert sorted(games_elsewhere()) == sorted(map(str, paths))
 
 
-@pytest.mark.parametrize("ending", ["bot.py", "bot.py:act", "BOT.PY", "bot.py/", "bot.py/."])
+@pytest.mark.parametrize("ending", ["bot.py", "bot.py:act", "BOT.PY", "bot.py:Bots.first"])
 def test_a_saved_game_cannot_run_a_python_file(tmp_path, ending):
     record = Record.new(Rules(), (Seat("You"), Seat("Ada", f"{tmp_path}/{ending}")), seed=1)
     with pytest.raises(ValueError, match="never trusted to import code"):

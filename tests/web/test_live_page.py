@@ -105,7 +105,7 @@ def test_the_controls_follow_the_turn(serve, visit, size):
 
 
 def test_with_an_empty_stock_the_knock_button_shows_the_hands(serve, visit):
-    rules = Rules(1, deck="KH QH 2S KS QS 9D 2C")
+    rules = Rules(2, deck="KH QH 2S KS QS 9D 2C")
     record = stacked(*HANDS, seats=ALONE)
     record = dataclasses.replace(record, rules=rules, decks=(record.decks[0][:7],))
     page = visit(serve(host=None).resume(record).address)
@@ -135,8 +135,8 @@ def test_a_double_tap_or_a_held_key_never_lifts_the_cover(serve, visit):
     check_looks(page)
     page.click("text=Show my cards")
     act(page, page.click, ".stock button")
-    page.evaluate("""() => new MutationObserver(() => document.querySelector("#cover button")?.click())
-        .observe(document.getElementById("cover"), { childList: true })""")
+    page.evaluate("""() => new MutationObserver(() => cover.querySelector("button")?.click())
+        .observe(cover, { childList: true })""")
     page.click(".hand button >> nth=3")
     still_covered("Ann", HANDS[0])
 

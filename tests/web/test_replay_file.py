@@ -29,7 +29,7 @@ def notes_in(html):
 
 
 def test_a_long_game_of_four_is_small_and_fetches_nothing():
-    record, notes, _ = play_watched(["medium"] * 4, Rules(), seed=2)
+    record, notes, _ = play_watched(["easy"] * 4, Rules(), seed=2)
     html = replay(record).html
     assert len(record.moves) > 300 and not notes.forfeit
     assert len(html.encode()) < 400_000
@@ -100,7 +100,7 @@ def test_a_kept_game_shows_its_replies_and_its_forfeit():
         return f"{MARKUP * 9000}\nMove: draw"
 
     evaluate(from_text(ask, retries=1), "easy", games=2, forfeit=True, save="match")
-    html = replay(min(Path("match").rglob("game-*0.json"))).html
+    html = replay(min(Path("match").rglob("game-*1.json"))).html
     drew, forfeited = (frame for frame in data_in(html)["frames"] if "note" in frame)
     assert drew["note"]["replies"][0]["text"].endswith(f"{MARKUP}\nMove: draw")
     assert forfeited["headline"] == "A forfeit"

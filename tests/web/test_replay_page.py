@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from table_helpers import data_folder  # noqa: F401
 from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, names, played
 
-from thirtyone.env import Rules, score
+from thirtyone.env import Rules, parse_cards, score
 from thirtyone.env.record import Seat
 from thirtyone.env.render.text import lives_text
 from thirtyone.table.history.reviews import KeptReview
@@ -73,7 +73,7 @@ def test_each_step_shows_what_the_engine_holds(visit, players, rules, viewer):
         for hand, total in zip(shown["hands"], shown["totals"], strict=True):
             if len(hand) == 3 and total:
                 assert total.replace(",", " ").split()[0] == str(
-                    score(" ".join(hand), record.rules)
+                    score(parse_cards(" ".join(hand)), record.rules)
                 )
             assert not (total and "?" in hand)
 

@@ -43,7 +43,8 @@ class Devices:
 
     def cover_after_turn(self) -> None:
         """Unless one person has the screen to themselves."""
-        if len(self.seats_at(SCREEN)) != 1 and not self.has_turn(SCREEN):
+        alone = len(self.seats_at(SCREEN)) == 1 and not self._controller.game.over
+        if not (alone or self.has_turn(SCREEN)):
             self._uncovered = None
 
     def state(self, device: Device) -> Drawing:

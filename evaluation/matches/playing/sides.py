@@ -59,16 +59,16 @@ class WithdrawnSide(NamedTuple):
 class LocalSide:
     def __init__(self, agent: Agent, name: str, waiting: Waiting = contextlib.nullcontext) -> None:
         self.agent, self.name, self._waiting = agent, name, waiting
-        self._seated: dict[int, Agent] = {}
+        self.seated: dict[int, Agent] = {}
         self.asked: Asked | None = None
 
     def sit(self, seat: int, seed: int, alone: bool) -> None:
-        self._seated[seat] = seated = self._blamed(for_game, self.agent, seed, alone)
+        self.seated[seat] = seated = self._blamed(for_game, self.agent, seed, alone)
         if isinstance(seated, TextAgent):
             seated.ask = self._overlapping(seated.ask)
 
     def move(self, view: View) -> int:
-        agent = self._seated[view.seat]
+        agent = self.seated[view.seat]
         if isinstance(agent, TextAgent):
             return self._blamed(self._ask, agent, view)
         return self._blamed(checked_action, agent, view, self.name)
