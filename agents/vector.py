@@ -1,6 +1,7 @@
 """The Gymnasium vector environment, with the games and the built-in opponents compiled."""
 
 import functools
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,7 @@ from ..env.core.chance import key_from
 from ..env.core.state import MAX_PLAYERS
 from ..env.rules import RulesLike, load_rules
 from ..env.stepping.arena import MAX_GAMES, Arena, tables_of
-from ..env.support.checks import one_of, whole_number
+from ..env.support.checks import one_of, shown, whole_number
 from ..env.support.extras import need_extra
 from .base import Agent, BatchAgent, agent_key
 from .driver import Driver, count_up
@@ -103,6 +104,14 @@ class _OwnSeeds:
             self.seat_keys[row, seat] = agent_key(int(generator.integers(2**62)))
 
 
+class _NeedsSingleEnvironments(AttributeError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"games in a compiled batch have no {name} of their own; "
+            'use make_vec(..., vectorization_mode="sync")'
+        )
+
+
 class CompiledVectorEnv(VectorEnv):
     """Seat 0 in many games, which restart as `SyncVectorEnv`'s do."""
 
@@ -133,6 +142,7 @@ class CompiledVectorEnv(VectorEnv):
         self._steps = np.zeros(num_envs, dtype=np.int64)
         self._masks: np.ndarray | None = None
         self._dealing_from: np.random.Generator | None = None
+        self._set_by_user: dict[str, tuple[Any, ...]] = {}
         self.set_opponents(opponents)
 
     def set_opponents(self, opponents: Sequence[AgentLike]) -> None:
@@ -147,6 +157,46 @@ class CompiledVectorEnv(VectorEnv):
         if self._masks is None:
             raise RuntimeError("call reset() first")
         return self._masks.copy()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, what its single environment's method would return, or its attribute."""
+        if name in self._set_by_user:
+            values = self._set_by_user[name]
+            return tuple(each(*args, **kwargs) if callable(each) else each for each in values)
+        if name == "action_masks":
+            return tuple(self.action_masks(*args, **kwargs))
+        if name == "render":
+            return self.render(*args, **kwargs)
+        if name in ("set_opponents", "close"):  # One call serves every game.
+            return (getattr(self, name)(*args, **kwargs),) * self.num_envs
+        if name in (shared := self._shared_attributes()):
+            return (shared[name],) * self.num_envs
+        if name in dir(SingleSeatEnv):
+            raise _NeedsSingleEnvironments(name)
+        raise AttributeError(f"the environment has no attribute {shown(name)}")
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Keep a value of your own with each game. A list or a tuple has one for each."""
+        if name in dir(SingleSeatEnv) or name in self._shared_attributes():
+            raise _NeedsSingleEnvironments(name)
+        each = tuple(values) if isinstance(values, list | tuple) else (values,) * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(f"a list of values needs {self.num_envs}, not {len(each)}")
+        self._set_by_user[name] = each
+
+    def _shared_attributes(self) -> dict[str, Any]:
+        return {
+            "observation_space": self.single_observation_space,
+            "action_space": self.single_action_space,
+            "metadata": SingleSeatEnv.metadata,
+        } | {name: getattr(self, name) for name in ("encoding", "render_mode", "spec")}
+
+    def render(self) -> tuple[Any, ...]:
+        warnings.warn("render() needs a render_mode, given to make_vec", stacklevel=2)
+        return (None,) * self.num_envs
 
     def reset(
         self,

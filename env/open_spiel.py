@@ -2,23 +2,31 @@
 
 Seat 0 moves first, and everyone is on full lives. A return is the mean of the lives that the others
 lost, less the seat's own. Each hand is dealt in ascending order, since the order cannot matter.
+OpenSpiel's learners expect a move in every episode, so a dealt 31 has to be shown.
 """
 
-import functools
+import dataclasses
+import json
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
-from .core.cards import DRAW, NUM_ACTIONS, THROW, action_name, card_name, card_names, members
-from .core.state import MAX_PLAYERS
-from .encodings import get_encoding
-from .render.text import describe
-from .rules import Rules, load_rules
+from .core.cards import NUM_ACTIONS, SHOW, action_name, card_name, mask_of, members
+from .core.sampling import which_show_31
+from .core.state import MAX_PLAYERS, NOBODY, PLAYING, from_bytes
+from .game import Game, IllegalActionError, View
+from .open_spiel_observers import (
+    FactoredObservation,
+    InformationState,
+    Observation,
+    Sight,
+    names,
+    story,
+)
+from .rules import PRESETS, Rules, load_rules
 from .stepping.one_hand import OneHand, possible_history
-from .support.checks import whole_number
+from .support.checks import shown, whole_number
 from .support.extras import need_extra
 
 need_extra("openspiel", "the OpenSpiel game", "pyspiel")
@@ -43,18 +51,43 @@ _TYPE = pyspiel.GameType(
     parameter_specification={"players": 2, "rules": "county"},
 )
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
-_CARDS = get_encoding("cards")
-# Solvers ask for millions of strings.
-_ACTION_NAMES = [action_name(action, True) for action in range(NUM_ACTIONS)]
-_DRAW_NAMES = [f"draw {card_name(card, True)}" for card in range(52)]
+_HANDS_SEEN: dict[Any, Any] = {
+    pyspiel.PrivateInfoType.NONE: "none",
+    pyspiel.PrivateInfoType.SINGLE_PLAYER: "own",
+    pyspiel.PrivateInfoType.ALL_PLAYERS: "all",
+}
+_HOUSE, _ATTEMPTS = "house;", 500
+
+
+def _as_parameter(rules: Rules) -> str:
+    """OpenSpiel rebuilds a game from its name, where a comma, a bracket or "=" would be misread."""
+    if rules in PRESETS.values():
+        return str(rules)
+    usual = dataclasses.asdict(Rules()).items()
+    changed = (each for each in rules.to_dict().items() if each not in usual)
+    return _HOUSE + ";".join(
+        f"{key}:{value if key == 'deck' else json.dumps(value)}" for key, value in changed
+    )
+
+
+def _from_parameter(parameter: Any) -> Rules:
+    if not (isinstance(parameter, str) and parameter.startswith(_HOUSE)):
+        return load_rules(parameter)
+    settings = (each.partition(":") for each in parameter.removeprefix(_HOUSE).split(";") if each)
+    try:
+        return load_rules({k: v if k == "deck" else json.loads(v) for k, _, v in settings})
+    except json.JSONDecodeError:
+        example = f"{_HOUSE}lives:2;turn_limit:30"
+        raise ValueError(f"write house rules as in {example!r}, not {shown(parameter)}") from None
 
 
 class ThirtyOneGame(pyspiel.Game):
     def __init__(self, params: dict[str, Any] | None = None, rules: Rules | None = None) -> None:
-        """`rules` stands in for the parameter, for rules that have no name or file."""
+        """`rules` takes the place of the parameter of that name."""
         params = {"players": 2, "rules": "county", **(params or {})}
         players = whole_number(params["players"], "players", 2, MAX_PLAYERS)
-        self.rules = rules or load_rules(params["rules"])
+        self.rules = _from_parameter(params["rules"] if rules is None else rules)
+        params |= {"players": players, "rules": _as_parameter(self.rules)}
         self.rules.check_table(players)
         self.most_turns = self.rules.turn_limit + players - 1
         most_lost = min(self.rules.lives, 2)
@@ -70,7 +103,7 @@ class ThirtyOneGame(pyspiel.Game):
         super().__init__(_TYPE, info, params)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ThirtyOneGame, (self.get_parameters(), self.rules)
+        return ThirtyOneGame, (self.get_parameters(),)
 
     def new_initial_state(self) -> "ThirtyOneState":
         return ThirtyOneState(self)
@@ -79,30 +112,44 @@ class ThirtyOneGame(pyspiel.Game):
         return len(self.rules.cards)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Any:
-        if params or (iig_obs_type and not _is_one_seats_view(iig_obs_type)):
-            raise ValueError(
-                "an observer sees the public moves and one seat's cards, and no more or less"
-            )
-        return _Recall(self) if iig_obs_type and iig_obs_type.perfect_recall else _Glance()
-
-
-def _is_one_seats_view(kind: Any) -> bool:
-    return kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if params:
+            raise ValueError(f"an observer takes no parameters, not {shown(params)}")
+        kind = iig_obs_type
+        sight = Sight(kind.public_info, _HANDS_SEEN[kind.private_info]) if kind else Sight()
+        if kind and kind.perfect_recall:
+            return InformationState(sight, self.rules, self.num_players(), self.most_turns)
+        return Observation() if sight == Sight() else FactoredObservation(sight, self.num_players())
 
 
 class ThirtyOneState(pyspiel.State):
+    # OpenSpiel copies a state's own attributes at every node, so these stay here until they change.
+    first_player = 0
+    """OpenSpiel's number for seat 0. It is changed only to seat a bot that has a fixed number."""
+    to_show_31: int | None = None
+    """The first seat that was dealt 31, until it shows it."""
+    has_shown_31 = False
+
     def __init__(self, game: ThirtyOneGame) -> None:
         super().__init__(game)
         self.hand = OneHand(game.rules, game.num_players())
 
+    def seat_of(self, player: int) -> int:
+        return (player - self.first_player) % self.hand.players
+
+    def player_in(self, seat: int) -> int:
+        return (seat + self.first_player) % self.hand.players
+
     def current_player(self) -> int:
-        return _TERMINAL if self.hand.over else _CHANCE if self.hand.needs_card else self.hand.mover
+        hand = self.hand
+        if hand.over:
+            return _TERMINAL if self.to_show_31 is None else self.player_in(self.to_show_31)
+        return _CHANCE if hand.needs_card else self.player_in(hand.mover)
 
     def is_terminal(self) -> bool:
-        return self.hand.over
+        return self.hand.over and self.to_show_31 is None
 
     def _legal_actions(self, player: int) -> list[int]:
-        return list(members(self.hand.legal))
+        return list(members(self.hand.legal)) if self.to_show_31 is None else [SHOW]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         hand, left = self.hand, self.hand.undealt()
@@ -116,100 +163,82 @@ class ThirtyOneState(pyspiel.State):
         return [(card, each / total) for card, each in zip(left, ways, strict=True) if each]
 
     def _apply_action(self, action: int) -> None:
-        self.hand = self.hand.given(action) if self.hand.needs_card else self.hand.after(action)
+        hand = self.hand
+        if self.to_show_31 is not None:
+            if action != SHOW:
+                raise IllegalActionError(f"action {action} is illegal; a dealt 31 must be shown")
+            self.to_show_31, self.has_shown_31 = None, True
+        elif hand.needs_card:
+            self.hand = hand.given(action)
+            if self.hand.over and not hand.moves:
+                self.to_show_31 = _first_with_31(self.hand.dealt)
+        else:
+            self.hand = hand.after(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         return card_name(action, True) if player == _CHANCE else action_name(action, True)
 
     def returns(self) -> list[float]:
-        lost, others = self.hand.lost(), self.hand.players - 1
-        return [(sum(lost) - own) / others - own for own in lost]
+        players = self.hand.players
+        lost = self.hand.lost() if self.to_show_31 is None else [0] * players
+        by_seat = [(sum(lost) - own) / (players - 1) - own for own in lost]
+        return by_seat[-self.first_player :] + by_seat[: -self.first_player]
+
+    def view(self, player: int) -> View:
+        if self.to_show_31 is None:
+            return self.hand.view(self.seat_of(player))
+        # The engine settles a dealt 31 at once, but here nobody has seen it yet.
+        states = from_bytes(self.hand.data)
+        table = states["table"]
+        table["lives"] += table["lost"]
+        table["known"] = table["lost"] = states["journal"]["written"] = 0
+        table["ending"], table["winner"] = PLAYING, NOBODY
+        table["dealer"], table["to_move"] = table["dealt_by"], self.to_show_31
+        return Game.from_state(states, self.hand.rules).view(self.seat_of(player))
 
     def resample_from_infostate(
         self, player: int, sampler: Callable[[], float]
     ) -> "ThirtyOneState":
         """A state that `player` cannot tell from this one."""
-        hand, rng = self.hand, random.Random(sampler())
-        if hand.over or hand.needs_card:
-            raise ValueError("only a state in which somebody is to move can be resampled")
-        return replayed(
-            self.get_game(), possible_history(hand.view(player), rng, hand.draws_of(player))
-        )
+        hand, seat, rng = self.hand, self.seat_of(player), random.Random(sampler())
+        if seat == self.to_show_31:
+            history = _other_hands_redealt(hand, seat, rng)
+        elif hand.over or hand.needs_card:
+            raise ValueError("only a state in which a hand is being played can be resampled")
+        else:
+            history = possible_history(hand.view(seat), rng, hand.draws_of(seat))
+        return replayed(self.get_game(), history, self.first_player)
 
     def __str__(self) -> str:
-        return f"dealt {_names(self.hand.dealt)}; {_story(self.hand, None)}"
+        return f"dealt {names(self.hand.dealt)}; {story(self, range(self.hand.players))}"
 
 
-def replayed(game: Any, history: list[int]) -> ThirtyOneState:
+def replayed(game: Any, history: Iterable[int], first_player: int = 0) -> ThirtyOneState:
     state = game.new_initial_state()
+    if first_player:
+        state.first_player = first_player
     for action in history:
         state.apply_action(action)
     return state
 
 
-@functools.lru_cache(2**16)
-def _names(cards: tuple[int, ...]) -> str:
-    return card_names(cards, ascii=True)
+def _first_with_31(dealt: tuple[int, ...]) -> int:
+    hands = [mask_of(dealt[at : at + 3]) for at in range(0, len(dealt) - 1, 3)]
+    return int(which_show_31(hands).argmax())
 
 
-def _story(hand: OneHand, seat: int | None) -> str:
-    """The moves, with the cards that `seat` drew; or with everyone's."""
-    words = []
-    for mover, action, drawn in hand.moves:
-        hidden = drawn is None or seat not in (None, mover)
-        words.append(_ACTION_NAMES[action] if hidden else _DRAW_NAMES[drawn or 0])
-    return ", ".join(words)
-
-
-def _own_deal(hand: OneHand, seat: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The cards dealt to `seat`, and the pile's first card once it is there."""
-    return hand.dealt[3 * seat : 3 * seat + 3], hand.dealt[3 * hand.players :]
-
-
-class _Recall:
-    """Everything that a seat has seen, in order. Cards are counted within the pack."""
-
-    def __init__(self, game: ThirtyOneGame) -> None:
-        self.places = {card: place for place, card in enumerate(game.rules.cards)}
-        cards, turns = len(self.places), game.most_turns
-        shapes = {"seat": (game.num_players(),), "dealt": (cards,), "first_pile": (cards,)}
-        shapes |= {"opening": (turns, THROW), "drawn": (turns, cards), "thrown": (turns, cards)}
-        ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
-        self.tensor = np.zeros(ends[-1], np.float32)
-        parts = zip(shapes.items(), np.split(self.tensor, ends[:-1]), strict=True)
-        self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
-
-    def set_from(self, state: ThirtyOneState, player: int) -> None:
-        self.tensor.fill(0)
-        self.dict["seat"][player], turn = 1, -1
-        for name, cards in zip(("dealt", "first_pile"), _own_deal(state.hand, player), strict=True):
-            self.dict[name][[self.places[card] for card in cards]] = 1
-        for mover, action, drawn in state.hand.moves:
-            if action >= THROW:
-                self.dict["thrown"][turn, self.places[action - THROW]] = 1
-                continue
-            turn += 1
-            self.dict["opening"][turn, action] = 1
-            if action == DRAW and mover == player and drawn is not None:
-                self.dict["drawn"][turn, self.places[drawn]] = 1
-
-    def string_from(self, state: ThirtyOneState, player: int) -> str:
-        dealt, pile = map(_names, _own_deal(state.hand, player))
-        return f"seat {player}; dealt {dealt}; pile {pile}; {_story(state.hand, player)}"
-
-
-class _Glance:
-    """What the other environments show: the `cards` observation, and the text render."""
-
-    def __init__(self) -> None:
-        self.tensor = np.zeros(_CARDS.layout.size, np.float32)
-        self.dict = {"cards": self.tensor}
-
-    def set_from(self, state: ThirtyOneState, player: int) -> None:
-        self.tensor[:] = _CARDS.observe(state.hand.view(player))[0] if state.hand.data else 0
-
-    def string_from(self, state: ThirtyOneState, player: int) -> str:
-        return describe(state.hand.view(player), ascii=True) if state.hand.data else "Dealing."
+def _other_hands_redealt(hand: OneHand, seat: int, rng: random.Random) -> tuple[int, ...]:
+    """A deal in which `seat` has the same 31, and is still the first to show one."""
+    own, pile = hand.dealt[3 * seat : 3 * seat + 3], hand.dealt[-1]
+    unseen = [card for card in hand.rules.cards if card not in (*own, pile)]
+    for _ in range(_ATTEMPTS):
+        cards = rng.sample(unseen, 3 * hand.players - 3)
+        cards[3 * seat : 3 * seat] = own
+        hands = (sorted(cards[at : at + 3]) for at in range(0, len(cards), 3))
+        dealt = (*(card for each in hands for card in each), pile)
+        if _first_with_31(dealt) == seat:
+            return dealt
+    return hand.dealt
 
 
 pyspiel.register_game(_TYPE, ThirtyOneGame)

@@ -113,3 +113,32 @@ def test_record_video(tmp_path):
         info = env.step(info["action_mask"].argmax())[-1]
     env.close()
     assert next((tmp_path / "videos").glob("*.mp4")).stat().st_size > 2000
+
+
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_call_and_its_kin_answer_for_each_game(mode):
+    envs = gymnasium.make_vec(ENV_ID, 3, mode, encoding="compact")
+    infos = envs.reset(seed=[1, 2, 3])[1]
+    masks = envs.call("action_masks")
+    assert type(masks) is tuple and np.array_equal(masks, infos["action_mask"])
+    assert envs.get_attr("action_space") == (gymnasium.spaces.Discrete(8),) * 3
+    assert envs.get_attr("observation_space") == (envs.single_observation_space,) * 3
+    assert [each.name for each in envs.call("encoding")] == ["compact"] * 3
+    assert envs.get_attr("render_mode") == envs.call("render") == envs.render() == (None,) * 3
+    assert envs.call("set_opponents", opponents=["easy"]) == (None,) * 3
+    easy = gymnasium.make_vec(ENV_ID, 3, mode, encoding="compact", opponents=["easy"])
+    assert np.array_equal(*(each.reset(seed=[4, 5, 6])[0] for each in (envs, easy)))
+    envs.set_attr("level", [1, 2, 3])
+    envs.set_attr("doubled", lambda number: 2 * number)
+    assert (envs.get_attr("level"), envs.call("doubled", 4)) == ((1, 2, 3), (8, 8, 8))
+    with pytest.raises(ValueError, match="3"):
+        envs.set_attr("level", [1, 2])
+    with pytest.raises(AttributeError, match="gravity"):
+        envs.call("gravity")
+
+
+def test_what_only_single_environments_have_is_refused_with_the_way_to_get_it():
+    envs = gymnasium.make_vec(ENV_ID, 2)
+    for ask in (lambda: envs.get_attr("game"), lambda: envs.set_attr("encoding", "compact")):
+        with pytest.raises(AttributeError, match='vectorization_mode="sync"'):
+            ask()

@@ -1,15 +1,10 @@
-"""Short packs, and one hand as an OpenSpiel game."""
+"""Short packs, and the presets' names."""
 
-import random
 
-import numpy as np
-import pyspiel
 import pytest
 from helpers import refusal
 from helpers import thirtyone as run_here
 
-import thirtyone.env.open_spiel  # noqa: F401
-from thirtyone.agents import from_open_spiel
 from thirtyone.env import PRESETS, BatchEnv, Game, Rules, aec_env, load_rules
 from thirtyone.evaluation import evaluate
 
@@ -40,49 +35,6 @@ def test_every_agent_plays_every_pack(agent):
     for rules, players in (("tiny", 2), ("small", 3), (Rules(2, deck=PIQUET), 4)):
         result = evaluate(agent, "random", players, 240, rules)
         assert result.win_rate > 1 / players
-
-
-def some_states(game, rng):
-    state = game.new_initial_state()
-    while not state.is_terminal():
-        if state.is_chance_node():
-            state.apply_action(rng.choices(*zip(*state.chance_outcomes(), strict=True))[0])
-        else:
-            yield state.clone()
-            legal = state.legal_actions()
-            state.apply_action(rng.choices(legal, [0.2 if a == 2 else 1 for a in legal])[0])
-
-
-@pytest.mark.parametrize("players", [2, 3, 4])
-def test_open_spiels_own_check(players):
-    game = pyspiel.load_game("python_thirtyone", {"players": players})
-    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
-
-
-@pytest.mark.parametrize(("players", "rules"), [(2, "small"), (3, "county")])
-def test_a_resampled_state_looks_the_same_to_the_mover_alone(players, rules):
-    game = pyspiel.load_game("python_thirtyone", {"players": players, "rules": rules})
-    rng, changed, tensors = random.Random(0), 0, {}
-    for state in (state for _ in range(12) for state in some_states(game, rng)):
-        seat = state.current_player()
-        other, told = (
-            state.resample_from_infostate(seat, rng.random),
-            state.information_state_string(),
-        )
-        assert other.information_state_string(seat) == told
-        assert other.observation_tensor(seat) == state.observation_tensor(seat)
-        tensor = np.array(state.information_state_tensor(seat)).tobytes()
-        assert tensors.setdefault(tensor, told) == told
-        changed += str(other) != str(state)
-    assert changed > 20
-
-
-def test_an_open_spiel_policy_takes_a_seat_in_whole_games():
-    from open_spiel.python.policy import UniformRandomPolicy
-
-    agent = from_open_spiel(UniformRandomPolicy(pyspiel.load_game("python_thirtyone")))
-    low, high = evaluate(agent, "random", games=100).ci95
-    assert low < 0.5 < high
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """CPU-seconds of a first run, with nothing compiled, as a ratio against another installation.
 
-    python benchmarks/cold_start.py OTHER/.venv/bin/python
+    python benchmarks/startup/cold_start.py OTHER/.venv/bin/python
 
 The two take turns, each with an empty cache, and then again with the cache that it has filled.
 It needs Linux or macOS, which count a child's time.
