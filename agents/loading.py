@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from ..env import View
-from ..env.support.checks import shown
+from ..env.support.checks import name_meant, shown
 from ..env.support.files import PathLike, exists
 from .adapters.custom import IMPORTABLE, as_agent, import_named
 from .adapters.files import PYTHON_FILE, agent_in_file
@@ -45,8 +45,8 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
         return _own_copy(agent_in_file(text, seed), seed)
     if exists(text):
         return _from_file(text, seed)
-    if isinstance(name, str) and text.strip().lower() in DESCRIPTIONS:
-        return load_agent(text.strip().lower(), seed)
+    if meant := name_meant(name, DESCRIPTIONS):
+        return load_agent(meant, seed)
     if IMPORTABLE.fullmatch(text):
         return _own_copy(as_agent(import_named(text, "agent"), text, seed), seed)
     raise ValueError(

@@ -6,11 +6,12 @@ from .coach.position import Position
 from .coach.reasons import explain
 from .exploits.exact import exploitability
 from .matches.games import Forfeit, Notes, PlayedGame
-from .matches.kept import kept_games
 from .matches.match import evaluate
-from .matches.notes import notes_of
-from .matches.ratings import Rating, Tournament, tournament
+from .matches.ratings import Rating
 from .matches.results import MatchResult
+from .matches.round_robin import Tournament, tournament
+from .matches.saving.folder import kept_games
+from .matches.saving.notes import notes_of
 
 __all__ = [
     "Advice",

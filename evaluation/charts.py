@@ -11,7 +11,7 @@ import numpy as np
 from ..env.support.checks import one_of
 from ..env.support.extras import need_extra
 from ..env.support.files import PathLike, check_destination, write_atomic
-from .matches.ratings import Tournament
+from .matches.round_robin import Tournament
 
 
 def new_figure(path: PathLike, width: float, height: float) -> Any:

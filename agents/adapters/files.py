@@ -7,12 +7,13 @@ import importlib.machinery
 import importlib.util
 import os
 import re
-import site
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from ..base import Agent
 from .custom import ClassAgent, as_agent, attribute_of, importing
@@ -20,7 +21,7 @@ from .trust import ONE_AT_A_TIME
 
 PYTHON_FILE = re.compile(r"(?P<path>.+\.(?i:py))(?::(?P<attribute>\w+(\.\w+)*))?", re.DOTALL)
 _USUAL_NAMES = "agent", "act"
-_LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), os.path.dirname(os.__file__))
+_LIBRARY_FOLDERS = Path(os.__file__).parent, Path(np.__file__).parents[1]
 
 
 def agent_in_file(name: str, seed: int | None) -> Agent:
@@ -57,7 +58,13 @@ def is_library(module: ModuleType | None) -> bool:
     place = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), None)
     if place is None:
         return getattr(module, "__name__", "") in sys.builtin_module_names
-    return place.startswith(_LIBRARIES)
+    return _is_installed(place)
+
+
+def _is_installed(place: str) -> bool:
+    path = Path(place)
+    named = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return bool(named) or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
 
 
 class _Loader(importlib.machinery.SourceFileLoader):
@@ -76,6 +83,8 @@ class _Loader(importlib.machinery.SourceFileLoader):
 
 class _Folder:
     """Its modules are in `sys.modules` only while its own code is importing."""
+
+    __slots__ = "_builtins", "_imported", "_inside", "_modules", "_names", "_path"
 
     def __init__(self, folder: Path) -> None:
         self._path, self._names = [str(folder)], _names_in(str(folder))
@@ -139,7 +148,7 @@ class _Folder:
             return None
         spec = importlib.machinery.PathFinder.find_spec(fullname, path)
         origin = (spec and spec.origin) or ""
-        if spec is None or not origin.endswith(".py") or origin.startswith(_LIBRARIES):
+        if spec is None or not origin.endswith(".py") or _is_installed(origin):
             return None
         spec.loader = _Loader(fullname, origin, self._builtins)
         return spec

@@ -6,9 +6,20 @@ from typing import Any
 
 from ...env import HandResult, Move
 from .games import SIDES
+from .tables import Table
 
 Tally = Counter[tuple[str, str, float]]
 """By side, event and value."""
+_ROWS = {
+    "hands": ("Hands", ","),
+    "turns_per_hand": ("Turns in a hand, by everyone", ".1f"),
+    "take_rate": ("Takes, of its takes and draws", ".1%"),
+    "thirty_one_rate": ("Hands in which it had 31", ".1%"),
+    "knock_rate": ("Hands in which it knocked", ".1%"),
+    "knock_turn": ("  on its turn number", ".1f"),
+    "knock_score": ("  with a score of", ".1f"),
+    "failed_knock_rate": ("  and then paid", ".1%"),
+}
 
 
 def tally_game(
@@ -31,6 +42,14 @@ def tally_game(
 def summary(tally: Tally) -> dict[str, dict[str, Any]]:
     """A mean over no events is `None`."""
     return {side: _side(tally, side) for side in SIDES}
+
+
+def behaviour_table(agent: str, opponent: str, sides: dict[str, dict[str, float | None]]) -> Table:
+    rows = [
+        [title, *("-" if e[key] is None else format(e[key], style) for e in sides.values())]
+        for key, (title, style) in _ROWS.items()
+    ]
+    return Table(("How they play", agent, opponent), rows)
 
 
 def _side(tally: Tally, side: str) -> dict[str, Any]:

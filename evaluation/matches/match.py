@@ -14,13 +14,15 @@ from ...env.rules import RulesLike
 from ...env.support.checks import whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
+from .faults import Fault
 from .games import SIDES, Fixture, Forfeit, PlayedGame
-from .kept import KeptMatch, claimed
 from .playing import schedule
 from .playing.child import late
 from .playing.entrants import Entrant, entered
 from .playing.pairing import Pairing, Wins
-from .results import MatchResult, Scorecard
+from .playing.scorecard import Scorecard
+from .results import MatchResult
+from .saving.folder import KeptMatch, claimed
 
 MAX_MATCH_GAMES = 10**9
 Progress = Callable[[float, float], None]
@@ -153,7 +155,9 @@ def _explaining_a_stop(card: Scorecard) -> Iterator[None]:
     try:
         yield
     except AgentError as error:
-        error.args = (f"{error}. With --forfeit (forfeit=True), that would lose only one game",)
+        crashed = isinstance(error, Fault) and error.kind == "crash"
+        flags = "--forfeit and --move-seconds" if crashed else "--forfeit (forfeit=True)"
+        error.args = (f"{error}. With {flags}, that would lose only one game",)
         raise
     except KeyboardInterrupt as interrupt:
         vars(interrupt)["result"] = result = card.result()

@@ -7,6 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from rich.cells import cell_len
+
+from thirtyone.text import printable
+
 from ...agents.adapters.files import PYTHON_FILE
 from ...agents.base import name_of
 from ...agents.loading import AgentLike, path_as_name
@@ -51,6 +55,22 @@ def _differences(paths: list[list[str]]) -> Iterator[str]:
 def _parts_shared(paths: list[list[str]]) -> int:
     columns = zip(*paths, strict=False)
     return len(list(itertools.takewhile(lambda parts: len(set(parts)) == 1, columns)))
+
+
+def fitted(names: list[str], width: int) -> list[str]:
+    """For a table. Long paths lose the parts that they share, and then their middles."""
+    names = list(map(printable, names))
+    long = [name for name in names if cell_len(name) > width]
+    short = dict(zip(long, _differences([list(Path(name).parts) for name in long]), strict=True))
+    return [_clipped(short.get(name) or name, width) for name in names]
+
+
+def _clipped(name: str, width: int) -> str:
+    short, keep = name, width
+    while cell_len(short) > width:
+        keep -= 1
+        short = f"{name[: keep // 2]}..{name[-(keep - keep // 2) :]}"
+    return short
 
 
 def named(agents: Sequence[AgentLike] | Mapping[str, AgentLike]) -> dict[str, AgentLike]:

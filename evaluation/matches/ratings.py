@@ -1,30 +1,16 @@
-"""A round robin, and ratings fitted to all of its games at once."""
+"""Ratings, fitted to all of a round robin's games at once."""
 
-import contextlib
 import dataclasses
-import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...agents.loading import AgentLike
 from ...env.core.chance import key_from
-from ...env.rules import RulesLike
-from ...env.support.checks import whole_number
-from ...env.support.files import PathLike
 from ..intervals import Z95, rate_interval
-from .games import Forfeit
-from .kept import claimed, subfolder
-from .match import Progress, checked_match, evaluate
-from .names import named
-from .playing.entrants import entered
-from .report import Reported, Section, tournament_report
-from .results import Conduct, MatchResult
+from .conduct import Conduct
+from .results import MatchResult
 
-MAX_ENTRANTS = 64
-_MOST_IDLE_PROCESSES = 16  # In a larger field, each match starts its agents' processes again.
 _ELO_A_NAT = 400 / math.log(10)
 _RESAMPLES = 1000
 
@@ -45,93 +31,13 @@ class Rating:
     """Why it could not be loaded."""
 
 
-@dataclasses.dataclass(frozen=True)
-class Tournament(Reported):
-    ratings: tuple[Rating, ...]
-    """Best first."""
-    results: tuple[MatchResult, ...]
-    """One for each agent against each other, both ways round."""
-
-    def result(self, agent: str, opponent: str) -> MatchResult:
-        return next(r for r in self.results if (r.agent, r.opponent) == (agent, opponent))
-
-    def conduct(self, agent: str) -> Conduct:
-        """Over all of its matches."""
-        mirrored = self.results[0].players == 2
-        return _conduct(agent, self.results[: len(self.results) // 2 if mirrored else None])
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "ratings": [dataclasses.asdict(rating) for rating in self.ratings],
-            "results": [result.to_dict() for result in self.results],
-        }
-
-    def report(self) -> list[Section]:
-        return tournament_report(self)
-
-
-def tournament(
-    agents: Sequence[AgentLike] | Mapping[str, AgentLike],
-    games: int = 2000,
-    players: int = 2,
-    rules: RulesLike = "county",
-    seed: int = 0,
-    *,
-    workers: int | None = None,
-    progress: Progress | None = None,
-    on_match: Callable[[MatchResult], None] = lambda result: None,
-    forfeit: bool = False,
-    move_seconds: float | None = None,
-    save: PathLike | None = None,
-    on_forfeit: Callable[[Forfeit], None] | None = None,
-) -> Tournament:
-    """Play `games` games between each pair. The order of `agents` changes nothing.
-
-    A dict gives their names. `on_match` gets each result as it is finished, and `progress` counts
-    in matches. The other options are `evaluate`'s; under `save`, each match has its own folder.
-    """
-    field = named(agents)
-    whole_number(len(field), "the number of agents", 2, MAX_ENTRANTS)
-    players, _, rules, seed = checked_match(players, games, rules, seed, workers)
-    names, played = sorted(field), []
-    # With two players, one match tells both sides of the story.
-    pairs = list((itertools.combinations if players == 2 else itertools.permutations)(names, 2))
-    options: dict[str, Any] = {"workers": workers, "on_forfeit": on_forfeit}
-    options |= {"forfeit": forfeit, "move_seconds": move_seconds}
-    idle = int(len(names) <= _MOST_IDLE_PROCESSES)
-    with contextlib.ExitStack() as stack:
-        folder = None
-        if save is not None:
-            folder = stack.enter_context(claimed(save, {"entrants": names}, players, rules, seed))
-        entrants = {}
-        for name in names:
-            entrants[name] = stack.enter_context(entered(field[name], forfeit, move_seconds, name))
-            entrants[name].rest(idle)
-        for number, pair in enumerate(pairs):
-
-            def report(done: float, total: float, number: int = number) -> None:
-                if progress:
-                    progress(number + done / total, len(pairs))
-
-            # Each match has its own deals, so that the matches are independent.
-            match = players, games, rules, key_from(seed, f"tournament match {number}")
-            agent, opponent = (entrants[name] for name in pair)
-            options["save"] = folder and subfolder(folder, *pair)
-            played.append(evaluate(agent, opponent, *match, progress=report, **options))
-            agent.rest(idle)
-            opponent.rest(idle)
-            on_match(played[-1])
-    mirrored = [_mirrored(result) for result in played if players == 2]
-    return Tournament(rate(played, seed), tuple(played + mirrored))
-
-
-def _mirrored(result: MatchResult) -> MatchResult:
+def mirrored(result: MatchResult) -> MatchResult:
     outcomes = None if result.outcomes is None else ~result.outcomes[:, ::-1]
     sides, conduct = (result.opponent, result.agent), (result.conduct[1], result.conduct[0])
     return MatchResult(*sides, 2, result.deals_won[::-1], outcomes, conduct=conduct)
 
 
-def _conduct(agent: str, played: Sequence[MatchResult]) -> Conduct:
+def conduct_of(agent: str, played: Sequence[MatchResult]) -> Conduct:
     total = Conduct()
     for result in played:
         if agent in (result.agent, result.opponent):
@@ -141,8 +47,8 @@ def _conduct(agent: str, played: Sequence[MatchResult]) -> Conduct:
 
 def _standing(name: str, rating: float, margin: float, played: Sequence[MatchResult]) -> Rating:
     """Beyond two players, its win rate is from the matches in which it sat alone."""
-    players, conduct = played[0].players, _conduct(name, played)
-    seen = [*played, *(_mirrored(result) for result in played if players == 2)]
+    players, conduct = played[0].players, conduct_of(name, played)
+    seen = [*played, *(mirrored(result) for result in played if players == 2)]
     own = (result.deals_won for result in seen if result.agent == name)
     deals_won = sum(map(np.array, own), np.zeros(players + 1, np.int64))
     games, wins = int(deals_won.sum()) * players, int(deals_won @ np.arange(players + 1))

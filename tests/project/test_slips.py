@@ -16,7 +16,7 @@ from thirtyone.agents import load_agent
 from thirtyone.env import Rules, load_rules
 from thirtyone.env.support import files
 from thirtyone.evaluation import evaluate
-from thirtyone.evaluation.matches import ratings
+from thirtyone.evaluation.matches import round_robin
 from thirtyone.training import hardware, train
 
 
@@ -55,7 +55,7 @@ def test_ctrl_c_prints_the_matches_that_were_finished(capsys, monkeypatch, argum
         played.append(evaluate(*match, **options))
         return played[-1]
 
-    for module in (evaluation, ratings):
+    for module in (evaluation, round_robin):
         monkeypatch.setattr(module, "evaluate", interrupted)
     status, out, _ = thirtyone(capsys, *arguments, "--games", 20, "--json")
     assert status == 130 and len(json.loads(out)["results"]) == 2

@@ -53,9 +53,9 @@ def evaluate(
     """Measure an agent's win rate. Each deal is played once from every seat."""
     from .... import evaluation
     from ....agents import LEVELS
-    from ....evaluation.matches.kept import claimed, subfolder
     from ....evaluation.matches.match import checked_match
     from ....evaluation.matches.playing.entrants import entered
+    from ....evaluation.matches.saving.folder import claimed, subfolder
 
     announce_compiling()
     in_play, opponents = checked_match(players, games, rules, seed, workers)[2], vs or LEVELS
@@ -92,7 +92,7 @@ def print_results(
     results: list[MatchResult], rules: Rules, seed: int, json: bool, **more: Any
 ) -> None:
     """`more` adds keys to the JSON."""
-    from ....evaluation.matches.report import match_report
+    from ....evaluation.matches.results import match_report
 
     if json:
         listed = [result.to_dict() for result in results]

@@ -15,7 +15,7 @@ from ...output import notice, print_table, progress_bar
 
 if TYPE_CHECKING:
     from ....evaluation import MatchResult
-    from ....evaluation.matches.report import Section
+    from ....evaluation.matches.tables import Section
 
 
 @contextlib.contextmanager
@@ -54,7 +54,7 @@ def add_unfinished(results: list[MatchResult], stop: BaseException, save: Path |
 
 
 def print_report(sections: list[Section]) -> None:
-    from ....evaluation.matches.report import as_text
+    from ....evaluation.matches.tables import as_text
 
     for section in sections:
         if isinstance(section, str):

@@ -76,10 +76,14 @@ class Child:
         """Make the object whose methods are called from now on."""
         self.call("", maker, *arguments, limit=limit)
 
-    def call(
-        self, method: str, *arguments: Any, limit: float = math.inf, seconds: float | None = None
-    ) -> Any:
-        """`limit` is for the whole call, and `seconds` for what is not importing or compiling."""
+    def call(self, method: str, *arguments: Any, limit: float = math.inf) -> Any:
+        """Its value, or the `ValueError` that it raises. Losing the process is a `Fault`."""
+        return self.timed_call(method, arguments, limit, None)[0]
+
+    def timed_call(
+        self, method: str, arguments: tuple[Any, ...], limit: float, seconds: float | None
+    ) -> tuple[Any, bool]:
+        """Also whether it took more than `seconds`. Importing and compiling have `limit` more."""
         request = cloudpickle.dumps((method, arguments, seconds))
         latest = time.monotonic() + limit + (seconds or 0)
         left = math.inf if seconds is None else seconds
@@ -99,7 +103,7 @@ class Child:
             self._deadline = math.inf
         if reply[0] == "error":
             raise reply[1]
-        return reply[1]
+        return reply[1], reply[2]
 
     def stop(self) -> None:
         with self._stopping:

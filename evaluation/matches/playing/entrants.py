@@ -5,9 +5,11 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from ....agents import Agent, AgentError, PolicyAgent, TextAgent, load_agent
 from ....agents.adapters.files import PYTHON_FILE, split_file
+from ....agents.adapters.onnx import ONNX_FILE
 from ....agents.adapters.trust import may_see_states
 from ....agents.loading import AgentLike, is_code
 from ....agents.scripted.levels import Level
@@ -55,7 +57,10 @@ class Entrant:
                 self.traits = self._isolated.load()
         except ValueError as error:
             self.rest()
-            if not (forfeit and (self._code or exists(text) or isinstance(error, AgentError))):
+            own_code = self._code or isinstance(error, AgentError)
+            if own_code and not forfeit:
+                error.args = (f"{error}. With --forfeit (forfeit=True), it would lose its games",)
+            if not (forfeit and (own_code or exists(text))):
                 raise
             self.failure = Fault(str(as_fault(error)), "import", as_fault(error).trace)
         except BaseException:
@@ -91,6 +96,10 @@ class Entrant:
             return {"weights": fingerprint([sorted(policy.tensors.items()), policy.temperature])}
         if PYTHON_FILE.fullmatch(self._code):
             return {"code": hashlib.sha256(split_file(self._code)[0].read_bytes()).hexdigest()}
+        if isinstance(self.given, str | os.PathLike) and not (self._code or self.built_in):
+            path = Path(self.given).expanduser()
+            path = path / ONNX_FILE if path.is_dir() else path
+            return {"weights": hashlib.sha256(path.read_bytes()).hexdigest()}
         return {}
 
     def shares_agent(self, other: "Entrant") -> bool:

@@ -1,22 +1,16 @@
 """What runs in a `Child`: it reads calls, times them, and sends back what came of them."""
 
-import builtins
 import contextlib
-import importlib
 import math
 import os
 import sys
-import threading
-import time
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import cloudpickle
-from numba.core import event
 
 from ....agents import AgentError
+from ....agents.adapters.move_clock import MoveClock
 from ..faults import as_fault
-from .child import late
 
 
 def serve() -> None:
@@ -32,74 +26,16 @@ def serve() -> None:
         replies.write(cloudpickle.dumps(reply))
         replies.flush()
 
-    clock, kept = _MoveClock(lambda left: send("clock", left)), None
+    clock, kept = MoveClock(lambda left: send("clock", left)), None
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             method, arguments, seconds = cloudpickle.load(requests)
+            clock.start(seconds or math.inf)
             try:
-                if not method:
-                    kept = arguments[0](*arguments[1:])
-                    send("value", None)
-                    continue
-                with clock.running(seconds, getattr(kept, "name", "")):
-                    value = getattr(kept, method)(*arguments)
-                send("value", value)
+                if method:
+                    reply = "value", getattr(kept, method)(*arguments)
+                else:
+                    kept, reply = arguments[0](*arguments[1:]), ("value", None)
             except ValueError as error:
-                send("error", as_fault(error) if isinstance(error, AgentError) else error)
-
-
-class _MoveClock(event.Listener):
-    """It stands still while the moving thread imports a module, or Numba compiles."""
-
-    def __init__(self, tell: Callable[[float], None]) -> None:
-        self._tell, self._due, self._left, self._pauses = tell, math.inf, math.inf, 0
-        event.register("numba:compiler_lock", self)
-        usual_import = builtins.__import__
-
-        def timed_import(
-            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-        ) -> Any:
-            module = None if level else sys.modules.get(name)
-            if module and all(each in vars(module) for each in fromlist or ()):
-                return usual_import(name, globals, locals, fromlist, level)
-            with self._paused():
-                return usual_import(name, globals, locals, fromlist, level)
-
-        builtins.__import__ = timed_import
-        importlib.import_module = self._paused()(importlib.import_module)
-
-    @contextlib.contextmanager
-    def running(self, seconds: float | None, name: str) -> Iterator[None]:
-        self._due = time.monotonic() + (seconds or math.inf)
-        try:
-            yield
-            if seconds and time.monotonic() > self._due:
-                raise late(name, seconds)
-        finally:
-            self._due = math.inf
-
-    @contextlib.contextmanager
-    def _paused(self) -> Iterator[None]:
-        self.on_start(None)
-        try:
-            yield
-        finally:
-            self.on_end(None)
-
-    @property
-    def _counts(self) -> bool:
-        return self._due < math.inf and threading.current_thread() is threading.main_thread()
-
-    def on_start(self, event: Any) -> None:
-        if self._counts:
-            self._pauses += 1
-            if self._pauses == 1:
-                self._left = self._due - time.monotonic()
-                self._tell(math.inf if self._left > 0 else self._left)
-
-    def on_end(self, event: Any) -> None:
-        if self._counts:
-            self._pauses -= 1
-            if not self._pauses:
-                self._due = time.monotonic() + self._left
-                self._tell(self._left)
+                reply = "error", as_fault(error) if isinstance(error, AgentError) else error
+            send(*reply, clock.stop())

@@ -16,7 +16,7 @@ from ....agents.loading import AgentLike
 from ....env import Rules, View
 from ..faults import Fault, as_fault
 from ..games import Asked
-from .child import LOADING_SECONDS, Child
+from .child import LOADING_SECONDS, Child, late
 from .sides import LocalSide, Traits, Waiting, traits_of
 
 
@@ -38,7 +38,12 @@ class IsolatedAgent:
     @contextlib.contextmanager
     def side(self, rules: Rules, waiting: Waiting) -> Iterator["_RemoteSide"]:
         side = _RemoteSide(self, rules, waiting)
-        yield side
+        try:
+            yield side
+        except BaseException:  # The match has stopped, and may not know of this process yet.
+            if side.child:
+                side.child.stop()
+            raise
         if side.child and side.child.alive:
             self._idle.append(side.child)
 
@@ -89,10 +94,12 @@ class _RemoteSide:
         assert self.child
         sent, self._hands_sent, self.asked = self._hands_sent, len(view.results), None
         news = view.states().tobytes(), view.seat, view.results[sent:], view.histories[sent:]
+        name, seconds = self._agent.name, self._agent.seconds
         with self._waiting():
-            action, self.asked = self.child.call(
-                "move", *news, limit=LOADING_SECONDS, seconds=self._agent.seconds
-            )
+            answer, overdue = self.child.timed_call("move", news, LOADING_SECONDS, seconds)
+        action, self.asked = answer
+        if overdue:
+            raise late(name, seconds)
         if isinstance(action, Fault):
             raise action
         return action
@@ -102,7 +109,6 @@ class _Guest:
     """The agent, in its process."""
 
     def __init__(self, packed: bytes, name: str) -> None:
-        self.name = name
         try:
             agent = cloudpickle.loads(packed)
         except Exception as error:

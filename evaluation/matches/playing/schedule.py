@@ -3,11 +3,12 @@
 import contextlib
 import functools
 import itertools
+import math
 import multiprocessing
 import queue
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,8 +27,8 @@ T = TypeVar("T")
 Results = Generator[Iterable[PlayedGame | Wins], None, None]
 
 _DEALS_A_WORKER = 20  # A shorter match gets fewer workers.
-_SECONDS_ALONE = 0.3  # Played here first, which also compiles once rather than in every worker.
-_SECONDS_WORTH_WORKERS = 1.5
+_SECONDS_ALONE = 0.2  # Played here first, which also compiles once rather than in every worker.
+_SECONDS_WORTH_WORKERS = 2.5
 _SECONDS_A_PIECE = 0.1
 _BATCHES_WORTH_WORKERS = 8  # Each process has to import the model first, and perhaps torch.
 
@@ -47,13 +48,13 @@ def play(pairing: Pairing, done: np.ndarray, workers: int | None, with_moves: bo
     workers = min(workers, -(-left // (players * _DEALS_A_WORKER)))
     if pairing.concurrency:
         return _overlapping(pairing, missing, min(pairing.concurrency, left))
-    if not here:
-        shareable = all(each.by_name and not each.failure for each in entrants)
-        return _overlapping(pairing, missing, workers if shareable else 1)
+    pieces: Iterator[Any] = missing
     if may_batch and pairing.has_model and not with_moves:
-        batches = _batches(done, players * _DEALS_A_WORKER)
-        return _in_workers(pairing, batches, -(-left // (players * _DEALS_A_WORKER)), workers)
-    return _in_workers(pairing, missing, left, workers)
+        size = players * _DEALS_A_WORKER
+        pieces, left = _batches(done, size), -(-left // size)
+    shareable = all(each.as_loaded if here else each.by_name for each in entrants)
+    spread = _in_processes if here else _overlapping
+    return _alone_at_first(pairing, pieces, left, workers if shareable else 1, spread)
 
 
 def _batches(done: np.ndarray, size: int) -> Iterator[np.ndarray]:
@@ -161,17 +162,23 @@ def _play_piece(pairing: Pairing, piece: int | np.ndarray) -> list[Wins] | list[
     return [pairing.play_game(piece)]
 
 
-def _in_workers(pairing: Pairing, pieces: Iterator[Any], count: int, workers: int) -> Results:
-    """Here at first, and then in new processes if enough is left. None is played twice."""
-    if workers > 1 and all(each.as_loaded for each in pairing.entrants):
-        began = time.monotonic()
-        for played, piece in enumerate(pieces, 1):
-            yield _play_piece(pairing, piece)
-            spent = time.monotonic() - began
-            if spent > _SECONDS_ALONE and spent * (count / played - 1) > _SECONDS_WORTH_WORKERS:
-                yield from _in_processes(pairing, pieces, workers)
-                break
-    yield from (_play_piece(pairing, piece) for piece in pieces)  # Whatever is left.
+def _alone_at_first(
+    pairing: Pairing,
+    pieces: Iterator[Any],
+    count: int,
+    workers: int,
+    spread: Callable[..., Results],
+) -> Results:
+    """Then `spread` takes over, if enough is left to pay for more processes."""
+    began = math.inf
+    for timed, piece in enumerate(pieces):
+        yield _play_piece(pairing, piece)
+        began = min(began, time.monotonic())  # The first piece may have had to compile.
+        spent = time.monotonic() - began
+        to_come = spent / max(timed, 1) * (count - timed - 1)
+        if workers > 1 and spent > _SECONDS_ALONE and to_come > _SECONDS_WORTH_WORKERS:
+            yield from spread(pairing, pieces, workers)
+            workers = 1  # Whatever it has left is played here.
 
 
 def _in_processes(pairing: Pairing, pieces: Iterator[Any], workers: int) -> Results:

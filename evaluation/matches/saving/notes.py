@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from ...agents.text.retry import Exchange
-from ...env.support.checks import whole_number
-from ...env.support.files import PathLike, naming, read_bytes
-from .games import Asked, Forfeit, Notes
+from ....agents.text.retry import Exchange
+from ....env.support.checks import whole_number
+from ....env.support.files import PathLike, naming, read_bytes
+from ..games import Asked, Forfeit, Notes
 
 NOTES_FORMAT, VERSION = "thirtyone-match-notes", 1
 MAX_NOTES_BYTES = 2**30

@@ -17,15 +17,20 @@ import tomli_w
 
 from thirtyone.text import printable
 
-from ...env import Rules
-from ...env.core.state import MAX_PLAYERS
-from ...env.record import Record, load_record
-from ...env.support.checks import shown, whole_number
-from ...env.support.files import PathLike, naming, read_toml, write_atomic
-from .games import SIDES, Fixture, Notes, PlayedGame, has_won, is_decided
+from ....env import Rules
+from ....env.core.state import MAX_PLAYERS
+from ....env.record import Record, load_record
+from ....env.support.checks import shown, whole_number
+from ....env.support.files import PathLike, naming, read_toml, write_atomic
+from ..games import SIDES, Fixture, Notes, PlayedGame, has_won, is_decided
 from .notes import check_format, notes_of, notes_path, notes_text
 
 MANIFEST, MANIFEST_FORMAT, VERSION = "match.toml", "thirtyone-match", 1
+_KINDS = {
+    "opponent": "a single match against",
+    "opponents": "a series of matches against",
+    "entrants": "a tournament of",
+}
 _GAME_FILE = re.compile(r"game-(\d{6,})\.json")
 
 
@@ -67,17 +72,18 @@ def claimed(
         except filelock.Timeout:
             raise ValueError("another match is being saved here") from None
     with lock:
-        if not any(_GAME_FILE.fullmatch(each.name) for each in _entries(folder)):
+        kept = _read_manifest(folder) if (folder / MANIFEST).exists() else None
+        if not any(_GAME_FILE.fullmatch(each.name) for each in _entries(folder, bool(kept))):
             write_atomic(folder / MANIFEST, tomli_w.dumps(wanted))
-        elif not (folder / MANIFEST).exists():
+        elif kept is None:
             raise ValueError(f"{folder} holds games, but no {MANIFEST} to say whose they are")
         else:
-            _compare(folder, _read_manifest(folder), wanted)
+            _compare(folder, kept, wanted)
         yield folder
 
 
-def _entries(folder: Path, deeper: bool = True) -> Iterator[os.DirEntry[str]]:
-    """Its files, and those of the matches in it."""
+def _entries(folder: Path, deeper: bool) -> Iterator[os.DirEntry[str]]:
+    """Its files, and with `deeper` those of the matches in it."""
     with os.scandir(folder) as entries:
         for entry in entries:
             yield entry
@@ -87,10 +93,12 @@ def _entries(folder: Path, deeper: bool = True) -> Iterator[os.DirEntry[str]]:
 
 def _compare(folder: Path, kept: dict[str, Any], wanted: dict[str, Any]) -> None:
     changed = [key for key in wanted | kept if kept.get(key) != wanted.get(key)]
-    if differences := [key for key in changed if not key.endswith("_code")]:
-        if any(not key.endswith("_weights") for key in differences):
-            differences = [key for key in differences if not key.endswith("_weights")]
+    plain = [key for key in changed if not key.endswith(("_code", "_weights"))]
+    if differences := plain or [key for key in changed if key.endswith("_weights")]:
         told = "; ".join(_difference(key, kept.get(key), wanted.get(key)) for key in differences)
+        for key, kind in _KINDS.items():
+            if key in kept and key not in wanted:
+                told = f"it is {kind} {shown(kept[key])}"
         raise ValueError(f"{folder} holds another match's games: {told}. Save to another folder")
     for side in SIDES:  # Mending a crash and playing on is sound, so this is no refusal.
         if f"{side}_code" in changed:

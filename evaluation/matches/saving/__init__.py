@@ -1,0 +1,1 @@
+"""Keeping a match's games, so that it can be taken up again."""
