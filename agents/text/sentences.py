@@ -32,7 +32,7 @@ _BREAK = pattern(  # After a full stop, before a turn of thought, or between two
     r"|(?:(?<=draw|take|show)|(?<=knock)|(?-i:(?<=[\dAJQK][SHDC♠♥♦♣]))) (?=move:)"
 )
 _LABEL = pattern(  # With what follows it: a colon, a dash, "is" or the end of the line.
-    rf"""\b(?P<name>{LABEL})["']?(?: \(\w{{1,12}}\)| here| now)? ?"""
+    rf"""\b(?P<name>{LABEL})["']?(?: \(\w{{1,12}}\)| here| now| to make)? ?"""
     r"(?:(?:(?:is|will be) ?)?(?P<colon>[:=]>?)|->|[-–—→|]|$|(?P<verb>is|will be)\b) ?"
 )
 _MOST_LABELS = 20  # Of one sentence. A model that is stuck in a loop can write thousands.
