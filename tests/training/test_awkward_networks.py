@@ -11,7 +11,10 @@ from helpers import ROOT, SAMPLES, python, refusal
 from tiny_runs import stop_at, tiny
 from torch import nn
 
+from thirtyone.agents import load_agent
+from thirtyone.env import get_encoding
 from thirtyone.training import Config, train
+from thirtyone.training.ppo.network import load_arrays
 from thirtyone.training.runtime.run_folder import RunFolder
 
 
@@ -41,6 +44,9 @@ class Awkward(Normalised):
         self.register_buffer("weight_mask", causal.triu(1))
         self.register_buffer("positive", torch.tensor(0))
 
+    def train(self, mode=True):
+        super().train(mode)
+
     def middle(self, hidden):
         hidden = self.spectral(hidden) * self.scale
         hidden = hidden + (hidden[:, None] + self.weight_mask + self.frozen).softmax(2).sum(1)
@@ -62,6 +68,12 @@ def test_buffers_hooks_and_unused_parameters_train_and_resume_exactly():
     np.testing.assert_equal(RunFolder("cut").load().tensors, tensors)
     assert tensors["policy.body.1.num_batches_tracked"] == 24 and tensors["policy.scale"] != 1
     assert np.isneginf(tensors["policy.weight_mask"]).sum() == 6
+
+    module, seen = Awkward(get_encoding("compact")), torch.rand(5, 263)
+    load_arrays({f"policy.{key}": each for key, each in module.state_dict().items()}, tensors)
+    module.eval()
+    exported = load_agent("cut").policy.model(seen.numpy())
+    np.testing.assert_allclose(exported, module(seen)[0].detach(), atol=1e-5)
 
 
 def test_a_released_run_with_batch_norm_resumes():

@@ -160,7 +160,8 @@ class OwnSnapshot:
 
     def actor(self) -> nn.Module:
         """A copy of the module with these weights, on the CPU."""
-        actor = self.network.copy_of(self.network.actor).cpu().eval()
+        actor = self.network.copy_of(self.network.actor).cpu()
+        actor.eval()  # A module's own `train` may return nothing.
         load_arrays(_weights_of(actor), self.tensors)
         return actor
 
