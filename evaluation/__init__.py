@@ -5,6 +5,8 @@ from .coach.analysis import MoveValue, analyse
 from .coach.position import Position
 from .coach.reasons import explain
 from .exploits.exact import exploitability
+from .grading.grade import Graded
+from .grading.worst import Mistake
 from .matches.games import Forfeit, Notes, PlayedGame
 from .matches.match import evaluate
 from .matches.ratings import Rating
@@ -16,7 +18,9 @@ from .matches.saving.notes import notes_of
 __all__ = [
     "Advice",
     "Forfeit",
+    "Graded",
     "MatchResult",
+    "Mistake",
     "MoveValue",
     "Notes",
     "PlayedGame",

@@ -1,6 +1,7 @@
 """Win rates from paired matches."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from ...agents.loading import AgentLike
 from ...env import Rules, load_rules
 from ...env.core.state import MAX_PLAYERS
 from ...env.rules import RulesLike
-from ...env.support.checks import whole_number
+from ...env.support.checks import flag, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
+from ..grading.grade import grade_games, playable
 from .faults import Fault
 from .games import SIDES, Fixture, Forfeit, PlayedGame
 from .playing import schedule
@@ -42,8 +44,10 @@ def evaluate(
     forfeit: bool = False,
     move_seconds: float | None = None,
     save: PathLike | None = None,
+    grade: bool = False,
     on_game: Callable[[PlayedGame], None] | None = None,
     on_forfeit: Callable[[Forfeit], None] | None = None,
+    grading_progress: Progress | None = None,
 ) -> MatchResult:
     """Seat `agent` against `players` - 1 copies of `opponent`.
 
@@ -54,7 +58,8 @@ def evaluate(
 
     With `forfeit`, a fault loses one game instead of stopping the match. With `move_seconds`, each
     of the user's agents runs in a process of its own, and has that long for a move. With `save`,
-    games are kept in that folder, and those that are there already are not played again.
+    games are kept in that folder, and those that are there already are not played again. With
+    `grade`, the games are then played over by `net`, which gives the result its `graded`.
 
     `on_game` gets every game, kept ones first and the others as they end. A `KeyboardInterrupt`
     leaves with a `result` of the finished deals, or `None`.
@@ -65,6 +70,8 @@ def evaluate(
             stack.enter_context(entered(agent, forfeit, move_seconds)),
             stack.enter_context(entered(opponent, forfeit, move_seconds)),
         )
+        rival = playable(entrants[1].agent, entrants[1].name) if flag(grade, "grade") else None
+        played: list[PlayedGame] = []
         fixture = Fixture((entrants[0].name, entrants[1].name), players, in_play, seed)
         pairing, kept = Pairing(fixture, entrants, forfeit), None
         text = [bool(each.traits.concurrency) for each in entrants]
@@ -76,6 +83,8 @@ def evaluate(
             else:
                 card.add(game)
                 _count_strikes(entrants, game)
+                if rival:
+                    played.append(game)
                 if on_game:
                     on_game(game)
                 if on_forfeit and game.notes.forfeit:
@@ -93,14 +102,23 @@ def evaluate(
                 _check_kept(game, forfeit, move_seconds)
                 count(game)
         stack.enter_context(one_thread_each())
-        with_moves = bool(kept or on_game or behaviour)
+        with_moves = bool(kept or on_game or behaviour or rival)
         pieces = schedule.play(pairing, card.done, workers, with_moves)
         for piece in stack.enter_context(contextlib.closing(pieces)):
             for game in piece:
                 count(kept.keep(game) if kept and isinstance(game, PlayedGame) else game)
     result = card.result()
     assert result
-    return result
+    if not rival:
+        return result
+    try:
+        graded = grade_games(played, rival, seed, workers, grading_progress)
+    except KeyboardInterrupt as interrupt:
+        _leave_with(interrupt, result)
+        raise
+    except AgentError as error:
+        raise AgentError(f"grading stopped, since {error}. As counted, {result.summary}") from error
+    return dataclasses.replace(result, graded=graded)
 
 
 def checked_match(
@@ -160,7 +178,11 @@ def _explaining_a_stop(card: Scorecard) -> Iterator[None]:
         error.args = (f"{error}. With {flags}, that would lose only one game",)
         raise
     except KeyboardInterrupt as interrupt:
-        vars(interrupt)["result"] = result = card.result()
-        if result:
-            interrupt.add_note(f"Stopped after {counted(result.games, 'game')}:\n{result}")
+        _leave_with(interrupt, card.result())
         raise
+
+
+def _leave_with(interrupt: KeyboardInterrupt, result: MatchResult | None) -> None:
+    vars(interrupt)["result"] = result
+    if result:
+        interrupt.add_note(f"Stopped after {counted(result.games, 'game')}:\n{result}")

@@ -1,13 +1,16 @@
 """What a match found."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from thirtyone.text import percent_range
 
+from ..grading.costs import COSTS
+from ..grading.grade import Graded
+from ..grading.worst import Mistake
 from ..intervals import rate_interval
 from .behaviour import behaviour_table
 from .conduct import Conduct, conduct_report
@@ -32,6 +35,8 @@ class MatchResult(Reported):
         default_factory=lambda: (Conduct(), Conduct()), compare=False, repr=False, kw_only=True
     )
     """The agent's, then the opponent's."""
+    graded: Graded | None = dataclasses.field(default=None, compare=False, repr=False, kw_only=True)
+    """The win rate with less luck in it, and where the agent loses, if that was asked for."""
 
     @property
     def games(self) -> int:
@@ -72,6 +77,8 @@ class MatchResult(Reported):
         keys = "agent", "opponent", "players", "games", "win_rate", "ci95", "faults"
         keys += ("behaviour",) * (self.behaviour is not None) + ("text",) * bool(self.text)
         values = {key: getattr(self, key) for key in keys}
+        if self.graded:
+            values["graded"] = self.graded.to_dict()
         if any(self.faults.values()):
             values["fault_kinds"] = {
                 side: [count.to_dict() for count in each.faults.values()]
@@ -83,7 +90,9 @@ class MatchResult(Reported):
         return match_report([self])
 
 
-def match_report(results: Sequence[MatchResult]) -> list[Section]:
+def match_report(
+    results: Sequence[MatchResult], describe: Callable[[Mistake], list[str]] = Mistake.lines
+) -> list[Section]:
     faulty = any(any(each.faults.values()) for each in results)
     headings = ["Agent", "Opponent", "Games", "Wins", "95% interval", "Faults", "Opponent's faults"]
     rows = [
@@ -98,9 +107,29 @@ def match_report(results: Sequence[MatchResult]) -> list[Section]:
     for each in results:
         if each.behaviour:
             sections += ["", behaviour_table(each.agent, each.opponent, each.behaviour)]
+        if each.graded:
+            sections += _graded(each, each.graded, describe)
     sides = [
         side
         for each in results
         for side in zip((each.agent, each.opponent), each.conduct, strict=True)
     ]
     return [*sections, *conduct_report(sides)]
+
+
+def _graded(
+    result: MatchResult, graded: Graded, describe: Callable[[Mistake], list[str]]
+) -> Iterator[Section]:
+    rates = [
+        [title, f"{each.win_rate:.1%}", percent_range(each.ci95)]
+        for title, each in (("Counted", result), ("Graded, with less luck", graded))
+    ]
+    yield from ("", Table((f"{result.agent} v {result.opponent}", "Wins", "95% interval"), rates))
+    costs = [
+        [COSTS[kind], f"{cost:z.1%}", percent_range(graded.costs_ci95[kind])]
+        for kind, cost in graded.costs.items()
+    ]
+    yield from ("", Table(("Where it loses", "Wins given up", "95% interval"), costs), "")
+    yield "Its worst decisions:" if graded.worst else "The coach found no clear mistake."
+    for place, mistake in enumerate(graded.worst, 1):
+        yield f"{place:>2}. " + "\n    ".join(describe(mistake))

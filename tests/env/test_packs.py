@@ -1,6 +1,5 @@
 """Short packs, and the presets' names."""
 
-
 import pytest
 from helpers import refusal
 from helpers import thirtyone as run_here

@@ -145,7 +145,7 @@ ORDERS = {
         "stepping",
     ],
     "agents": ["base", "policy", "scripted", "adapters", "search", "loading", "movers", "driver"],
-    "evaluation": ["intervals", "coach", "review", "matches", "exploits"],
+    "evaluation": ["intervals", "coach", "review", "grading", "matches", "exploits"],
     "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
     "cli": [
         "streams",

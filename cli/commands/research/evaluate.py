@@ -22,6 +22,7 @@ from ..options import (
     name_argument,
     name_option,
 )
+from .grading import described, grading_bar, with_command, with_files
 from .matches import add_unfinished, agents_at_play, games_bar, print_report
 
 if TYPE_CHECKING:
@@ -49,10 +50,19 @@ def evaluate(
     forfeit: ForfeitOption = False,
     move_seconds: MoveSecondsOption = None,
     save: SaveGamesOption = None,
+    grade: Annotated[
+        bool,
+        typer.Option(
+            "--grade",
+            help="Also give the win rate with less luck in it, where the agent loses, and its "
+            "worst decisions. Try it with --games 100.",
+        ),
+    ] = False,
 ) -> None:
     """Measure an agent's win rate. Each deal is played once from every seat."""
     from .... import evaluation
     from ....agents import LEVELS
+    from ....evaluation.grading.grade import playable
     from ....evaluation.matches.match import checked_match
     from ....evaluation.matches.playing.entrants import entered
     from ....evaluation.matches.saving.folder import claimed, subfolder
@@ -60,7 +70,7 @@ def evaluate(
     announce_compiling()
     in_play, opponents = checked_match(players, games, rules, seed, workers)[2], vs or LEVELS
     options: dict[str, Any] = {"workers": workers, "behaviour": behaviour, "save": save}
-    options |= {"forfeit": forfeit, "move_seconds": move_seconds}
+    options |= {"forfeit": forfeit, "move_seconds": move_seconds, "grade": grade}
     results, stopped = [], ""
     try:
         with agents_at_play(), contextlib.ExitStack() as stack:
@@ -69,17 +79,23 @@ def evaluate(
                 stack.enter_context(entered(name, forfeit, move_seconds))
                 for name in (agent, *opponents)
             )
+            for rival in rivals if grade else ():
+                playable(rival.agent, rival.name)
             if save and len(rivals) > 1:
                 sides = {"agent": agent, "opponents": sorted(opponents)}
                 stack.enter_context(claimed(save, sides, players, in_play, seed))
             for rival in rivals:
                 if save and len(rivals) > 1:
                     options["save"] = subfolder(save, rival.name)
-                with games_bar(f"{agent} v {rival.name}") as bar:
+                with contextlib.ExitStack() as bars:
+                    bar = bars.enter_context(games_bar(title := f"{agent} v {rival.name}"))
+                    bar["grading_progress"] = grading_bar(bars, f"Grading {title}")
                     match = entrant, rival, players, games, in_play, seed
-                    results.append(evaluation.evaluate(*match, **bar, **options))
+                    results.append(with_files(evaluation.evaluate(*match, **bar, **options)))
     except KeyboardInterrupt as interrupt:
         stopped = add_unfinished(results, interrupt, save)
+        if stopped and grade and results[-1].games >= games:
+            stopped = f"{agent} v {results[-1].opponent} was played in full, but not graded."
         raise
     finally:  # Whatever stopped a later match, the finished ones are not lost.
         if results:
@@ -96,8 +112,11 @@ def print_results(
 
     if json:
         listed = [result.to_dict() for result in results]
+        for each in listed:
+            if "graded" in each:
+                each["graded"]["worst"] = list(map(with_command, each["graded"]["worst"]))
         print_json({"rules": rules.to_dict(), "seed": seed, "results": listed, **more})
         return
-    players, (table, *rest) = results[0].players, match_report(results)
+    players, (table, *rest) = results[0].players, match_report(results, described)
     setting = f"{players} players, {rules} rules, seed {seed}."
     print_report([table, f"{setting} An equal player wins {1 / players:.1%}.", *rest])

@@ -1,0 +1,1 @@
+"""A win rate with less luck in it, where an agent loses, and its worst decisions."""

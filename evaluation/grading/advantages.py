@@ -1,0 +1,104 @@
+"""One game's result, with playouts in place of its luck.
+
+By the performance-difference lemma, the chance of winning is what a table of chances says at the
+start, plus what `net` would add to the table's figure in each hand, plus the advantage of each move
+that was played over `net`'s. That holds for any table. A good one only makes it less noisy.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...agents.search.deals import fresh_deals, restocked
+from ...agents.search.simulation import Player, outcomes_of, play_on, play_out
+from ...env import Game
+from ...env.core.state import from_bytes
+from ...env.core.win_chance import PLACE_VALUE
+from ...env.record import Record
+from ..review import Choice
+from .hidden_cards import keys_behind, lookalikes
+
+DEALS = 64
+"""On how many a move and `net`'s are both played out, and how many stand in for each real hand."""
+
+
+class Departure(NamedTuple):
+    """A move that was not `net`'s."""
+
+    choice: Choice
+    usual: int
+    advantage: np.ndarray
+    """By table."""
+
+
+class Playouts:
+    """`players` are `net` and the opponent. Every figure is an array, by table of `tables`."""
+
+    def __init__(self, players: Sequence[Player], tables: Sequence[np.ndarray]) -> None:
+        self.players, self.tables = players, np.stack(tables)
+        # Given this as its table, the search says where in a table each hand ended.
+        self._places = np.arange(tables[0].size, dtype=np.float64).reshape(tables[0].shape)
+
+    def reference(self, record: Record, seat: int, rng: np.random.Generator) -> np.ndarray:
+        """The chance at the start, and what `net` would add to it in each hand that was dealt."""
+        journals = {at.hands_played: at.states["journal"].copy() for at, _ in record.positions()}
+        starts, hands = list(_starts(record.replay(), seat)), []
+        for number, (lives, dealer) in enumerate(starts):
+            hands.append(fresh_deals(record.rules, lives, dealer, rng.integers(2**62, size=DEALS)))
+            if number in journals:  # An opponent may remember earlier hands.
+                hands[-1]["journal"] = journals[number]
+        before = [self._standing(*start, seat) for start in starts]
+        return len(starts) * self._played_on(_joined(hands), seat, rng) - sum(before[1:])
+
+    def departures(self, record: Record, seat: int, rng: np.random.Generator) -> list[Departure]:
+        net, opponent = self.players
+        before = [game.copy() for game, _ in record.positions()]
+        states, moves = _joined([game.states for game in before]), np.array(record.moves, np.int64)
+        own, others = (np.flatnonzero((states["table"]["to_move"] == seat) == e) for e in (1, 0))
+        usual = moves.copy()
+        usual[own] = net.act_rows(states, own, own)
+        numbers = np.flatnonzero(moves != usual)
+        if not len(numbers):
+            return []
+        keys, found = keys_behind(opponent, states, others, moves, rng), []
+        choices = [Choice(n, before[n].view(seat), record.moves[n]) for n in numbers.tolist()]
+        for number, view, _ in choices:
+            in_hand = keys[number - len(view.history) : number]
+            found.append(lookalikes(before[number].states, view, opponent, in_hand, DEALS, rng))
+        stock_key, play_key = rng.integers(2**62, size=2).tolist()
+        deals = restocked(_joined(found), 1, stock_key)
+        tried = np.stack([moves, usual])[:, numbers].repeat(DEALS, axis=1)
+        ends = play_out(deals, tried, self.players, play_key, self._places).win_chance
+        played, instead = self._values(ends).reshape(2, len(numbers), DEALS, -1).mean(axis=2)
+        return list(map(Departure, choices, usual[numbers].tolist(), played - instead))
+
+    def unfinished(self, game: Game, seat: int, rng: np.random.Generator) -> np.ndarray:
+        """What a game that was broken off would have been worth, with `net` playing on."""
+        return self._played_on(restocked(game.states, DEALS, int(rng.integers(2**62))), seat, rng)
+
+    def _played_on(self, states: np.ndarray, seat: int, rng: np.random.Generator) -> np.ndarray:
+        seats = np.full(len(states), seat)
+        play_on(states, seats, self.players, lambda rows: rng.integers(2**62, size=len(rows)))
+        return self._values(outcomes_of(states, seats, self._places)[0]).mean(axis=0)
+
+    def _standing(self, lives: np.ndarray, dealer: int, seat: int) -> np.ndarray:
+        return self.tables[:, PLACE_VALUE[: len(lives)] @ lives, dealer, seat]
+
+    def _values(self, places: np.ndarray) -> np.ndarray:
+        return self.tables.reshape(len(self.tables), -1).T[places.astype(np.int64)]
+
+
+def _starts(game: Game, seat: int) -> Iterator[tuple[np.ndarray, int]]:
+    """The lives and the dealer before each hand in which `seat` was dealt in."""
+    lives = np.array(game.starting_lives)
+    for result in game.results:
+        if lives[seat]:
+            yield lives, result.dealer
+        lives = lives - result.lost
+    if lives[seat] and not game.over:
+        yield lives, game.dealer
+
+
+def _joined(states: Sequence[np.ndarray]) -> np.ndarray:
+    return from_bytes(b"".join(each.tobytes() for each in states))

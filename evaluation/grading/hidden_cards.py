@@ -1,0 +1,75 @@
+"""Other cards that the opponent might have held, so that the ones it did hold add less luck.
+
+This is AIVAT's averaging over a known player's cards (arXiv 1612.06915). Rejection sampling makes
+it exact without the player's probabilities, which the scripted levels do not give.
+"""
+
+import numpy as np
+
+from ...agents.search.simulation import Player, copies, step_rows
+from ...env import View
+from ...env.core import bits
+from ...env.core.chance import mix, pick
+from ...env.core.engine import deal, unseen_by
+from ...env.core.state import PLAYING, States
+from ...env.support.jit import compiled
+from ...env.view import action_of
+
+TRIES = 600
+_MOST_KEYS = 1_000
+
+
+def keys_behind(
+    player: Player,
+    states: np.ndarray,
+    rows: np.ndarray,
+    moves: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """A random key for each state. In `rows`, it is one with which `player` makes that move.
+
+    With such a key a slip happens again, which chance alone would seldom bring about.
+    """
+    keys = np.zeros(len(states), dtype=np.int64)
+    for _ in range(_MOST_KEYS):
+        if len(rows):
+            keys[rows] = rng.integers(2**62, size=len(rows))
+            rows = rows[player.act_rows(states, rows, keys[rows]) != moves[rows]]
+    return keys
+
+
+def lookalikes(
+    state: np.ndarray,
+    view: View,
+    opponent: Player,
+    keys: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """`count` states that look the same to `view`, and are as likely, among them the true `state`.
+
+    Each try deals the hand again with the unseen cards in other places. It is kept if `opponent`,
+    given the `keys` behind the hand's moves, makes every move that it really made.
+    """
+    states = copies(state, 1 + TRIES)
+    _deal_again(states[1:], view.seat, int(rng.integers(2**62)))
+    rows = 1 + np.flatnonzero(states["table"]["ending"][1:] == PLAYING)
+    for move, key in zip(view.history, keys, strict=True):
+        action = action_of(move)
+        if move.seat != view.seat and len(rows):
+            rows = rows[opponent.act_rows(states, rows, np.full(len(rows), key)) == action]
+        rows = rows[: step_rows(states, rows, np.full(len(rows), action))]
+    return states.take(np.resize(np.append(0, rows), count))
+
+
+@compiled
+def _deal_again(states: States, viewer: int, key: int) -> None:
+    for row in range(len(states)):
+        state, own_key = states[row], mix(key, row)
+        unseen = left = unseen_by(state.table, state.hands[viewer])
+        for place in range(52 - bits.count(state.table.pack), 52):
+            if unseen >> state.deck[place] & 1:
+                state.deck[place] = pick(left, mix(own_key, place))
+                left ^= 1 << state.deck[place]
+        state.deals = 0  # So that the hand on the table does not enter the journal.
+        deal(state)
