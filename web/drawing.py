@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..env import Rules, card_name
+from ..env.record import Record
 from ..env.render.text import lives_text
 from ..evaluation import MoveValue
 from ..table.hints import move_note
@@ -12,6 +13,8 @@ from ..table.wording import Narrator
 
 Drawing = dict[str, Any]
 
+LONGEST_NAME = 18
+"""In a sentence. A seat's own plate has the whole name."""
 SEEN = "Seen"
 _PILE_DRAWN = 3
 
@@ -22,7 +25,8 @@ def sparse(**values: Any) -> Drawing:
     return {key: value for key, value in said if value is not None and value != ""}
 
 
-def draw_seats(narrator: Narrator) -> list[Drawing]:
+def draw_seats(record: Record) -> list[Drawing]:
+    narrator = Narrator(record.seats, record.rules)
     pairs = zip(narrator.names, narrator.levels, strict=True)
     return [
         sparse(name=name, level=level not in name and level, person=not level)

@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from thirtyone.text import printable
-
 from ..env.record import Record
+from ..evaluation.matches.faults import KINDS
 from ..evaluation.matches.games import Forfeit
 from ..table.scene import Scene, Tabletop
 from ..table.wording import Narrator
@@ -29,8 +28,8 @@ def frames_of(record: Record, narrator: Narrator, forfeit: Forfeit | None = None
     """The hand in play is left out, unless a `forfeit` has ended the game in it."""
     frames = list(_every_frame(record, narrator))
     if forfeit:
-        name, cause = narrator.names[forfeit.seat], printable(forfeit.message)
-        says = f"{name} forfeited the game."
+        name = narrator.names[forfeit.seat]
+        says, cause = f"{name} forfeited the game.", f"{name} {KINDS.get(forfeit.kind, 'failed')}."
         return [*frames, frames[-1]._replace(says=says, headline="A forfeit", verdict=cause)]
     finished_hands = record.replay().hands_played
     if finished := [frame for frame in frames if frame.open.hand <= finished_hands]:

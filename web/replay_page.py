@@ -18,7 +18,7 @@ from ..table.history.reviews import KeptReview
 from ..table.watching import Probabilities
 from ..table.wording import Narrator
 from .commentary import graph_lines, notes_by_frame
-from .drawing import draw_seats, sparse
+from .drawing import LONGEST_NAME, draw_seats, sparse
 from .frames import draw_frames, frames_of
 from .pages import page
 
@@ -68,7 +68,7 @@ def replay_of(
     progress: Progress | None = None,
 ) -> Page:
     """`seats` are those to review. With `only`, the page holds just what that seat could see."""
-    narrator, game = Narrator(record.seats, record.rules), record.replay()
+    narrator, game = Narrator(record.seats, record.rules, LONGEST_NAME), record.replay()
     frames = frames_of(record, narrator, notes.forfeit)
     start = whole_number(move, "the move", 0, frames[-1].move + bool(notes.forfeit))
     seats = seats_to_review(record, seats if only is None else [only])
@@ -79,8 +79,8 @@ def replay_of(
     title = " v ".join(map(narrator.title, range(len(record.seats))))
     hands = counted(game.hands_played, "hand" if game.over else "finished hand")
     data = sparse(
-        about=f"{title} · {record.rules} rules · {hands}",
-        seats=draw_seats(narrator),
+        about=f"{title} · rules: {record.rules} · {hands}",
+        seats=draw_seats(record),
         front=seats[0],
         only=only,
         start=start,

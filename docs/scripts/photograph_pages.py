@@ -19,6 +19,7 @@ from thirtyone.web.server.listening import Server
 IMAGES = Path(__file__).parents[1] / "images"
 SEATS = Seat("Sam"), Seat("Ada", "net"), Seat("Bruno", "expert"), Seat("Cleo", "hard")
 SEED, MISTAKE = 3, 2
+PHONE_SEED = 8
 FLAGS = ["--disable-background-networking", "--disable-component-update"]
 
 
@@ -38,7 +39,7 @@ def of_replay(browser: Browser, record: Record, folder: Path) -> Image.Image:
 
 def of_phone(browser: Browser) -> Image.Image:
     games_folder().mkdir()
-    save_record(games_folder() / "game.json", Record.new(Rules(), SEATS[:3], SEED))
+    save_record(games_folder() / "game.json", Record.new(Rules(), SEATS[:3], PHONE_SEED))
     (server := Server(0)).start()
     size = {"width": 360, "height": 660}
     page = browser.new_page(viewport=size, device_scale_factor=1.5, is_mobile=True, has_touch=True)
@@ -53,9 +54,9 @@ def of_phone(browser: Browser) -> Image.Image:
     shots.append(photograph(page))
     page.tap(".advised")
     while not page.is_visible("[data-key=enter]"):
-        for key in ("k", "d", "4"):
-            page.keyboard.press(key)
-            page.wait_for_timeout(200)
+        if move := page.query_selector(":is([data-key=k], [data-key=d], [data-key='4']):enabled"):
+            move.tap()
+        page.wait_for_timeout(300)
     shots.append(photograph(page))
     width, height = shots[0].size
     strip = Image.new("RGB", (3 * width + 60, height), "#101815")

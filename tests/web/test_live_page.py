@@ -64,10 +64,10 @@ def test_a_whole_game_from_the_start_page_to_its_review(serve, visit, size, by_k
             take_turn(page, by_keyboard, turns > 1 and page.is_enabled("[data-key=k]"))
     (game,) = list_games().games
     assert game.finished and game.seats == ((MARKUP, None), ("Ada", "medium"), ("Bruno", "easy"))
-    expect(page.locator(".headline")).to_have_text(f"{game.seats[game.winner][0]} won the game!")
+    expect(page.locator(".seat:has(.won) .name")).to_have_text(game.seats[game.winner][0])
     with page.context.expect_page() as opened:
         page.keyboard.press("r") if by_keyboard else page.click("#review")
-    expect(opened.value.locator(".legend")).to_contain_text(MARKUP)
+    expect(opened.value.locator(".legend")).to_contain_text(MARKUP[:15])
     opened.value.close()
     act(page, page.click, "text=Rematch")
     page.click("#leave")

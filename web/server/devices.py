@@ -54,7 +54,7 @@ class Devices:
         winner = game.winner if controller.stage is Stage.OVER else None
         players = [draw_player(player, game.rules) for player in scene.players]
         return sparse(
-            seats=draw_seats(controller.narrator),
+            seats=draw_seats(controller.record),
             rules=game.rules.to_dict(),
             table={**draw_table(scene, winner), "players": players},
             front=front,
@@ -91,14 +91,12 @@ class Devices:
             where = "on a phone" if mover in self.phones else "at the host's screen"
             return {"stage": "waiting", "prompt": f"Waiting for {name}, who plays {where}…"}
         keys = controller.live_keys()
-        picks = "Show hands, or take the pile card" if SHOW in keys.values() else "Draw or take"
+        ask = "Your turn. Tap the stock or the pile." if "d" in keys else "Throw a card."
         return sparse(
             stage="turn",
             keys=list(keys),
             cursor=controller.likeliest_key(),
             show=SHOW in keys.values(),
             warning=controller.warning(),
-            prompt=f"Your turn. {picks}{', or knock' * ('k' in keys)}."
-            if "d" in keys
-            else "Throw a card.",
+            prompt=ask,
         )

@@ -13,6 +13,7 @@ from ...table.controller import TableController
 from ...table.saves import GameInUseError, SaveFile
 from ...table.seating import check_resumable, portable
 from ...table.setup import Setup, remember_setup
+from ..drawing import LONGEST_NAME
 from .links import SCREEN, Device, Links, kept_links
 from .live_table import IN_USE, LiveTable, NotNowError, Pace
 
@@ -33,7 +34,7 @@ class Room:
         def new_game() -> tuple[TableController, Links]:
             record = setup.deal()
             remember_setup(setup)
-            return TableController(record, SaveFile()), Links.new(record)
+            return TableController(record, SaveFile(), LONGEST_NAME), Links.new(record)
 
         return await self._open(new_game)
 
@@ -67,7 +68,7 @@ class Room:
             check_resumable(
                 record, [seat.agent for seat in record.seats if seat.agent in self.agents]
             )
-            return TableController(record, save_file), _links_of(path, record)
+            return TableController(record, save_file, LONGEST_NAME), _links_of(path, record)
         except GameInUseError:
             raise NotNowError(IN_USE) from None
         finally:

@@ -24,7 +24,7 @@ function listGames(id, title, games, actions, shown = FIRST_FEW) {
       "div",
       {},
       html("p", {}, game.table),
-      html("p", { class: "muted" }, `${game.result} · ${game.played}`),
+      html("p", { class: "muted" }, `${game.result} · `, html("time", {}, game.played)),
     );
     return html("li", {}, about, ...actions(game));
   });

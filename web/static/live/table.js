@@ -109,7 +109,7 @@ function draw(now, duration) {
   const arm = () => {
     for (const choice of choices) choice.disabled = false;
     const cursor = choices.find((choice) => choice.dataset.key === now.cursor) ?? choices[0];
-    if (!dialog.open) cursor?.focus({ preventScroll: true });
+    if (!dialog.open) cursor?.focus({ preventScroll: true, focusVisible: lastKey !== "" });
   };
   for (const choice of choices) choice.disabled = wait > 0;
   if (wait > 0) setTimeout(arm, wait);

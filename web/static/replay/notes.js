@@ -13,12 +13,13 @@ import { grid, html } from "../shared/dom.js";
  * @property {{ move: string, probability: string, played?: boolean }[]} [probabilities]
  * @property {{ text: string, problem?: string }[]} [replies]
  * @property {boolean} [fellBack]
+ * @property {string} [fault]
  */
 
 /** @param {string} says @param {Note} note */
 export function drawNote(
   says,
-  { position, grade, cost, advice, probabilities, replies = [], fellBack },
+  { position, grade, cost, advice, probabilities, replies = [], fellBack, fault },
 ) {
   const rows = probabilities?.map((each) => [
     moveLabel(each.move, each.played),
@@ -30,8 +31,9 @@ export function drawNote(
       "p",
       { class: "muted" },
       position,
-      grade && html("strong", { class: cost && "mistake" }, ` ${grade}`),
+      grade && html("strong", { class: cost && "mistake" }, grade),
     ),
+    fault && html("blockquote", { class: "problem" }, fault),
     advice && drawAdvice(advice),
     rows && grid(["Move", "The agent's probability"], rows),
     ...replies.flatMap(({ text, problem }, at) => [

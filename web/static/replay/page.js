@@ -58,7 +58,7 @@ function show(at, gliding = Math.abs(at - now) === 1) {
     front,
     gliding ? PACE.flight / Number(speed.value) : 0,
   );
-  showNote(frame);
+  showNote();
   moveCursor(at);
 
   const where = `Hand ${frame.table.hand} · move ${frame.move} of ${frames[last].move}`;
@@ -73,16 +73,18 @@ function show(at, gliding = Math.abs(at - now) === 1) {
   list.scrollTop = Math.min(Math.max(list.scrollTop, bottom), entry.offsetTop - 28);
 }
 
-/** @param {Frame} frame */
-function showNote({ says, note }) {
-  const aside = (/** @type {string} */ text) => [
-    html("h2", {}, says),
-    html("p", { class: "muted" }, text),
-  ];
-  if (!note)
-    fill(byId("note"), ...aside("There are no notes on this step. → goes to the next move."));
-  else if (canSee(note.seat)) fill(byId("note"), ...drawNote(says, note));
-  else fill(byId("note"), ...aside("The notes on this move would show hidden cards."));
+/** A note stays until the next one in its hand, so that there is time to read it. */
+function showNote() {
+  const soFar = frames.slice(handStart(frames[now].table.hand), now + 1);
+  const noted = soFar.findLast(({ note }) => note && canSee(note.seat));
+  const heading = noted === frames[now] ? noted.says : `Move ${noted?.move}: ${noted?.says}`;
+  const none = frames[now].note
+    ? "The notes on this move would show hidden cards."
+    : "Step forward, and the notes on each move appear here.";
+  fill(
+    byId("note"),
+    ...(noted?.note ? drawNote(heading, noted.note) : [html("p", { class: "muted" }, none)]),
+  );
 }
 
 /** Go to a frame, and name it in the address. @param {number} at */

@@ -12,12 +12,8 @@ export function meter(percent) {
 
 /** @param {string} move @param {boolean} [played] */
 export function moveLabel(move, played) {
-  return html(
-    "span",
-    { class: played ? "played" : "" },
-    move,
-    played && html("small", {}, " played"),
-  );
+  const tick = html("span", { role: "img", "aria-label": "played", title: "Played" }, " ◂");
+  return played ? html("span", { class: "played" }, move, tick) : move;
 }
 
 /** @param {Advice} advice */

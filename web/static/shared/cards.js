@@ -91,8 +91,8 @@ function picture(rank, suit) {
   }
   const [sides, middle] = PIPS[rank];
   const column = (/** @type {number} */ x, /** @type {number[]} */ heights) =>
-    heights.map((y) => pip(suit, x, y, 19, y > 70));
-  return [...column(35.5, sides), ...column(50, middle), ...column(64.5, sides)];
+    heights.map((y) => pip(suit, x, y, 18, y > 70));
+  return [...column(33.5, sides), ...column(50, middle), ...column(66.5, sides)];
 }
 
 /** Such as "queen of hearts". @param {string} name */
@@ -106,7 +106,7 @@ export function drawCard(name) {
   if (!name)
     return html("span", { class: "card back", role: "img", "aria-label": "face-down card" });
   const [rank, suit] = [name.slice(0, -1), name.slice(-1)];
-  const corners = bothWays(rankMark(rank, 14, 24, 22), pip(suit, 14, 36, 15));
+  const corners = bothWays(rankMark(rank, 13, 24, 22), pip(suit, 13, 35, 14));
   const face = svg(
     "svg",
     { viewBox: "0 0 100 140", "aria-hidden": "true" },
