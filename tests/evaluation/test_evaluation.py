@@ -1,6 +1,9 @@
+import random
+
 import numpy as np
 import pytest
 
+from thirtyone.agents import from_logits, load_agent
 from thirtyone.env import Rules
 from thirtyone.evaluation import MatchResult, evaluate, tournament
 from thirtyone.evaluation.matches.games import Fixture
@@ -61,3 +64,31 @@ def test_ratings_are_on_the_elo_scale():
     better, worse = rate([MatchResult("a", "b", 2, (1000, 20_000, 100_000))])  # 10 to 1.
     assert better.rating - worse.rating == pytest.approx(400, abs=1)
     assert better.ci95[0] < better.rating < better.ci95[1]
+
+
+class Wanderer:
+    def reset(self, seed):
+        self.rng = random.Random(seed)
+
+    def act(self, view):
+        return self.rng.choice(view.legal_actions) if self.rng.random() < 0.2 else NET.act(view)
+
+
+NET, WANDERER = load_agent("net-v1"), Wanderer()
+MODEL = from_logits(NET.policy.logits, NET.policy.encoding.name, temperature=1.0)
+
+
+@pytest.mark.parametrize("options", [{}, {"forfeit": True, "save": "out"}], ids=["plain", "kept"])
+@pytest.mark.parametrize(
+    ("match", "released"),
+    [
+        (("hard", "easy", 3), "f3d2f7d67a77"),
+        ((Wanderer, "medium", 2), "0cf12080a810"),
+        ((Wanderer, MODEL, 2), "847840011801"),
+        ((WANDERER, WANDERER, 3), "46128a862489"),
+        ((MODEL, "easy", 2), "ffffe3bdfeff"),
+    ],
+)
+def test_a_seed_gives_the_outcomes_that_the_first_release_gave(match, released, options):
+    outcomes = evaluate(*match, 48, seed=5, **options).outcomes
+    assert np.packbits(outcomes).tobytes().hex() == released
