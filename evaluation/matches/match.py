@@ -73,7 +73,7 @@ def evaluate(
         rival = playable(entrants[1].agent, entrants[1].name) if flag(grade, "grade") else None
         played: list[PlayedGame] = []
         fixture = Fixture((entrants[0].name, entrants[1].name), players, in_play, seed)
-        pairing, kept = Pairing(fixture, entrants, forfeit), None
+        kept = None
         text = [bool(each.traits.concurrency) for each in entrants]
         card = Scorecard(fixture, deals, text, bool(behaviour))
 
@@ -102,8 +102,8 @@ def evaluate(
                 _check_kept(game, forfeit, move_seconds)
                 count(game)
         stack.enter_context(one_thread_each())
-        with_moves = bool(kept or on_game or behaviour or rival)
-        pieces = schedule.play(pairing, card.done, workers, with_moves)
+        pairing = Pairing(fixture, entrants, forfeit, bool(kept or on_game or behaviour or rival))
+        pieces = schedule.play(pairing, card.done, workers, bool(kept))
         for piece in stack.enter_context(contextlib.closing(pieces)):
             for game in piece:
                 count(kept.keep(game) if kept and isinstance(game, PlayedGame) else game)

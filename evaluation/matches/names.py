@@ -58,11 +58,11 @@ def _parts_shared(paths: list[list[str]]) -> int:
 
 
 def fitted(names: list[str], width: int) -> list[str]:
-    """For a table. Long paths lose the parts that they share, and then their middles."""
-    names = list(map(printable, names))
-    long = [name for name in names if cell_len(name) > width]
-    short = dict(zip(long, _differences([list(Path(name).parts) for name in long]), strict=True))
-    return [_clipped(short.get(name) or name, width) for name in names]
+    """For a table. Long names lose their middles, unless that is where their paths differ."""
+    clipped = [_clipped(printable(name), width) for name in names]
+    alike = [name for name, short in zip(names, clipped, strict=True) if clipped.count(short) > 1]
+    told = dict(zip(alike, _differences([list(Path(name).parts) for name in alike]), strict=True))
+    return [_clipped(printable(told.get(name) or name), width) for name in names]
 
 
 def _clipped(name: str, width: int) -> str:

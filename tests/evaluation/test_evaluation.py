@@ -27,7 +27,7 @@ def test_a_batch_plays_the_games_that_one_by_one_play_does(players):
     entrants = tuple(Entrant(name, name, False, None) for name in ("hard", "easy"))
     pairing = Pairing(Fixture(("hard", "easy"), players, Rules(2), 3), entrants)
     indices = [0, 1, 2, 5, *range(9, 40)]
-    assert pairing.play_batch(np.array(indices), True) == list(map(pairing.play_game, indices))
+    assert pairing.play_batch(np.array(indices)) == list(map(pairing.play_game, indices))
 
 
 def test_results_follow_the_seed_and_not_the_number_of_workers(tmp_path):

@@ -29,9 +29,8 @@ def games_of(*match, **options):
 def test_a_fault_loses_one_game_for_its_side_and_changes_no_other(players, side):
     sides = {"agent": steady, "opponent": steady}
     _, sound = games_of(*sides.values(), players, 24)
-    result, games = games_of(
-        *(sides | {side: faulty(dict().popitem)}).values(), players, 24, forfeit=True
-    )
+    sides[side] = faulty({}.popitem)
+    result, games = games_of(*sides.values(), players, 24, forfeit=True)
     lost = [game for game in games if game.notes.forfeit]
     assert 0 < len(lost) < 24 and result.faults == {"agent": 0, "opponent": 0, side: len(lost)}
     for game, usual in zip(games, sound, strict=True):
@@ -100,9 +99,7 @@ def test_the_report_shows_the_first_fault_of_each_kind_with_the_agents_own_trace
     assert status == 0 and "6 of 6 games, 6 faults" in err and "\x1b" not in out
     words = " ".join(out.split())
     assert "gave no legal move, and forfeited 3 games. The first was game 1 against easy" in words
-    assert (
-        "an exception, and forfeited 3 games. The first was game 2 against easy, at move" in words
-    )
+    assert "an exception, and forfeited 3 games. The first was game 2 against easy, at" in words
     assert out.count('File "') == 2 and "line 3, in helper" in out
     (result,) = json.loads(thirtyone(capsys, *arguments, "--forfeit", "--json")[1])["results"]
     assert result["faults"] == {"agent": 6, "opponent": 0}

@@ -35,6 +35,8 @@ class Pairing:
     fixture: Fixture
     entrants: tuple[Entrant, Entrant]
     forfeit: bool = False
+    with_moves: bool = True
+    """Otherwise a batch gives only `Wins`, which is faster."""
 
     @functools.cached_property
     def has_model(self) -> bool:
@@ -89,7 +91,7 @@ class Pairing:
         seed = self.fixture.seat_seed(deal, seat)
         return agent_key(seed) + 1 if self.has_model and not entrant.traits.batched else seed
 
-    def play_batch(self, indices: np.ndarray, with_moves: bool) -> list[Wins] | list[PlayedGame]:
+    def play_batch(self, indices: np.ndarray) -> list[Wins] | list[PlayedGame]:
         """The same games as `play_game` plays, all at once."""
         fixture, seats = self.fixture, range(self.fixture.players)
         deals, places = np.unique(indices // fixture.players, return_inverse=True)
@@ -97,7 +99,7 @@ class Pairing:
         deal_keys = [key_from(fixture.deal_seed(each), "deal") for each in deals]
         seat_keys = [[agent_key(fixture.seat_seed(each, seat)) for seat in seats] for each in deals]
         keys = np.array(seat_keys, np.int64)[places]
-        kind = _RecordingArena if with_moves else Arena
+        kind = _RecordingArena if self.with_moves else Arena
         arena = kind(len(keys), [(fixture.players, fixture.rules)], "compact", "win", "raise")
         driver = Driver(arena)
         agent, opponent = (driver.add(each.agent, each.name) for each in self.entrants)  # pyright: ignore[reportArgumentType]

@@ -33,8 +33,11 @@ _SECONDS_A_PIECE = 0.1
 _BATCHES_WORTH_WORKERS = 8  # Each process has to import the model first, and perhaps torch.
 
 
-def play(pairing: Pairing, done: np.ndarray, workers: int | None, with_moves: bool) -> Results:
-    """The games that are not `done`, as they end. Without `with_moves`, a batch gives `Wins`."""
+def play(pairing: Pairing, done: np.ndarray, workers: int | None, saving: bool) -> Results:
+    """The games that are not `done`, as they end.
+
+    A kill loses the batches in play, so `saving` makes them smaller, or does without them.
+    """
     entrants, players = pairing.entrants, pairing.fixture.players
     # A pool's worker has siblings that fill the other cores.
     workers = workers or (1 if multiprocessing.current_process().daemon else usable_cores())
@@ -42,19 +45,16 @@ def play(pairing: Pairing, done: np.ndarray, workers: int | None, with_moves: bo
     # A fault in a batch could not be laid on one game.
     may_batch = here and (not pairing.forfeit or all(each.built_in for each in entrants))
     if may_batch and all(each.traits.batched for each in entrants):
-        return _in_batches(pairing, done, workers, with_moves)
-    missing = (index for index in range(len(done)) if not done[index])
-    left = len(done) - int(np.count_nonzero(done))
-    workers = min(workers, -(-left // (players * _DEALS_A_WORKER)))
+        return _in_batches(pairing, done, workers, saving)
+    pieces: Iterator[Any] = (index for index in range(len(done)) if not done[index])
+    count, size = len(done) - int(np.count_nonzero(done)), players * _DEALS_A_WORKER
     if pairing.concurrency:
-        return _overlapping(pairing, missing, min(pairing.concurrency, left))
-    pieces: Iterator[Any] = missing
-    if may_batch and pairing.has_model and not with_moves:
-        size = players * _DEALS_A_WORKER
-        pieces, left = _batches(done, size), -(-left // size)
+        return _overlapping(pairing, pieces, min(pairing.concurrency, count))
     shareable = all(each.as_loaded if here else each.by_name for each in entrants)
-    spread = _in_processes if here else _overlapping
-    return _alone_at_first(pairing, pieces, left, workers if shareable else 1, spread)
+    workers = min(workers, -(-count // size)) if shareable else 1
+    if may_batch and pairing.has_model and not saving:
+        pieces, count = _batches(done, size), -(-count // size)
+    return _alone_at_first(pairing, pieces, count, workers, _in_processes if here else _overlapping)
 
 
 def _batches(done: np.ndarray, size: int) -> Iterator[np.ndarray]:
@@ -63,20 +63,20 @@ def _batches(done: np.ndarray, size: int) -> Iterator[np.ndarray]:
             yield indices
 
 
-def _in_batches(pairing: Pairing, done: np.ndarray, workers: int, with_moves: bool) -> Results:
-    quick = all(getattr(each.agent, "quick", False) for each in pairing.entrants)
-    size = pairing.fixture.players * (1000 if quick else 100)
-    work = functools.partial(pairing.play_batch, with_moves=with_moves)
-    count, entrants = -(-len(done) // size), pairing.entrants
+def _in_batches(pairing: Pairing, done: np.ndarray, workers: int, saving: bool) -> Results:
+    entrants = pairing.entrants
+    quick = all(getattr(each.agent, "quick", False) for each in entrants)
+    size = pairing.fixture.players * (50 if saving else 1000 if quick else 100)
+    batches, count = _batches(done, size), -(-len(done) // size)
+    workers = min(workers, count)
     # Threads would queue for a user's model, while each process has a copy of its own.
     queueing = any(runs_users_code(each.agent) for each in entrants)
-    copyable = not with_moves and all(each.as_loaded for each in entrants)
-    if queueing and copyable and count >= _BATCHES_WORTH_WORKERS:
-        yield from _in_workers(pairing, _batches(done, size), count, min(workers, count))
-    elif (workers := min(workers, count)) > 1:
-        yield from in_threads(work, _batches(done, size), workers)  # Compiled code needs no lock.
+    if queueing and all(each.as_loaded for each in entrants) and count >= _BATCHES_WORTH_WORKERS:
+        yield from _alone_at_first(pairing, batches, count, workers, _in_processes)
+    elif workers > 1:
+        yield from in_threads(pairing.play_batch, batches, workers)  # Compiled code needs no lock.
     else:
-        yield from map(work, _batches(done, size))
+        yield from map(pairing.play_batch, batches)
 
 
 class _Abandoned(KeyboardInterrupt):
@@ -158,7 +158,7 @@ def _merged(lanes: list[Iterator[T]], stopped: threading.Event) -> Iterator[T]:
 def _play_piece(pairing: Pairing, piece: int | np.ndarray) -> list[Wins] | list[PlayedGame]:
     """A piece is one game, or a batch."""
     if isinstance(piece, np.ndarray):
-        return pairing.play_batch(piece, with_moves=False)
+        return pairing.play_batch(piece)
     return [pairing.play_game(piece)]
 
 
@@ -188,7 +188,7 @@ def _in_processes(pairing: Pairing, pieces: Iterator[Any], workers: int) -> Resu
 
     def lane(child: Child) -> Iterator[list[PlayedGame | Wins]]:
         try:
-            child.build(_Worker, pairing.fixture, given, pairing.forfeit)
+            child.build(_Worker, pairing.fixture, given, pairing.forfeit, pairing.with_moves)
             # A module that was changed in memory, or on disk alone, is another agent over there.
             if child.call("as_loaded") != [each.as_loaded for each in pairing.entrants]:
                 return
@@ -215,9 +215,9 @@ def _in_processes(pairing: Pairing, pieces: Iterator[Any], workers: int) -> Resu
 
 
 class _Worker:
-    def __init__(self, fixture: Fixture, given: list[AgentLike], forfeit: bool) -> None:
+    def __init__(self, fixture: Fixture, given: list[AgentLike], *options: bool) -> None:
         agent, opponent = map(Entrant, given, fixture.names, [False] * 2, [None] * 2)
-        self.pairing = Pairing(fixture, (agent, opponent), forfeit)
+        self.pairing = Pairing(fixture, (agent, opponent), *options)
 
     def as_loaded(self) -> list[str]:
         return [each.as_loaded for each in self.pairing.entrants]
