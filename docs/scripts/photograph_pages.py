@@ -19,7 +19,7 @@ from thirtyone.web.server.listening import Server
 IMAGES = Path(__file__).parents[1] / "images"
 SEATS = Seat("Sam"), Seat("Ada", "net"), Seat("Bruno", "expert"), Seat("Cleo", "hard")
 SEED, MISTAKE = 3, 2
-PHONE_SEED = 8
+PHONE_SEED = 57
 FLAGS = ["--disable-background-networking", "--disable-component-update"]
 
 
