@@ -11,8 +11,8 @@ from thirtyone.text import counted
 from ..env.record import Record, load_record
 from ..env.support.checks import flag, shown, whole_number
 from ..env.support.files import PathLike, write_atomic
+from ..evaluation import notes_of
 from ..evaluation.matches.games import Notes
-from ..evaluation.matches.notes import notes_of
 from ..evaluation.review import Review, seats_to_review
 from ..table.history.reviews import KeptReview
 from ..table.watching import Probabilities

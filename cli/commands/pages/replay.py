@@ -46,7 +46,7 @@ def replay(
     """Watch a saved game in the browser. The page is one HTML file, which can be passed on."""
     announce_compiling()
     from ....env.record import load_record
-    from ....evaluation.matches.notes import notes_of
+    from ....evaluation import notes_of
     from ....table.history.catalogue import path_of
     from ....web.replay_page import replay_of
 
