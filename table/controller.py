@@ -1,7 +1,7 @@
 """Whose turn it is, who may look, and what a key does, for a game and its rematches."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..env import DRAW, KNOCK, SHOW, TAKE, THROW, View, card_value, score, throw
 from ..env.core.chance import key_from
@@ -28,6 +28,21 @@ class Stage(enum.Enum):
 
 class RefusedKeyError(ValueError):
     """The key makes no legal move now. The message says what would."""
+
+
+def refusal(key: str, live_keys: Collection[str]) -> str:
+    """Why `key`, which is not among them, makes no move."""
+    if not live_keys:
+        return "It is not your turn."
+    if "d" not in live_keys:
+        if key in THROW_KEYS:
+            return "You must keep the card that you took. Throw another."
+        return f"Throw a card first: press 1 to {max(live_keys)}."
+    if key == "k":
+        return "There is only one knock in a hand."
+    if key in THROW_KEYS:
+        return "Pick up a card before you throw one."
+    return "That is not a move. Press ? for help."
 
 
 class TableController:
@@ -156,20 +171,9 @@ class TableController:
     def press(self, key: str) -> None:
         """Make the person's move, or raise `RefusedKeyError`."""
         keys = self.live_keys()
-        if key in keys:
-            self.play(keys[key])
-        elif not keys:
-            raise RefusedKeyError("It is not your turn.")
-        elif "d" not in keys:
-            if key in THROW_KEYS:
-                raise RefusedKeyError("You must keep the card that you took. Throw another.")
-            raise RefusedKeyError(f"Throw a card first: press 1 to {max(keys)}.")
-        elif key == "k":
-            raise RefusedKeyError("There is only one knock in a hand.")
-        elif key in THROW_KEYS:
-            raise RefusedKeyError("Pick up a card before you throw one.")
-        else:
-            raise RefusedKeyError("That is not a move. Press ? for help.")
+        if key not in keys:
+            raise RefusedKeyError(refusal(key, keys))
+        self.play(keys[key])
 
     def computer_move(self) -> int:
         """The moving computer's choice. It changes nothing, so it may run in another thread."""

@@ -119,7 +119,8 @@ def warm_up(seats: Sequence[Seat]) -> None:
     game = Game(seed=0)
     view = game.view(game.to_move)
     score(view.hand)
-    game.step(view.legal_actions[0])
+    game.deck(0)
+    game.step(game.legal_actions()[0])
     for agent in {seat.agent for seat in seats}:
         if agent is not None and not _is_code(agent):
             load_agent(agent, seed=0).act(view)

@@ -10,10 +10,10 @@ from ..evaluation.coach.analysis import move_name
 from ..evaluation.matches.games import Asked, Notes
 from ..evaluation.review import Decision, Performance, Review
 from ..table.report import grade, reason_for
-from ..table.watching import Probabilities
 from ..table.wording import Narrator
 from .drawing import Drawing, draw_advice, sparse
 from .frames import Frame
+from .watching import Probabilities
 
 _ROOM_FOR_REPLIES = 200_000  # Characters in one page, so that it can still be mailed.
 

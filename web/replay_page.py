@@ -15,12 +15,12 @@ from ..evaluation import notes_of
 from ..evaluation.matches.games import Notes
 from ..evaluation.review import Review, seats_to_review
 from ..table.history.reviews import KeptReview
-from ..table.watching import Probabilities
 from ..table.wording import Narrator
 from .commentary import graph_lines, notes_by_frame
 from .drawing import LONGEST_NAME, draw_seats, sparse
 from .frames import draw_frames, frames_of
 from .pages import page
+from .watching import Probabilities
 
 Progress = Callable[[int, int], None]
 

@@ -4,8 +4,8 @@ import statistics
 import time
 
 from thirtyone.env import Rules
-from thirtyone.table.watching import play_watched
 from thirtyone.web import replay
+from thirtyone.web.watching import play_watched
 
 GAMES = 20
 

@@ -12,9 +12,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from thirtyone.env import Rules
 from thirtyone.env.record import Record, Seat, save_record
 from thirtyone.table.history.folder import games_folder
-from thirtyone.table.watching import play_watched
 from thirtyone.web import replay
 from thirtyone.web.server.listening import Server
+from thirtyone.web.watching import play_watched
 
 IMAGES = Path(__file__).parents[1] / "images"
 SEATS = Seat("Sam"), Seat("Ada", "net"), Seat("Bruno", "expert"), Seat("Cleo", "hard")

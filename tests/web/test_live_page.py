@@ -99,6 +99,9 @@ def test_the_controls_follow_the_turn(serve, visit, size):
     expect(own.locator("button")).to_have_count(3)
     expect(own.locator("button .keep")).to_have_count(0)
     expect(page.locator("[data-key=k]")).to_be_disabled()
+    page.wait_for_timeout(700)  # Sooner, it would be taken for a double tap.
+    page.click(".keep")
+    expect(page.locator("#prompt")).to_contain_text("You must keep the card")
     page.get_by_label("Throw the 2 of spades").dblclick()
     expect(page.locator(".caption")).to_contain_text("Ada")
     assert load_record(list_games().games[0].path).moves[:2] == (1, 5)

@@ -16,8 +16,8 @@ from thirtyone.env import Rules
 from thirtyone.evaluation import evaluate
 from thirtyone.evaluation.coach.analysis import move_name
 from thirtyone.table.history import reviews
-from thirtyone.table.watching import play_watched
 from thirtyone.web import replay
+from thirtyone.web.watching import play_watched
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811

@@ -1,7 +1,7 @@
 """What each device at a table is sent: one seat's cards at most."""
 
 from ...env import SHOW
-from ...table.controller import Stage, TableController
+from ...table.controller import MOVE_KEYS, Stage, TableController, refusal
 from ..drawing import Drawing, draw_player, draw_seats, draw_table, sparse
 from .links import SCREEN, Device
 
@@ -99,4 +99,5 @@ class Devices:
             show=SHOW in keys.values(),
             warning=controller.warning(),
             prompt=ask,
+            refusals={key: refusal(key, keys) for key in MOVE_KEYS if key not in keys},
         )

@@ -44,7 +44,8 @@ class LiveTable:
         self._lock = asyncio.Lock()
         self._listeners: dict[asyncio.Event, Device] = {}
         self._ready: set[Device] = set()  # Those that have read the showdown.
-        self._fast, self._stopped_by = False, ""
+        self._fast = self._playing_out = False
+        self._stopped_by = ""
         self._hint: tuple[str, asyncio.Future[Hint]] | None = None
         self._computers: asyncio.Task[None] | None = None
         self._showdown_limit: asyncio.Task[None] | None = None
@@ -64,7 +65,7 @@ class LiveTable:
 
         def sit_down() -> None:
             self._stopped_by = ""
-            if device is not SCREEN:
+            if isinstance(device, int):
                 self.devices.phones.add(device)
 
         await self._change(None, sit_down)
@@ -199,7 +200,10 @@ class LiveTable:
             self._showdown_limit = None
         elif self._showdown_limit is None:
             self._showdown_limit = asyncio.create_task(self._end_showdown(self.position))
-        self._announce()
+        playing_out = stage is Stage.PLAY_OUT and not self._stopped_by
+        if not (playing_out and self._playing_out):  # Its moves would be only a flicker.
+            self._announce()
+        self._playing_out = playing_out
 
     def _announce(self) -> None:
         for changed in self._listeners:

@@ -86,7 +86,8 @@ class Routes:
             raise HTTPException(403, _NO_ENTRY)
 
     async def _seated(self, request: Request) -> tuple[LiveTable, Device]:
-        if found := await self._room.find(_key_of(request)):
+        found = await self._room.find(_key_of(request))
+        if found and (found[1] is SCREEN or self._phone_origin):
             return found
         raise HTTPException(403, _NO_ENTRY)
 
@@ -98,7 +99,7 @@ class Routes:
 
     async def _start_page(self, request: Request) -> Response:
         self._host_only(request)
-        return HTMLResponse(page("live/start", "Thirty-One", lobby.choices(self._room)))
+        return HTMLResponse(page("start/page", "Thirty-One", lobby.choices(self._room)))
 
     async def _ready(self, request: Request) -> Response:
         self._host_only(request)
@@ -127,7 +128,7 @@ class Routes:
     async def _table_page(self, request: Request) -> Response:
         _, device = await self._seated(request)
         links = device is SCREEN and self._phone_origin is not None
-        return HTMLResponse(page("live/table", "Thirty-One", {"links": links}))
+        return HTMLResponse(page("live/page", "Thirty-One", {"links": links}))
 
     async def _join(self, request: Request) -> Response:
         table, device = await self._seated(request)

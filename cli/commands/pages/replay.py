@@ -70,8 +70,8 @@ def watch(
     """Play one game among agents, and watch it in the browser."""
     announce_compiling()
     from ....env import load_rules
-    from ....table.watching import play_watched
     from ....web.replay_page import replay_of
+    from ....web.watching import play_watched
 
     _check_out(out)
     with contextlib.redirect_stdout(sys.stderr):  # An agent may print.

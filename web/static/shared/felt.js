@@ -26,7 +26,12 @@ import { fly, spotsIn } from "./flight.js";
  * @property {number} [knocker]
  * @property {number} [winner]
  */
-/** @typedef {{ keys: string[], press: (key: string) => void }} Moves The keys that move now. */
+/**
+ * @typedef {object} Moves
+ * @property {string[]} keys Those that make a move now.
+ * @property {(key: string) => void} press
+ * @property {(key: string) => void} refuse For a tap on anything else.
+ */
 
 const MOST_TOKENS = 5;
 
@@ -48,7 +53,11 @@ function drawLives({ coins = 0, hearts = 0, lives }) {
  * @param {string} key @param {string} label @param {Moves | undefined} moves @param {Node[]} cards
  */
 function slot(key, label, moves, ...cards) {
-  if (!moves?.keys.includes(key)) return html("span", { class: "slot" }, ...cards);
+  if (!moves?.keys.includes(key)) {
+    const place = html("span", { class: "slot" }, ...cards);
+    place.addEventListener("click", () => moves?.refuse(key));
+    return place;
+  }
   const attributes = {
     class: "slot",
     "data-key": key,

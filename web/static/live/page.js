@@ -5,6 +5,7 @@ import { button, byId, fill, html, pageData } from "../shared/dom.js";
 import { Felt } from "../shared/felt.js";
 import { addressOf, ask, explained } from "./api.js";
 import { stayConnected } from "./connection.js";
+import { comesTooSoon, DOUBLE_TAP, moveCursor, placeCursor } from "./cursor.js";
 import { dialog, showLinks, showRules } from "./dialogs.js";
 
 /**
@@ -18,6 +19,7 @@ import { dialog, showLinks, showRules } from "./dialogs.js";
  * @property {number[]} phones Seats that a phone has taken.
  * @property {string[]} [keys] Those that make a move.
  * @property {string} [cursor] The likeliest of them.
+ * @property {Record<string, string>} [refusals] Why each other key makes none.
  * @property {boolean} [show] Whether D shows the hands.
  * @property {boolean} [screen] Whether this is the host's page.
  * @property {boolean} [ready] Whether this page has finished with the showdown.
@@ -31,17 +33,17 @@ import { dialog, showLinks, showRules } from "./dialogs.js";
  * @property {string} [unsaved]
  */
 
-const FLIGHT = 380; // Milliseconds, as are these:
-const DOUBLE_TAP = 600; // A tap this soon after the table changes was meant for what went before.
+const FLIGHT = 380; // Milliseconds.
+/** Entering or leaving these stages puts a new button where a finger may already be. */
+const GUARDED = ["cover", "showdown", "over"];
 const offersLinks = Boolean(pageData().links);
 const felt = new Felt(byId("felt"));
 
 /** @type {State | undefined} */
 let state;
 let drawn = "";
+let drawnAt = 0;
 let pressing = false;
-let guardedUntil = 0;
-let lastKey = "";
 
 /** @param {State} next */
 function onState(next) {
@@ -60,30 +62,22 @@ function onState(next) {
   const picture = JSON.stringify({ ...next, fast: null, phones: null });
   if (picture === drawn) return;
   drawn = picture;
+  drawnAt = performance.now();
   pressing = false;
-  const sudden = ["cover", "showdown", "over"];
-  const surprise =
-    before &&
-    before.stage !== next.stage &&
-    sudden.some((stage) => stage === before.stage || stage === next.stage);
-  if (surprise || (next.stage !== "turn" && next.position !== before?.position)) {
-    guardedUntil = performance.now() + DOUBLE_TAP;
-  }
   draw(next, before ? FLIGHT : 0);
+  const sudden = [before?.stage, next.stage].some((stage) => stage && GUARDED.includes(stage));
+  placeCursor(next.cursor, sudden);
 }
 
 /** The links open by themselves before a game among several people. @param {State} now @param {State} [before] */
 function offerLinks({ seats, phones, position }, before) {
   const people = seats.filter((seat) => seat.person).length;
   const showing = dialog.open && dialog.ariaLabel === "Phones";
-  if (showing && phones.length === people && before?.phones.length !== people) dialog.close();
-  else if (
-    showing
-      ? `${phones}` !== `${before?.phones}`
-      : !before && position.startsWith("0-0-") && phones.length < people && people > 1
-  ) {
-    attempt(() => showLinks(seats, phones));
-  }
+  const wanted = showing
+    ? phones.length !== before?.phones.length
+    : !before && people > 1 && position.startsWith("0-0-");
+  if (wanted && phones.length === people) dialog.close();
+  else if (wanted) attempt(() => showLinks(seats, phones));
 }
 
 /** @param {State} now @param {number} duration */
@@ -96,24 +90,13 @@ function draw(now, duration) {
   byId("hint").hidden = true;
   byId("felt").inert = stage === "cover";
   felt.say(now);
-  felt.draw(table, seats, front, duration, { keys, press: (key) => press(key) });
+  felt.draw(table, seats, front, duration, { keys, press, refuse });
   const waiting = now.ready ? "Waiting for the others…" : "";
   prompt(now.warning ?? now.prompt ?? waiting, now.warning && "warning");
   if (now.warning && !keys.includes("d")) byId("prompt").append(` ${now.prompt}`);
   fill(byId("actions"), ...actionsFor(now));
   byId("cover").hidden = stage !== "cover";
   fill(byId("cover"), ...(stage === "cover" ? coverFor(now) : []));
-
-  const choices = [...liveButtons()];
-  const wait = guardedUntil - performance.now();
-  const arm = () => {
-    for (const choice of choices) choice.disabled = false;
-    const cursor = choices.find((choice) => choice.dataset.key === now.cursor) ?? choices[0];
-    if (!dialog.open) cursor?.focus({ preventScroll: true, focusVisible: lastKey !== "" });
-  };
-  for (const choice of choices) choice.disabled = wait > 0;
-  if (wait > 0) setTimeout(arm, wait);
-  else arm();
 }
 
 /** @param {string} key @param {string} label @param {boolean} live */
@@ -156,12 +139,6 @@ function coverFor({ seats, front, says }) {
   ];
 }
 
-/** In the order in which the arrows visit them. */
-function liveButtons() {
-  const found = document.querySelectorAll("main [data-key]:enabled:not([data-key=h]), #review");
-  return /** @type {NodeListOf<HTMLButtonElement>} */ (found);
-}
-
 /** @param {string} text @param {string} [kind] */
 function prompt(text, kind = "") {
   byId("prompt").textContent = text;
@@ -194,6 +171,12 @@ function press(key) {
   attempt(() => ask(addressOf("/api/press"), { key, position }));
 }
 
+/** @param {string} key */
+function refuse(key) {
+  const why = state?.refusals?.[key];
+  if (why && performance.now() > drawnAt + DOUBLE_TAP) prompt(why, "refusal");
+}
+
 function toggleHint() {
   const panel = byId("hint");
   if (state?.stage !== "turn") return;
@@ -216,20 +199,12 @@ function toggleHint() {
   });
 }
 
-/** @param {number} step */
-function moveCursor(step) {
-  const choices = [...liveButtons()];
-  const at = choices.indexOf(/** @type {HTMLButtonElement} */ (document.activeElement));
-  choices.at((at + step) % choices.length)?.focus();
-}
-
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (!state || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key === " " ? "enter" : event.key.toLowerCase();
   const step = { arrowleft: -1, arrowup: -1, arrowright: 1, arrowdown: 1 }[key];
-  const early = performance.now() < guardedUntil && (key === lastKey || state.stage === "cover");
-  lastKey = key;
+  const early = comesTooSoon(key, state.stage === "cover");
   if (step) moveCursor(step);
   else if (key === "tab") return;
   else if (event.repeat || early) return event.preventDefault();
@@ -244,7 +219,7 @@ function onKey(event) {
   else if (key === "k" && state.show) press("d");
   else if (key === "f" || state.keys?.includes(key) || (key === "n" && state.stage === "over"))
     press(key);
-  else return;
+  else return refuse(key);
   event.preventDefault();
 }
 

@@ -1,9 +1,9 @@
 // The start page: who plays, and by which rules.
 
+import { addressOf, ask, explained } from "../live/api.js";
+import { showRules } from "../live/dialogs.js";
 import { drawCard } from "../shared/cards.js";
 import { byId, control, fill, html, pageData } from "../shared/dom.js";
-import { addressOf, ask, explained } from "./api.js";
-import { showRules } from "./dialogs.js";
 import { showPast } from "./past.js";
 
 /**

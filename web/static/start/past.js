@@ -1,7 +1,7 @@
 // The start page's lists of games, and the player's progress.
 
+import { addressOf, ask } from "../live/api.js";
 import { button, byId, fill, grid, html } from "../shared/dom.js";
-import { addressOf, ask } from "./api.js";
 
 /** @typedef {{ id: string, played: string, result: string, table: string, resumable: boolean, hands: number }} Saved */
 /**
