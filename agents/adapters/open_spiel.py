@@ -4,6 +4,7 @@ import contextlib
 import functools
 import random
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from typing import Any, Self
 
 from ...env import Rules, View
@@ -58,14 +59,18 @@ class _SeatedBot:
         inherited = getattr(type(bot), "restart_at", pyspiel.Bot.restart_at)
         self.restarts = self.in_cpp or inherited != pyspiel.Bot.restart_at
         player = getattr(bot, "player_id", getattr(bot, "_player_id", None))
-        self.player: Any = player() if callable(player) else player
+        player = player() if callable(player) else player
+        self.player = int(player) if isinstance(player, Integral) and int(player) >= 0 else None
 
     def step(self, state_for: Callable[[int | None], Any], players: int) -> int:
         """`state_for(player)` is the position, with that number for the mover."""
         if self.player is None and self.in_cpp and self.bot.provides_policy():
             self.player = next((n for n in range(players) if self._answers(state_for(n))), players)
         if self.player is not None and self.player not in range(players):
-            raise ValueError(f"the bot was built for a seat that {players} players do not have")
+            raise ValueError(
+                f"the bot was built for a seat that this hand's {players} players do not have; "
+                "build it for seat 0, and it will play every seat"
+            )
         state = state_for(self.player)
         if self.restarts:
             with contextlib.suppress(NotImplementedError):

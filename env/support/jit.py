@@ -45,7 +45,9 @@ int64 = cast(Callable[[Any], int], np.int64)
 def compiled(function: F) -> F:
     """Compile an entry point on its first call from Python, and keep the result on disk."""
     dispatcher = _numba.njit(nogil=True, pipeline_class=_EntryCompiler, **_OPTIONS)(function)
-    if (root := cache_root()) and (source := fingerprint(function.__code__.co_filename)):
+    # A closure's values are compiled in too, and no source file shows them.
+    source = not function.__closure__ and fingerprint(function.__code__.co_filename)
+    if source and (root := cache_root()):
         dispatcher._cache = _SharedCache(function, source, root)  # As `enable_caching` does.
     return cast(F, dispatcher)
 

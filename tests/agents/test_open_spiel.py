@@ -253,8 +253,8 @@ class Secretive:
     ("bot", "cause"),
     [
         (Secretive(), "a list with a bot for each seat"),
-        (UniformRandomBot(2, np.random), "a seat that 2 players do not have"),
-        (pyspiel.make_uniform_random_bot(2, 0), "a seat that 2 players do not have"),
+        (UniformRandomBot(2, np.random), "build it for seat 0"),
+        (pyspiel.make_uniform_random_bot(2, 0), "build it for seat 0"),
     ],
 )
 def test_a_bot_that_cannot_be_seated_is_told_why(bot, cause):

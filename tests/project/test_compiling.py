@@ -114,6 +114,13 @@ def test_each_argument_type_has_its_own_entry(tmp_path, cache):
     assert results == [(3, False), (0.5, False), (3, True), (0.5, True)]
 
 
+def test_closures_of_one_function_keep_their_own_values(cache):
+    def adding(number):
+        return jit.compiled(lambda other: number + other)
+
+    assert [adding(1)(1), adding(2)(1)] == [2, 3]
+
+
 def test_a_damaged_or_unwritable_cache_only_means_compiling(tmp_path, cache):
     played(install(tmp_path))
     for suffix in ("nbc", "nbi"):
