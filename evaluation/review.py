@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..agents import PolicyAgent, load_agent
@@ -12,6 +12,7 @@ from ..env.record import Record
 from ..env.support.checks import items, whole_number
 from ..env.support.cores import in_threads, one_thread_each, usable_cores
 from .coach.analysis import MoveValue, analyse
+from .coach.luck import Share, others_play
 from .coach.mistakes import kind_of
 
 COACH_VERSION = 1
@@ -88,6 +89,8 @@ class Performance:
     decisions: tuple[Decision, ...]
     start: float
     end: float
+    others: Share | None = None
+    """The part of `luck` that the other players' moves gave, once it has been worked out."""
 
     @property
     def mistakes(self) -> list[Decision]:
@@ -103,6 +106,11 @@ class Performance:
     def luck(self) -> float:
         """The rest: the cards, and how well the others played."""
         return self.end - self.start - self.skill
+
+    @property
+    def cards(self) -> Share | None:
+        """The rest of `luck`."""
+        return self.others and Share(self.luck - self.others.chance, self.others.margin)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -126,6 +134,8 @@ class Review:
                 "skill": person.skill,
                 "luck": person.luck,
                 "end": person.end,
+                "others": person.others and person.others._asdict(),
+                "cards": person.cards and person.cards._asdict(),
                 "worst": [made.to_dict() for made in person.mistakes[:WORST_FEW]],
             }
             for person in self.people
@@ -155,7 +165,7 @@ def review_game(
             decisions.append(made)
             if progress:
                 progress(len(decisions), len(choices))
-    return summarise(record, decisions, seats)
+    return summarise(record, decisions, seats, others_play(record, seats))
 
 
 def seats_to_review(record: Record, seats: Sequence[int] | None = None) -> tuple[int, ...]:
@@ -167,7 +177,10 @@ def seats_to_review(record: Record, seats: Sequence[int] | None = None) -> tuple
 
 
 def summarise(
-    record: Record, decisions: Sequence[Decision], seats: Sequence[int] | None = None
+    record: Record,
+    decisions: Sequence[Decision],
+    seats: Sequence[int] | None = None,
+    others: Mapping[int, Share] | None = None,
 ) -> Review:
     game = record.replay()
     start = win_chances([record.rules.lives] * game.num_players, record.dealer)
@@ -178,6 +191,7 @@ def summarise(
             tuple(made for made in decisions if made.view.seat == seat),
             start[seat],
             end[seat],
+            others[seat] if others else None,
         )
         for seat in seats_to_review(record, seats)
     )

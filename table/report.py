@@ -51,12 +51,19 @@ def performance_lines(person: Performance, narrator: Narrator, complete: bool = 
         f"  Start {person.start:>8.1%}  the chance of winning before the first deal",
         f"  Skill {person.skill:>+8.1%}  what the clear mistakes cost",
         f"  Luck  {person.luck:>+8.1%}  the rest: the cards, and the others' play",
+        *_share_lines(person),
         f"  End   {person.end:>8.1%}",
     ]
     if worst := person.mistakes[:WORST_FEW]:
         lines += ["", _MISTAKE_ROW.format("Hand", "Worst decisions", "Played", "Better", "Cost")]
         lines += map(_mistake_row, worst)
     return lines
+
+
+def _share_lines(person: Performance) -> Iterator[str]:
+    for share, source in (person.cards, "the cards"), (person.others, "the others' play"):
+        if share:
+            yield f"    of it, {share.chance:+.0%} ± {share.margin:.0%} from {source}"
 
 
 def _mistake_row(made: Decision) -> str:

@@ -80,6 +80,7 @@ if __name__ == "__main__":
     jobs |= {(title, arguments.games, seed): graded for seed in seeds for title in MATCHES}
     missing = (delayed(work)(*job) for job, work in jobs.items() if job not in kept)
     for done in Parallel(arguments.workers, return_as="generator_unordered")(missing):
+        assert done
         kept[tuple(done["job"])] = done
         with arguments.file.open("a") as file:
             print(json.dumps(done), file=file)

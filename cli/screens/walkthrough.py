@@ -115,9 +115,10 @@ class ReviewScreen(KeyScreen):
         with contextlib.closing(kept.each_decision()) as decisions:
             for done, _ in enumerate(decisions, 1):
                 if self._left:
-                    break
+                    return
                 if done > len(review.decisions):
                     self._review = kept.review()
+        self._review = kept.review()
 
     @property
     def _decisions(self) -> dict[int | None, Decision]:

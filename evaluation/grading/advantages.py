@@ -82,22 +82,22 @@ class Playouts:
         play_on(states, seats, self.players, lambda rows: rng.integers(2**62, size=len(rows)))
         return self._values(outcomes_of(states, seats, self._places)[0]).mean(axis=0)
 
-    def _standing(self, lives: np.ndarray, dealer: int, seat: int) -> np.ndarray:
+    def _standing(self, lives: list[int], dealer: int, seat: int) -> np.ndarray:
         return self.tables[:, PLACE_VALUE[: len(lives)] @ lives, dealer, seat]
 
     def _values(self, places: np.ndarray) -> np.ndarray:
         return self.tables.reshape(len(self.tables), -1).T[places.astype(np.int64)]
 
 
-def _starts(game: Game, seat: int) -> Iterator[tuple[np.ndarray, int]]:
+def _starts(game: Game, seat: int) -> Iterator[tuple[list[int], int]]:
     """The lives and the dealer before each hand in which `seat` was dealt in."""
     lives = np.array(game.starting_lives)
     for result in game.results:
         if lives[seat]:
-            yield lives, result.dealer
+            yield lives.tolist(), result.dealer
         lives = lives - result.lost
     if lives[seat] and not game.over:
-        yield lives, game.dealer
+        yield lives.tolist(), game.dealer
 
 
 def _joined(states: Sequence[np.ndarray]) -> np.ndarray:

@@ -103,5 +103,5 @@ class Mistake:
 def judged(suspects: Sequence[Suspect]) -> Generator[Mistake]:
     """In order. One that the coach clears has a cost of 0."""
     with contextlib.closing(judge_all([each.choice for each in suspects])) as decisions:
-        for decision, (_, *where) in zip(decisions, suspects, strict=True):
-            yield Mistake(decision, *where)
+        for decision, (_, record, game, path) in zip(decisions, suspects, strict=True):
+            yield Mistake(decision, record, game, path)

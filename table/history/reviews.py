@@ -4,12 +4,14 @@ A review's file is named after the hands that it covers, and so follows a game t
 """
 
 import contextlib
+import math
 from collections.abc import Generator, Sequence
 from typing import Any, NamedTuple
 
 from ...env.record import Record
 from ...evaluation import MoveValue
 from ...evaluation import review as coach
+from ...evaluation.coach.luck import Share, others_play
 from ...evaluation.coach.mistakes import KINDS
 from ...evaluation.review import (
     Choice,
@@ -42,7 +44,7 @@ class KeptReview:
         self._choices = choices_in(record, self.seats)
         self._digest, *shorter = _digests(record, self.seats)
         self.decisions = _kept_decisions(self._digest, self._choices)
-        self._kept = len(self.decisions)
+        self._kept, self._others = len(self.decisions), _kept_others(self._digest, self.seats)
         for digest in shorter:  # The game may have gone on since it was last reviewed.
             self.decisions = self.decisions or _kept_decisions(digest, self._choices)
         self.total = len(self._choices)
@@ -53,10 +55,10 @@ class KeptReview:
 
     def review(self) -> Review:
         """Of the decisions judged so far."""
-        return summarise(self.record, tuple(self.decisions), self.seats)
+        return summarise(self.record, tuple(self.decisions), self.seats, self._others)
 
     def each_decision(self) -> Generator[Decision]:
-        """All of them in order, judging and keeping those that are missing."""
+        """All of them in order, judging and keeping any that are missing. Then it splits luck."""
         yield from self.decisions
         try:
             with contextlib.closing(judge_all(self._choices[len(self.decisions) :])) as judged:
@@ -68,6 +70,9 @@ class KeptReview:
         finally:
             if len(self.decisions) > self._kept:
                 self._keep()
+        if self._others is None:
+            self._others = others_play(self.record, self.seats)
+            self._keep()
 
     def _keep(self) -> None:
         decisions = [
@@ -82,6 +87,8 @@ class KeptReview:
             for made in self.decisions
         ]
         content = {"coach": coach.COACH_VERSION, "complete": self.complete, "decisions": decisions}
+        if self._others:
+            content["others"] = [self._others[seat]._asdict() for seat in self.seats]
         _FORMAT.write(_place(self._digest), content)
         self._kept = len(decisions)
 
@@ -119,6 +126,15 @@ def _kept_decisions(digest: str, choices: Sequence[Choice]) -> list[Decision]:
         return list(map(_decision, choices, _read(digest)["decisions"]))
     except UNREADABLE:
         return []
+
+
+def _kept_others(digest: str, seats: Sequence[int]) -> dict[int, Share] | None:
+    try:
+        shares = [Share(**each) for each in _read(digest)["others"]]
+        sound = all(math.isfinite(typed(figure, float)) for each in shares for figure in each)
+        return dict(zip(seats, shares, strict=True)) if sound else None
+    except UNREADABLE:
+        return None
 
 
 def _decision(choice: Choice, kept: Any) -> Decision:

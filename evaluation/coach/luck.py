@@ -1,0 +1,55 @@
+"""What the other players' moves were worth to a seat, so that the cards' part can be told apart.
+
+It is the performance-difference lemma: wherever a move was not the network's, both are played
+out. The deals fit only what the mover knew, so a lucky guess counts as cards and not as play.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...agents.search.comparison import Estimate, compare
+from ...agents.search.deals import likely_deals
+from ...agents.search.rivals import network
+from ...env import View
+from ...env.core.win_chance import chance_table
+from ...env.record import Record
+from ...env.support.cores import in_threads, one_thread_each, usable_cores
+from ..intervals import Z95
+
+DEALS = 256
+
+
+class Share(NamedTuple):
+    """A part of a game's result, in the chance of winning."""
+
+    chance: float
+    margin: float
+    """Half of its 95% interval, which comes from the playouts."""
+
+
+def others_play(record: Record, seats: Sequence[int]) -> dict[int, Share]:
+    """For each of `seats`, the chance of winning that it was handed in the finished hands."""
+    net, finished, table = network(), record.replay().hands_played, chance_table()
+    # Given this as its table, the search says where in the table each hand ended.
+    places = np.arange(table.size, dtype=np.float64).reshape(table.shape) // table.shape[-1]
+    moves = [
+        (number, view, action, usual)
+        for number, (game, action) in enumerate(record.positions())
+        if game.hands_played < finished and set(seats) - {game.to_move}
+        if action != (usual := net.act(view := game.view(game.to_move)))
+    ]
+
+    def gains(move: tuple[int, View, int, int]) -> list[Estimate]:
+        number, view, *tried = move
+        deals = likely_deals(net.policy, view, DEALS, np.random.default_rng(number))
+        ends = compare(deals, tried, [net], number << 32, places).outcomes.win_chance
+        played, usual = table.reshape(-1, table.shape[-1])[ends.astype(np.int64)]
+        return [Estimate.of((played - usual)[:, seat] * (seat != view.seat)) for seat in seats]
+
+    with one_thread_each():
+        each_move = list(in_threads(gains, moves, usable_cores()))
+    found = np.reshape(each_move, (len(moves), len(seats), 2))
+    chances, margins = found[..., 0].sum(axis=0), Z95 * np.linalg.norm(found[..., 1], axis=0)
+    return dict(zip(seats, map(Share, chances.tolist(), margins.tolist()), strict=True))
