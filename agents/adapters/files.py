@@ -112,7 +112,7 @@ class _Folder:
             if self._inside:
                 yield
                 return
-            usual_path, displaced = list(sys.path), self._take_modules()
+            usual_path, usual_folder, displaced = list(sys.path), os.getcwd(), self._take_modules()
             sys.modules.update(self._modules)
             sys.path[:0] = self._path
             sys.meta_path.insert(0, self)
@@ -126,10 +126,11 @@ class _Folder:
                 self._modules = self._take_modules()
                 sys.modules.update(displaced)
                 sys.path[:] = usual_path
+                os.chdir(usual_folder)  # The other entrants' paths start there.
 
     def _adopt(self, added: list[str]) -> None:
         """Folders that the agent put on `sys.path` are its own too."""
-        for folder in map(os.fspath, added):
+        for folder in map(os.path.abspath, added):
             if folder not in self._path:
                 self._path.append(folder)
                 self._names |= _names_in(folder)

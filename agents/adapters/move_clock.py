@@ -40,10 +40,10 @@ class MoveClock(event.Listener):
     def start(self, seconds: float) -> None:
         self._due = time.monotonic() + seconds
 
-    def stop(self) -> bool:
-        """Whether the time had run out."""
+    def stop(self) -> float:
+        """The seconds that were left; below zero if the time had run out."""
         due, self._due = self._due, math.inf
-        return time.monotonic() > due
+        return due - time.monotonic()
 
     @contextlib.contextmanager
     def _paused(self) -> Iterator[None]:

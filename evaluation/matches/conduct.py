@@ -24,7 +24,7 @@ class FaultCount(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """Games and moves count from 1 here, as in the report and the files' names."""
-        where = {"opponent": self.opponent, "game": self.game + 1, "file": self.path}
+        where = {"opponent": self.opponent, "game": self.game + 1}
         first = self.first._asdict() | where | {"move": self.first.move + 1}
         return {"kind": first.pop("kind"), "games": self.games, "first": first}
 

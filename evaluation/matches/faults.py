@@ -30,6 +30,10 @@ class Fault(AgentError):
         return Fault, (str(self), self.kind, self.trace)
 
 
+def late(name: str, seconds: float) -> Fault:
+    return Fault(f"agent {name} took more than {seconds:g} s for a move", "late")
+
+
 def as_fault(error: BaseException) -> Fault:
     """From an error that names the agent, and whose cause is what the agent's code raised."""
     if isinstance(error, Fault):

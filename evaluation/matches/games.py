@@ -13,7 +13,7 @@ from ...env import Game, Rules
 from ...env.core.chance import key_from
 from ...env.record import MAX_AGENT, MAX_NAME, Record, Seat
 
-SIDES = "agent", "opponent"
+SIDES: tuple[str, str] = "agent", "opponent"
 
 
 class Forfeit(NamedTuple):

@@ -16,10 +16,9 @@ from ...env.support.checks import flag, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
 from ..grading.grade import grade_games, playable
-from .faults import Fault
+from .faults import Fault, late
 from .games import SIDES, Fixture, Forfeit, PlayedGame
 from .playing import schedule
-from .playing.child import late
 from .playing.entrants import Entrant, entered
 from .playing.pairing import Pairing, Wins
 from .playing.scorecard import Scorecard

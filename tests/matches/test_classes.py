@@ -24,6 +24,7 @@ KNOCKER = "def act(view): return view.legal_actions[-1]"
         "import utils\ndef act(view): return utils.OWN",
         "def act(view):\n from utils import OWN\n return OWN",
         "def act(view):\n import middle\n return middle.later()",
+        "import os\nos.chdir(os.path.dirname(__file__))\nimport utils\nact = lambda v: utils.OWN",
         "from tools.inner import OWN\nagent = lambda view: OWN",
         "import os, sys\nsys.path.insert(0, os.path.dirname(__file__) + '/tools')\n"
         "import plain\ndef act(view): return plain.OWN",

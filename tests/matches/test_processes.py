@@ -71,7 +71,7 @@ def test_an_accident_costs_one_game_and_json_stays_valid():
         import ctypes, os, pathlib, sys
         print("loading")
         ACCIDENTS = [
-            lambda: 9**9**9, lambda: ctypes.string_at(0), lambda: os._exit(3), input, sys.exit
+            input, lambda: 9**9**9, lambda: ctypes.string_at(0), lambda: os._exit(3), sys.exit
         ]
         class Bot:
             def __init__(self):
@@ -89,7 +89,7 @@ def test_an_accident_costs_one_game_and_json_stays_valid():
     assert kinds == {"late": 1, "crash": 2, "exception": 1, "exit": 1}, done.stderr
 
 
-def test_importing_building_and_compiling_are_not_charged_to_a_move():
+def test_importing_loading_and_compiling_are_not_charged_to_a_move():
     path = entry(
         "slow",
         """
@@ -102,9 +102,12 @@ def test_importing_building_and_compiling_are_not_charged_to_a_move():
             time.sleep(0.6)
             return lambda: 1
         compiled = numba.njit(lambda: stub())
+        loaded = []
         class agent:
             def reset(self, seed): time.sleep(0.6)
             def act(self, view):
+                if not loaded:
+                    return loaded.append(time.sleep(0.6)) or view.legal_actions[-1]
                 import heavy
                 return view.legal_actions[-compiled()]
         """,

@@ -82,8 +82,8 @@ class Child:
 
     def timed_call(
         self, method: str, arguments: tuple[Any, ...], limit: float, seconds: float | None
-    ) -> tuple[Any, bool]:
-        """Also whether it took more than `seconds`. Importing and compiling have `limit` more."""
+    ) -> tuple[Any, float]:
+        """Also what was left of `seconds`. Importing and compiling have `limit` more."""
         request = cloudpickle.dumps((method, arguments, seconds))
         latest = time.monotonic() + limit + (seconds or 0)
         left = math.inf if seconds is None else seconds
@@ -95,7 +95,7 @@ class Child:
                 left = reply[1]
                 self._deadline = min(latest, time.monotonic() + left + _GRACE_SECONDS)
         except Exception:  # However the pipe broke, the process is of no more use.
-            raise self._loss(seconds if left < math.inf else None, limit) from None
+            raise self._loss(left < math.inf, limit) from None
         except BaseException:
             self.stop()
             raise
@@ -125,17 +125,13 @@ class Child:
                 self._overdue = True
                 self.stop()
 
-    def _loss(self, seconds: float | None, limit: float) -> Fault:
+    def _loss(self, moving: bool, limit: float) -> Fault:
         self.stop()
         if not self._overdue:
             return Fault(f"agent {self.name} {_ending(self._process.returncode)}", "crash")
-        if seconds is not None:
-            return late(self.name, seconds)
+        if moving:
+            return Fault(f"agent {self.name} was late", "late")
         return Fault(f"agent {self.name} took more than {limit:g} s to load or compile", "stuck")
-
-
-def late(name: str, seconds: float) -> Fault:
-    return Fault(f"agent {name} took more than {seconds:g} s for a move", "late")
 
 
 def _ending(status: int) -> str:

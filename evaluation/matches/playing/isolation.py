@@ -1,9 +1,11 @@
 """A user's agent in a process of its own, which is sent views and has a time limit."""
 
 import contextlib
+import math
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,10 +16,13 @@ from ....agents.adapters.custom import IMPORTABLE, import_named
 from ....agents.adapters.files import is_library
 from ....agents.loading import AgentLike
 from ....env import Rules, View
-from ..faults import Fault, as_fault
+from ..faults import Fault, as_fault, late
 from ..games import Asked
-from .child import LOADING_SECONDS, Child, late
+from .child import LOADING_SECONDS, Child
 from .sides import LocalSide, Traits, Waiting, traits_of
+
+FIRST_MOVE_SECONDS = 5
+"""More for a process's first move, in which an agent may load its model."""
 
 
 class IsolatedAgent:
@@ -28,6 +33,8 @@ class IsolatedAgent:
         self._idle: list[Child] = []
         self._all: set[Child] = set()
         self._lock = threading.Lock()
+        self._warm: weakref.WeakSet[Child] = weakref.WeakSet()
+        self._loads_late: bool | None = None
 
     def load(self) -> Traits:
         """Start it for the first time. A failure is a `Fault`."""
@@ -56,6 +63,18 @@ class IsolatedAgent:
             return self._started()
         except Fault as fault:  # It has cost a process, as a crash does.
             raise Fault(str(fault), "stuck" if fault.kind == "stuck" else "crash") from None
+
+    def move(self, child: Child, news: tuple[Any, ...]) -> tuple[int | Fault, Asked | None]:
+        """Unless its very first move needed the extra time and then came, it gets none again."""
+        extra = FIRST_MOVE_SECONDS * (child not in self._warm and self._loads_late is not False)
+        self._warm.add(child)
+        try:
+            answer, left = child.timed_call("move", news, LOADING_SECONDS, self.seconds + extra)
+        except Fault as fault:
+            answer, left = (fault, None), -1 if fault.kind == "late" else math.inf
+        if self._loads_late is None:
+            self._loads_late = 0 <= left < extra
+        return (late(self.name, self.seconds) if left < 0 else answer[0]), answer[1]
 
     def rest(self, keep: int = 0) -> None:
         """End its processes, but for `keep` that are idle."""
@@ -94,12 +113,8 @@ class _RemoteSide:
         assert self.child
         sent, self._hands_sent, self.asked = self._hands_sent, len(view.results), None
         news = view.states().tobytes(), view.seat, view.results[sent:], view.histories[sent:]
-        name, seconds = self._agent.name, self._agent.seconds
         with self._waiting():
-            answer, overdue = self.child.timed_call("move", news, LOADING_SECONDS, seconds)
-        action, self.asked = answer
-        if overdue:
-            raise late(name, seconds)
+            action, self.asked = self._agent.move(self.child, news)
         if isinstance(action, Fault):
             raise action
         return action
