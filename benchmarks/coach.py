@@ -13,10 +13,11 @@ from joblib import Parallel, delayed
 from thirtyone.agents import load_agent
 from thirtyone.agents.base import BatchAgent
 from thirtyone.agents.policy import shipped_policy
+from thirtyone.agents.search.coach import nothing_to_gain
 from thirtyone.agents.search.comparison import compare
 from thirtyone.agents.search.deals import restocked
 from thirtyone.env import Game
-from thirtyone.evaluation.coach.analysis import top_hint
+from thirtyone.evaluation.coach.analysis import examined
 
 PLAYOUTS = 400
 NET = shipped_policy().agent()
@@ -43,7 +44,11 @@ def one_game(name: str, seed: int, number: int) -> tuple[str, float, int, int]:
         if view.seat != seat:
             game.step(rival.act(view))
             continue
-        hint, usual, decisions = top_hint(view), NET.act(view), decisions + 1
+        hint, usual, decisions = (
+            examined(view, enough=nothing_to_gain).best(NET.preferences(view)),
+            NET.act(view),
+            decisions + 1,
+        )
         if hint != usual:
             gains.append(advantage(game, hint, usual, rival, rng))
         game.step(hint)

@@ -6,23 +6,22 @@ import math
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..agents import PolicyAgent, load_agent
+from ..agents.search.coach import Findings
+from ..agents.search.rivals import network
 from ..env import Game, View, card_names, win_chances
 from ..env.record import Record
 from ..env.support.checks import items, whole_number
 from ..env.support.cores import in_threads, one_thread_each, usable_cores
-from .coach.analysis import MoveValue, analyse
+from .coach.analysis import MoveValue, examined, ranked
 from .coach.luck import Share, others_play
 from .coach.mistakes import kind_of
 
-COACH_VERSION = 1
+COACH_VERSION = 2
 """Raise it when the network, `analyse` or `_judge` changes: kept reviews are then made again."""
 OBVIOUS = 0.97
-"""A move to which the network gives this probability gets only a glance."""
-TRIFLE = 0.005
-"""A move that seems to cost no more than this after a quick look is not looked into."""
-GLANCE_SAMPLES = 32
-QUICK_LOOK_SAMPLES = 200
+"""The network's probability for a move that needs no explaining."""
+NEVER_MISSED = 0.02
+"""A move is looked into as closely as a hint would, if the hint could charge it this much."""
 WORST_FEW = 5
 
 
@@ -43,7 +42,7 @@ class Decision:
     action: int
     moves: tuple[MoveValue, ...]
     obvious: bool = False
-    """If so, the coach only glanced at the moves, and their figures are rough."""
+    """If so, it is the best move, and the network had hardly any doubt of that."""
 
     @property
     def hand(self) -> int:
@@ -212,33 +211,23 @@ def judge_all(choices: Sequence[Choice]) -> Generator[Decision]:
     """In order, each as soon as it is ready, with one decision on each core."""
     if not choices:
         return
-    network = load_agent("net")
-    assert isinstance(network, PolicyAgent)
     with one_thread_each():
         # This one may have to compile, and Python cannot exit while a pool's thread is at work.
-        yield _judge(choices[0], network)
-        yield from in_threads(lambda choice: _judge(choice, network), choices[1:], usable_cores())
+        yield _judge(choices[0])
+        yield from in_threads(_judge, choices[1:], usable_cores())
 
 
-def _judge(choice: Choice, network: PolicyAgent) -> Decision:
-    """A short look can clear a move. Only the hint's own analysis can charge it."""
+def _judge(choice: Choice) -> Decision:
+    """The hint's own analysis, which stops after its first look if that clears the move."""
     _, view, action = choice
-    obvious = network.preferences(view)[action] >= OBVIOUS
-    moves = analyse(view, seed=1, samples=GLANCE_SAMPLES if obvious else QUICK_LOOK_SAMPLES)
-    played = next(move for move in moves if move.action == action)
-    if played.equal_to_best and obvious:
-        return Decision(*choice, _led_by(played, moves), obvious=True)
-    if played.equal_to_best and played.cost <= TRIFLE:
-        return Decision(*choice, moves)
-    return Decision(*choice, analyse(view))
 
+    def cleared(found: Findings) -> bool:
+        at_first = Decision(*choice, ranked(view, found))
+        return not at_first.cost and found.most_to_gain(action) < NEVER_MISSED
 
-def _led_by(best: MoveValue, moves: Sequence[MoveValue]) -> tuple[MoveValue, ...]:
-    """`moves` with `best` in front, where only noise had put another."""
-    ordered = (best, *(move for move in moves if move is not best))
-    return tuple(
-        dataclasses.replace(move, cost=max(move.cost - best.cost, 0.0)) for move in ordered
-    )
+    moves = ranked(view, examined(view, enough=cleared))
+    obvious = moves[0].action == action and network().preferences(view)[action] >= OBVIOUS
+    return Decision(*choice, moves, obvious)
 
 
 def _standing(game: Game) -> tuple[float, ...]:

@@ -80,7 +80,7 @@ def grade(made: Decision) -> str:
 
 def reason_for(made: Decision) -> str:
     if made.obvious:
-        return "An obvious move. The coach only glanced at it, so these figures are rough."
+        return "An obvious move: the network had no doubt, and the coach found nothing better."
     return explain(made.view, made.moves)
 
 

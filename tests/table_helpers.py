@@ -28,7 +28,7 @@ def data_folder(tmp_path, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr(hints, "analyse", functools.partial(analyse, samples=64))
     monkeypatch.setattr(
-        review_module, "analyse", lambda view, seed=0, samples=0: analyse(view, seed, samples=64)
+        review_module, "examined", functools.partial(review_module.examined, samples=64)
     )
     return tmp_path / "data"
 

@@ -106,7 +106,7 @@ def _coached(made: Decision) -> Drawing:
     return sparse(
         grade=f"{verdict[0].upper()}{verdict[1:]}.",
         cost=f"{made.cost:.1%}" if made.cost else None,
-        advice=draw_advice(made.moves, reason_for(made), made.action, made.obvious),
+        advice=draw_advice(made.moves, reason_for(made), made.action),
     )
 
 

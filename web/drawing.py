@@ -64,15 +64,13 @@ def draw_player(player: Player, rules: Rules) -> Drawing:
     )
 
 
-def draw_advice(
-    moves: Sequence[MoveValue], reason: str, played: int | None = None, rough: bool = False
-) -> Drawing:
+def draw_advice(moves: Sequence[MoveValue], reason: str, played: int | None = None) -> Drawing:
     rows = [
         sparse(
             move=value.move,
             wins=f"{value.win_chance:.1%}",
             risk=f"{value.life_risk:.0%}",
-            note=move_note(moves, value, rough),
+            note=move_note(moves, value),
             played=value.action == played,
         )
         for value in moves

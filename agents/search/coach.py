@@ -1,6 +1,6 @@
 """Trying moves against varied rivals, and leaving the network's move only if the gain holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from ...env import View
 from ...env.support.checks import whole_number
 from ...env.support.cores import one_thread_each
 from ..base import SeededAgent
-from .comparison import Comparison, Estimate, compare, joined
+from .comparison import ROUNDING, Comparison, Estimate, compare, joined
 from .deals import likely_deals
 from .last_turn import is_last_turn, solve_for_two, solve_sampled
 from .rivals import network, rivals
@@ -18,11 +18,12 @@ FIRST_LOOK, SECOND_LOOK = 480, 4200
 """Deals for every move, and then playouts for the moves that may still be best to share."""
 PROMISING, CLEARLY, BEYOND_DOUBT = 0.5, 2.0, 3.0
 """Gains over the network's move, in standard errors."""
+AT_MOST = 2.5
+"""How many standard errors a closer look is allowed to add to a gain."""
 UNLIKELY = 20
 """A move that the network finds this many times less likely than its own may be a trick."""
 SAMPLES, DOUBT = 600, 0.1
 """As a player: its deals, and the probability that the network must give a move that it tries."""
-_ROUNDING = 1e-9
 
 
 class Findings(NamedTuple):
@@ -34,22 +35,31 @@ class Findings(NamedTuple):
 
     def best(self, liked: dict[int, float]) -> int:
         """`liked` is the network's probability for each move."""
-        proven = [action for action in self.candidates if self._holds(action, liked)]
         return max(
-            proven,
+            (action for action in self.candidates if self._holds(action, liked)),
             key=lambda action: (self.comparison.gain(action, self.usual).mean, liked[action]),
             default=self.usual,
         )
 
+    def most_to_gain(self, over: int) -> float:
+        """The most by which a closer look could put the advised move ahead of `over`."""
+        gains = (self.comparison.gain(action, over) for action in (self.usual, *self.candidates))
+        return max(mean + AT_MOST * error for mean, error in gains) - ROUNDING
+
     def _holds(self, action: int, liked: dict[int, float]) -> bool:
         """Whether its gain is clear both over the deals and over the rivals."""
         found, usual = self.comparison, self.usual
-        mean, error = found.gain(action, usual)
-        each = np.array([found.gain(action, usual, one).mean for one in np.unique(found.rivals)])
+        if found.dominates(action, usual):
+            return True
+        (mean, error), each = found.gain(action, usual), found.gains_by_rival(action, usual)
         suspect = UNLIKELY * liked[action] < liked[usual]
         if suspect and (each.min() <= 0 or mean <= BEYOND_DOUBT * error):
             return False
-        return mean > CLEARLY * max(error, Estimate.of(each).error) + _ROUNDING
+        return mean > CLEARLY * max(error, Estimate.of(each).error) + ROUNDING
+
+
+def nothing_to_gain(found: Findings) -> bool:
+    return found.most_to_gain(found.usual) <= 0
 
 
 def try_moves(
@@ -78,23 +88,28 @@ def examine(
     usual: int,
     count: int | None,
     key: int,
-    best_only: bool = False,
+    enough: Callable[[Findings], bool] | None = None,
 ) -> Findings:
-    """With no `count` of deals, the effort goes to the moves that are hard to tell apart.
+    """With no `count` of deals, a second look goes to the moves that are hard to tell apart.
 
-    With `best_only`, it stops as soon as the best move is settled.
+    If the first look is `enough` for the caller, it is returned. Otherwise that changes nothing.
     """
     if is_last_turn(view) and sum(map(bool, view.lives)) == 2:
+        if enough:
+            first = try_moves(view, actions, count or FIRST_LOOK, key)
+            if enough(found := Findings(first, usual, tuple(actions))):
+                return found
         with one_thread_each():
             return Findings(solve_for_two(view, actions), usual, tuple(actions))
     first = try_moves(view, actions, count or FIRST_LOOK, key)
     gains = {action: first.gain(action, usual) for action in actions}
     close = [a for a, (mean, error) in gains.items() if mean + CLEARLY * error > 0 or a == usual]
     candidates = tuple(a for a, (mean, error) in gains.items() if mean > PROMISING * error)
-    if count or len(close) == 1 or (best_only and not candidates):
-        return Findings(first, usual, candidates)
+    found = Findings(first, usual, candidates)
+    if count or len(close) == 1 or (enough and enough(found)):
+        return found
     second = try_moves(view, close, SECOND_LOOK // len(close), key + 1)
-    return Findings(joined([first, second]), usual, candidates)
+    return found._replace(comparison=joined([first, second]))
 
 
 class Coach(SeededAgent):
@@ -115,4 +130,6 @@ class Coach(SeededAgent):
         others = [action for action, chance in liked.items() if chance >= least and action != usual]
         if not others:
             return usual
-        return examine(view, [usual, *others], usual, self.samples, key).best(liked)
+        return examine(view, [usual, *others], usual, self.samples, key, nothing_to_gain).best(
+            liked
+        )

@@ -1,11 +1,14 @@
 """Comparing moves on the same deals, so that most of the cards' luck cancels."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from .simulation import Outcomes, Player, play_out
+
+ROUNDING = 1e-9
 
 
 class Estimate(NamedTuple):
@@ -22,7 +25,7 @@ class Estimate(NamedTuple):
     @property
     def lead(self) -> float:
         """The mean, in standard errors."""
-        return self.mean / (self.error + 1e-9)
+        return self.mean / (self.error + ROUNDING)
 
 
 class Comparison(NamedTuple):
@@ -32,6 +35,8 @@ class Comparison(NamedTuple):
     outcomes: Outcomes
     rivals: np.ndarray
     """For each column, the number of the rival that it was against."""
+    solved: bool = False
+    """If so, each rival has one column, which is exact."""
 
     def of(self, action: int) -> Outcomes:
         return Outcomes(*(each[self.actions.index(action)] for each in self.outcomes))
@@ -40,6 +45,31 @@ class Comparison(NamedTuple):
         """In winning chance, where both moves were tried; against one `rival`, or against all."""
         gains = self.of(action).win_chance - self.of(over).win_chance
         return Estimate.of(gains[~np.isnan(gains) & (rival is None or self.rivals == rival)])
+
+    def gains_by_rival(self, action: int, over: int) -> np.ndarray:
+        return np.array([self.gain(action, over, rival).mean for rival in np.unique(self.rivals)])
+
+    def dominates(self, action: int, over: int) -> bool:
+        """Whether the moves were solved, and one is better against some rival and never worse."""
+        gains = self.gains_by_rival(action, over)
+        return self.solved and bool(gains.min() > -ROUNDING and gains.max() > ROUNDING)
+
+    def estimates(self, action: int, anchor: int) -> list[Estimate]:
+        """Each of `Outcomes` for one move. `anchor` is a move that was tried in every column.
+
+        A move that was tried on only some deals is corrected for their luck, as far as its results
+        follow the anchor's (a control variate). Its figures can then stand beside the others.
+        """
+        found = []
+        for own, known in zip(self.of(action), self.of(anchor), strict=True):
+            tried = ~np.isnan(own)
+            own, shared, slope = own[tried], known[tried], 0.0
+            if not tried.all() and np.ptp(own) * np.ptp(shared) > ROUNDING:
+                slope = float(np.cov(own, shared)[0, 1] / shared.var(ddof=1))
+            rest, whole = Estimate.of(own - slope * shared), Estimate.of(known)
+            mean = min(max(rest.mean + slope * whole.mean, 0.0), 1.0)
+            found.append(Estimate(mean, math.hypot(rest.error, slope * whole.error)))
+        return found
 
     def averaged(self) -> "Comparison":
         """As one column, for deals against one rival that are not independent of each other."""

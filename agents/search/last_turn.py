@@ -11,12 +11,14 @@ from ...env.core.engine import legal_now, step
 from ...env.core.state import PLAYING, STATE, States
 from ...env.support.jit import compiled
 from .comparison import Comparison
-from .deals import RECENT_MOVES, as_read_by
+from .deals import as_read_by
 from .public_states import next_seat
 from .ranges import Tracker, scores
-from .rivals import small_networks
+from .rivals import rivals
 from .simulation import Outcomes, copies, outcomes_of
 
+RECENT_MOVES = 16
+"""Of both players together. Weighing every hand is slow, so this looks less far back."""
 _CARDS = np.arange(52)
 
 
@@ -67,16 +69,16 @@ def solve_sampled(batches: dict[int, np.ndarray], actions: Sequence[int]) -> Com
     size = int(deals["table"]["stock_size"][0])
     in_stock = np.zeros((len(deals), 52)) if size else np.ones((len(deals), 52))
     np.put_along_axis(in_stock, deals["deck"][:, 52 - size :].astype(np.int64), 1, axis=1)
-    rivals = np.repeat(list(batches), [len(each) for each in batches.values()])
-    return Comparison(tuple(actions), solve(deals, in_stock, actions), rivals)
+    against = np.repeat(list(batches), [len(each) for each in batches.values()])
+    return Comparison(tuple(actions), solve(deals, in_stock, actions), against)
 
 
 def solve_for_two(view: View, actions: Sequence[int]) -> Comparison:
-    """Over every hand that the knocker could hold. Each small network's reading is one column."""
-    now, columns = view.states(), []
+    """Over every hand that the knocker could hold. Each rival's reading is one column."""
+    now, columns, readers = view.states(), {}, [rival.reader for rival in rivals()]
     placed = {*view.hand, *view.pile}
     free = np.isin(_CARDS, [card for card in view.rules.cards if card not in placed])
-    for reader in small_networks():
+    for reader in dict.fromkeys(readers):
         held = Tracker(as_read_by(reader), RECENT_MOVES).range_in(view)
         # Hands of one score end alike, so one deal stands for them all.
         _, firsts, kinds = np.unique(
@@ -87,6 +89,6 @@ def solve_for_two(view: View, actions: Sequence[int]) -> Comparison:
         drawable = free & (held.hands[:, None] >> _CARDS & 1 == 0) | (view.stock_size == 0)
         in_stock = (kinds == np.arange(len(firsts))[:, None]) * held.weights @ drawable
         weights = in_stock.sum(axis=1)
-        columns.append(np.array(solve(deals, in_stock, actions)) @ weights / weights.sum())
-    outcomes = Outcomes(*np.stack(columns, axis=2).clip(0, 1))
-    return Comparison(tuple(actions), outcomes, np.arange(len(columns)))
+        columns[reader] = np.array(solve(deals, in_stock, actions)) @ weights / weights.sum()
+    outcomes = Outcomes(*np.stack([columns[reader] for reader in readers], axis=2).clip(0, 1))
+    return Comparison(tuple(actions), outcomes, np.arange(len(readers)), solved=True)

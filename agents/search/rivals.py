@@ -54,14 +54,10 @@ def network() -> Sensible:
 
 
 @functools.cache
-def small_networks() -> tuple[Policy, ...]:
-    return tuple(Policy.load(SHIPPED.with_name(f"rival-{n}.safetensors")) for n in (1, 2, 3))
-
-
-@functools.cache
 def rivals() -> tuple[Rival, ...]:
     """The shipped network, three independent runs, a noisy copy of one, and Medium."""
-    net, small = shipped_policy(), small_networks()
+    net = shipped_policy()
+    small = [Policy.load(SHIPPED.with_name(f"rival-{n}.safetensors")) for n in (1, 2, 3)]
     noisy = with_parameter_noise(small[0], NOISE, np.random.default_rng(31))
     networks = (Rival(each.policy, (each,)) for each in map(Sensible, (net, *small, noisy)))
     # Medium reads nothing into a move, so no bluff works on it.

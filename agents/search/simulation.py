@@ -61,13 +61,13 @@ def play_on(
     The first of `players` has the row's seat in `seats`, the second the seat on its left, and so
     on. The last has all the seats that remain, so one player alone plays for everybody.
     """
-    table = states["table"]
-    rows = np.flatnonzero(table["ending"] == PLAYING)
+    movers, sizes = states["table"]["to_move"], states["table"]["players"]
+    rows = np.flatnonzero(states["table"]["ending"] == PLAYING)
     while len(rows):
         own_keys, chosen = keys(rows), np.empty_like(rows)
-        places = (table["to_move"][rows] - seats[rows]) % table["players"][rows]
+        places = np.minimum((movers[rows] - seats[rows]) % sizes[rows], len(players) - 1)
         for place, player in enumerate(players):
-            if (turn := places.clip(max=len(players) - 1) == place).any():
+            if (turn := places == place).any():
                 chosen[turn] = player.act_rows(states, rows[turn], own_keys[turn])
         rows = rows[: step_rows(states, rows, chosen)]
 

@@ -16,12 +16,11 @@ from thirtyone.text import printable
 from ...env import card_names
 from ...env.record import Record, load_record
 from ...env.render.text import lives_text
-from ...evaluation import explain
 from ...evaluation.review import Decision, Review, choices_in
 from ...table.background import in_background
 from ...table.hints import move_lines
 from ...table.history.reviews import KeptReview
-from ...table.report import grade, performance_lines, result_text
+from ...table.report import grade, performance_lines, reason_for, result_text
 from ...table.scene import Card, Scene, Tabletop
 from ...table.wording import Narrator
 from .parts.art import ALARM, CREAM, GOLD, MUTED, badge
@@ -199,7 +198,7 @@ class ReviewScreen(KeyScreen):
             painter.empty_place() if scene.pile_top is None else painter.card(Card(scene.pile_top))
         )
         self.spot("offered").draw([*pile, Text.assemble(("Pile", MUTED))])
-        heading, *rows = move_lines(made.moves, made.action, rough=made.obvious)
+        heading, *rows = move_lines(made.moves, made.action)
         self.spot("moves").draw(
             [
                 Text.assemble((heading, MUTED)),
@@ -216,12 +215,10 @@ class ReviewScreen(KeyScreen):
         """Empty until it has been worked out, which is done once and off the screen's thread."""
 
         async def fetch() -> None:
-            work = functools.partial(explain, made.view, made.moves)
+            work = functools.partial(reason_for, made)
             self._reasons[made.number] = await in_background(work)
             self._draw()
 
-        if made.obvious:
-            return "An obvious move. The coach only glanced at it, so these figures are rough."
         if made.number not in self._reasons:
             self._reasons[made.number] = ""
             start_task(self, fetch)

@@ -1,11 +1,10 @@
 """Analysis of a typed position, averaged over the histories that it leaves open."""
 
 import contextlib
+import itertools
 import random
 from collections import Counter
 from typing import NamedTuple
-
-import numpy as np
 
 from ...agents.search.coach import Findings, try_moves
 from ...agents.search.comparison import joined
@@ -13,7 +12,8 @@ from ...agents.search.rivals import network, rivals
 from ...env import View
 from ...env.core.chance import key_from
 from .analysis import MoveValue, checked_samples, ranked
-from .position import Position, sample_history
+from .histories import TypedView, histories
+from .position import Position
 
 HISTORIES, PLAYOUTS = 30, 6_000
 
@@ -30,16 +30,17 @@ def advise(position: Position, seed: int | None = 0, samples: int | None = None)
     """Every legal move in `position`, best first."""
     position = position.with_turns()
     turns, rng = position.turns or 0, random.Random(key_from(seed, "advise"))
-    view = proven = sample_history(position, turns, random.Random(0))
-    actions, against = proven.legal_actions, np.arange(HISTORIES) % len(rivals())
+    guesses = [next(histories(position, turns, random.Random(0)))]
+    actions = guesses[0].legal_actions
+    with contextlib.suppress(ValueError):  # Where few histories are found, each serves again.
+        others = (v for v in histories(position, turns, rng) if v.legal_actions == actions)
+        guesses += itertools.islice(others, HISTORIES - 1)
     each = max((checked_samples(samples) or PLAYOUTS // len(actions)) // HISTORIES, 1)
-    trials, usual = [], Counter[int]()
-    for rival in against.tolist():
-        with contextlib.suppress(ValueError):  # Where few histories fit, one can serve twice.
-            view = sample_history(position, turns, rng)
-        view = view if view.legal_actions == actions else proven
-        # Each history counts as one trial, so the intervals include what was left unsaid.
-        trials.append(try_moves(view, actions, each, rng.getrandbits(62), [rival]).averaged())
-        usual[network().act(view)] += 1
-    found = Findings(joined(trials), usual.most_common(1)[0][0], actions)
-    return Advice(position, proven, ranked(proven, found))
+    # Each history counts as one trial, so the intervals include what was left unsaid.
+    trials = [
+        try_moves(view, actions, each, rng.getrandbits(62), [number % len(rivals())]).averaged()
+        for number, view in zip(range(HISTORIES), itertools.cycle(guesses))
+    ]
+    ((usual, _),) = Counter(map(network().act, guesses)).most_common(1)
+    view = TypedView(position, guesses)
+    return Advice(position, view, ranked(view, Findings(joined(trials), usual, actions)))

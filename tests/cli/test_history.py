@@ -58,8 +58,10 @@ def put(data_folder):
 @pytest.fixture
 def looks(monkeypatch):
     """The views that the coach is asked about."""
-    asked, analyse = [], coach.analyse
-    monkeypatch.setattr(coach, "analyse", lambda view, **how: asked.append(view) or analyse(view))
+    asked, examined = [], coach.examined
+    monkeypatch.setattr(
+        coach, "examined", lambda view, **how: asked.append(view) or examined(view, **how)
+    )
     return asked
 
 

@@ -139,13 +139,13 @@ async def test_the_review_has_room_for_the_longest_reason_and_works_it_out_once(
 
 @on_a_loop
 async def test_a_review_shows_each_decision_as_it_comes(monkeypatch):
-    go_on, analyse = threading.Event(), coach.analyse
+    go_on, examined = threading.Event(), coach.examined
 
     def slow_at_throws(view, **how):
         assert len(view.hand) == 3 or go_on.wait(300)
-        return analyse(view, **how)
+        return examined(view, **how)
 
-    monkeypatch.setattr(coach, "analyse", slow_at_throws)
+    monkeypatch.setattr(coach, "examined", slow_at_throws)
     async with ReviewApp(won_at_once()).run_test() as pilot:
         assert "Luck" not in await until(pilot, "1 of 2")
         await pilot.press("right", "right")

@@ -1,17 +1,25 @@
+import itertools
 import json
+import random
+import re
+from unittest import mock
 
 import numpy as np
 import pytest
 from helpers import action, dealt, play, positions, refusal, thirtyone
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from thirtyone.agents import load_agent
 from thirtyone.agents.policy import shipped_policy
 from thirtyone.agents.search.deals import likely_deals
-from thirtyone.env import KNOCK, Game, parse_cards, score
-from thirtyone.env.core.cards import members
+from thirtyone.agents.search.public_states import public_states
+from thirtyone.env import KNOCK, Game, Rules, View, load_rules, parse_cards, score
+from thirtyone.env.core.cards import mask_of, members
+from thirtyone.env.stepping.one_hand import OneHand, possible_history
 from thirtyone.evaluation import Position, advise, analyse
+from thirtyone.evaluation.coach import advice as advice_module
+from thirtyone.evaluation.coach.histories import histories
 
 
 def guessed_hands(view, seat, samples=400):
@@ -25,7 +33,9 @@ def test_every_legal_move_is_listed_best_first_even_after_blunders(players):
         view = game.view(game.to_move)
         moves = analyse(view, samples=60)
         assert sorted(move.action for move in moves) == list(view.legal_actions)
-        assert [m.win_chance for m in moves] == sorted((m.win_chance for m in moves), reverse=True)
+        others = [m.win_chance for m in moves[1:]]
+        assert others == sorted(others, reverse=True)
+        assert all(m.cost == max(moves[0].win_chance - m.win_chance, 0) for m in moves)
         assert all(0 <= m.ci95[0] <= m.win_chance <= m.ci95[1] <= 1 for m in moves)
         assert (moves[0].cost, moves[0].equal_to_best) == (0, True)
 
@@ -48,7 +58,7 @@ def test_sampled_deals_fit_all_that_the_seat_has_seen(players):
         view = game.view(game.to_move)
         worlds = likely_deals(shipped_policy(), view, 10, np.random.default_rng(0))
         for row in range(10):
-            world = Game.from_state(worlds[row : row + 1], view.rules, view.results)
+            world = Game.from_state(worlds[row : row + 1], view.rules, view.results, view.histories)
             assert world.view(view.seat) == view
             stock = worlds["deck"][row, 52 - view.stock_size :].tolist()
             assert sorted([*sum(world.hands, ()), *view.pile, *stock]) == list(range(52))
@@ -83,7 +93,7 @@ def test_advise_lists_moves_as_json_and_says_what_it_assumed(capsys):
     assert status == 0 and len(answer["moves"]) == 3
     assert (answer["moves"][0]["action"], answer["moves"][0]["move"]) == (1, "take Q♥")
     assert "2 players with 4 lives each" in answer["assumed"]
-    assert "A knock would fail" in answer["reason"]
+    assert answer["reason"].startswith("Taking Q♥ makes 31")
 
 
 def test_advise_never_offers_to_throw_the_taken_card(capsys):
@@ -114,6 +124,8 @@ def test_advise_never_offers_to_throw_the_taken_card(capsys):
         ("--hand AH,KH,9C --pile QH --knocked 1 --turns 0", "has not moved"),
         ("--hand AH,KH,9C --pile QH --turns 99", "turns must be"),
         ("--hand AH,KH,9C --pile QH --took 1:AS,KS,QS", "31"),
+        ("--hand KS,QS,5S,KH --pile QH --rules tiny --turns 2", "turn limit"),
+        ("--hand 5S,5H,5D --pile KH --rules small --took AS,KS,QS --turns 3", "more turns"),
         ("--hand AH,KH,9C --pile QH --lives 4,4,4 --took AS", "SEAT:CARD"),
     ],
 )
@@ -121,23 +133,109 @@ def test_an_impossible_position_names_the_card_or_the_cause(capsys, arguments, n
     assert named in refusal(capsys, "advise", *arguments.split())
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 10**6), st.integers(2, 4), st.integers(0, 12))
-def test_any_position_from_a_real_game_is_accepted(seed, players, skip):
-    views = [game.view(0) for game in positions(seed, players) if game.to_move == 0]
-    view = views[min(skip, len(views) - 1)] if views else dealt("KH QH 2C", "2S 3D 5C").view(0)
+FLUSHES = Rules(2, deck="AS KS QS JS 10S AH KH QH JH 10H AD KD QD JD", turn_limit=20)
+PACKS = st.sampled_from([*map(load_rules, ("county", "small", "tiny")), FLUSHES])
+
+
+def check_history(view, position):
+    """The engine itself must be able to reach it, from some deal."""
+    hand = OneHand(view.rules, len(position.seats))
+    for step in possible_history(view, random.Random(0), {}):
+        hand = hand.given(step) if hand.needs_card else hand.after(step)
+    reached = hand.view(hand.mover)
+    assert reached.hand == tuple(sorted(position.hand))
+    assert (reached.pile, reached.legal_actions) == (view.pile, view.legal_actions)
+    assert position.taken is not None or position.pile in (None, view.pile[-1])
+    for kind, told in (("take", position.took), ("throw", position.threw)):
+        for seat in position.seats:
+            made = (move.card for move in view.history if move[:2] == (seat, kind))
+            assert all(card in made for who, card in told if who == seat)  # In that order.
+
+
+@settings(max_examples=60)
+@given(PACKS, st.integers(0, 10**6), st.sampled_from([(), (1, 2, 3), (0, 1, 2, 3)]), st.booleans())
+def test_any_position_from_a_real_game_is_accepted(rules, seed, described, counted):
+    rng = random.Random(seed)
+    games = positions(seed, rng.randint(2, rules.most_players), rules)
+    views = [game.view(0) for game in itertools.islice(games, 120) if game.to_move == 0]
+    assume(views)
+    view = rng.choice(views)
     done = view.history[:-1] if len(view.hand) == 4 else view.history
+    took, threw = (
+        tuple((m.seat, m.card) for m in done if m.kind == kind and m.seat in described)
+        for kind in ("take", "throw")
+    )
     position = Position(
         hand=view.hand,
         pile=view.pile[-1] if view.pile else None,
         lives=view.lives,
-        turns=sum(move.kind != "throw" for move in done),
+        turns=sum(move.kind != "throw" for move in done) if counted else None,
         knocked=view.knocker,
         taken=view.history[-1].card if len(view.hand) == 4 else None,
-        took=tuple((seat, cards[0]) for seat, cards in enumerate(view.known) if seat and cards),
+        took=took,
+        threw=threw,
+        rules=rules,
+    ).with_turns()
+    check_history(next(histories(position, position.turns, random.Random(0))), position)
+
+
+@settings(max_examples=40)
+@given(PACKS, st.integers(0, 10**6))
+def test_any_typed_position_gets_advice_or_a_reason(rules, seed):
+    rng = random.Random(seed)
+    players, (pile, *hand) = rng.randint(2, rules.most_players), rng.sample(rules.cards, 5)
+    took, threw = (
+        tuple((rng.randrange(players), rng.choice(rules.cards)) for _ in range(rng.randrange(3)))
+        for _ in range(2)
     )
-    moves = advise(position, samples=30).moves
-    assert sorted(move.action for move in moves) == list(view.legal_actions)
+    turns = rng.choice([None, rng.randrange(min(rules.turn_limit + 1, 60))])
+    given = tuple(hand[: rng.randint(3, 4)]), pile, (1,) * players, turns, rng.choice([None, 1])
+    try:
+        position = Position(*given, None, took, threw, rules).with_turns()
+    except ValueError as error:
+        assert re.search("31|turn|given twice|no order of play", str(error))
+        return
+    with mock.patch.object(advice_module, "HISTORIES", 3):
+        advice = advise(position, samples=6)
+    assert sorted(move.action for move in advice.moves) == list(advice.view.legal_actions)
+    for view in advice.view.guesses:
+        check_history(view, position)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--hand 9S,8S,2C --pile 3D --turns 45",
+        "--rules small --hand 5S,5H,5D --pile KH --turns 3",
+        "--hand 9S,8S,2C --pile 3D --turns 60",
+        "--rules small --hand 5S,5H,5D,QD --turns 3",
+    ],
+)
+def test_a_hand_that_has_used_up_the_stock_gets_advice(capsys, arguments):
+    status, out, _ = thirtyone(capsys, "advise", *arguments.split())
+    assert status == 0 and "best" in out and "1 lives" not in out
+
+
+def test_a_rival_who_could_only_hold_31_is_refused_and_hangs_no_sampler():
+    rules, hand = Rules(deck="AS KS QS 5S 5H 5D KH"), parse_cards("5S 5H 5D")
+    with pytest.raises(ValueError, match="seat 1 would have held 31"):
+        advise(Position(hand, *parse_cards("KH"), rules=rules))
+    states = public_states((4, 4), 1, rules, *parse_cards("KH"), [])
+    states["hands"][0, 0] = mask_of(hand)
+    view = View(states.tobytes(), 0, rules, ())
+    assert view.sample(0).hands[0] == hand
+    with pytest.raises(ValueError, match="31"):
+        analyse(view)
+
+
+def test_each_move_shows_its_own_chance_and_an_unproven_gain_is_named(capsys):
+    out = thirtyone(capsys, "advise", "--hand", "AH KH 9C", "--pile", "5H")[1]
+    rows = [re.search(r"([\d.]+)%.*% +(\D.*)", line) for line in out.splitlines()[2:5]]
+    chances = [float(row[1]) for row in rows]
+    assert len(set(chances)) == 3
+    assert [row[2].strip() == "gain unproven" for row in rows] == [
+        each > chances[0] for each in chances
+    ]
 
 
 def test_what_the_others_took_changes_the_advice():

@@ -1,13 +1,21 @@
 """The hints' words, and advice that does not rest on one network."""
 
+import copy
 import json
+import re
 
 import pytest
 from helpers import dealt, play, positions, thirtyone
 
 from thirtyone.env import DRAW, TAKE, parse_cards
-from thirtyone.evaluation import analyse, explain
-from thirtyone.evaluation.coach.analysis import top_hint
+from thirtyone.evaluation import Position, advise, analyse, explain
+from thirtyone.evaluation.coach import advice as advice_module
+
+
+@pytest.fixture(autouse=True)
+def fewer_playouts(monkeypatch):
+    monkeypatch.setattr(advice_module, "PLAYOUTS", 1800)
+    monkeypatch.setattr(advice_module, "HISTORIES", 12)
 
 
 def advised(capsys, hand, *flags):
@@ -42,10 +50,48 @@ def test_the_last_turn_is_solved_exactly():
     assert chances == pytest.approx({DRAW: len(outs) / view.stock_size, TAKE: 0})
 
 
-def test_the_benchmarks_shortcut_gives_the_top_hint():
-    for game in list(positions(11, every=9))[:3]:
-        view = game.view(game.to_move)
-        assert top_hint(view) == analyse(view)[0].action
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "JD,7D,2S --pile 3C --knocked 1 --turns 13",
+        "KD,6D,2C --pile 9S --turns 20",
+        "KD,9D,2C,AS --turns 31 --threw 0:4H",
+        "AS,KS,5D --pile 5H --rules small --turns 3",
+    ],
+)
+def test_a_typed_position_is_read_only_from_what_was_typed(capsys, flags):
+    reason = advised(capsys, *flags.split())[1]
+    assert not re.search("collecting|took|hand them|their score|keeps it from", reason)
+    typed = len(re.findall(r"[\dAKQJ][SHDC]", flags))
+    assert re.findall(r"of the (\d+) unseen", reason) in ([], [str(52 - typed)], [str(10 - typed)])
+
+
+def test_a_typed_take_is_read_and_the_view_can_be_copied():
+    took = tuple((1, card) for card in parse_cards("AH 9H"))
+    advice = advise(Position(parse_cards("KS 9S 2D"), 40, turns=7, knocked=1, took=took), 0, 300)
+    reason = explain(advice.view, advice.moves)
+    assert "took A♥ 9♥, is collecting hearts" in reason
+    assert explain(copy.deepcopy(advice.view), advice.moves) == reason
+
+
+def test_a_certain_loss_counts_no_outs(capsys):
+    flags = "--pile", "3C", "--knocked", 1, "--turns", 9, "--took", "AH KH 9H"
+    assert "holds 30. Whatever you play, you will lose a life." in (
+        reason := advised(capsys, "7S 4S 2D", *flags)[1]
+    )
+    assert "unseen" not in reason
+
+
+def test_a_last_draw_counts_only_the_cards_that_save(capsys):
+    flags = "--pile", "3C", "--knocked", 1, "--turns", 9, "--took", "KH 9H 8H"
+    assert "4 of the 45 unseen cards would save you" in advised(capsys, "KS 9S 2D", *flags)[1]
+    assert "Your 28 is enough already" in advised(capsys, "KS QS 8S", *flags)[1]
+
+
+def test_knocking_is_left_out_where_nobody_would_knock(capsys):
+    assert advised(capsys, "AS KS 2D", "--pile", "QS")[1].startswith("Taking Q♠ makes 31")
+    for hand, pile, told in (("AS KS 2D", "QS", 0), ("9S 7S 2D", "3C", 0), ("9S 8S 2D", "3C", 1)):
+        assert ("knock" in advised(capsys, hand, "--pile", pile, "--turns", 9)[1]) == told
 
 
 @pytest.mark.parametrize("players", [2, 3])

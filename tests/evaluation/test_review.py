@@ -1,4 +1,3 @@
-import collections
 import dataclasses
 import json
 import re
@@ -9,12 +8,14 @@ import joblib
 import pytest
 from table_helpers import ALONE, command, data_folder, play_on, press, sit, stacked  # noqa: F401
 
+from thirtyone.agents import load_agent
 from thirtyone.cli.screens.walkthrough import pages_of
-from thirtyone.env import Rules, win_chances
+from thirtyone.env import Game, Rules, win_chances
 from thirtyone.env.record import Record, Seat, load_record, save_record
 from thirtyone.evaluation import analyse
 from thirtyone.evaluation import review as review_module
-from thirtyone.evaluation.review import review_game
+from thirtyone.evaluation.coach.analysis import examined
+from thirtyone.evaluation.review import Choice, judge_all, review_game
 from thirtyone.table.report import review_lines
 from thirtyone.table.wording import Narrator
 
@@ -57,26 +58,22 @@ def test_every_decision_of_a_person_is_judged_and_the_sums_agree():
     assert costs == sorted(costs, reverse=True)
 
 
-def test_only_the_hints_own_analysis_charges_a_move(monkeypatch):
-    efforts, hints = collections.defaultdict(list), {}
-
-    def noisy(view, **effort):
-        """Every way of calling it gives other figures."""
-        efforts[view].append(effort)
-        moves = analyse(view, seed=effort.get("samples", 0), samples=16)
-        return moves if effort else hints.setdefault(view, moves)
-
-    monkeypatch.setattr(review_module, "analyse", noisy)
-    decisions = review_game(load_record(SAMPLE)).decisions
-    assert any(made.cost for made in decisions) and any(made.obvious for made in decisions)
-    for made in decisions:
-        assert sorted(move.action for move in made.moves) == list(made.view.legal_actions)
-        assert made.moves[0].cost == 0
-        if made.cost:
-            assert made.moves == hints[made.view]
-        if made.obvious:
-            assert made.moves[0] is made.played
-            assert efforts[made.view] == [{"seed": 1, "samples": review_module.GLANCE_SAMPLES}]
+def test_the_review_charges_what_the_hint_does_even_for_the_networks_own_move(monkeypatch):
+    monkeypatch.setattr(review_module, "examined", examined)  # At its full effort.
+    game, players = Game(seed=5), [load_agent("medium", 5), load_agent("net")]
+    charged = {}
+    for number in range(15):
+        view = game.view(game.to_move)
+        if number in (10, 14):
+            hint = analyse(view)
+            for made in judge_all([Choice(number, view, each) for each in view.legal_actions]):
+                value = next(move for move in hint if move.action == made.action)
+                if made.cost or (value.cost >= 0.02 and not value.equal_to_best):
+                    assert made.moves == hint
+                    charged[number, made.played.move] = made.cost
+        game.step(players[view.seat].act(view))
+    assert charged[10, "draw"] == pytest.approx(0.02, abs=0.005)
+    assert charged[14, "draw"] == pytest.approx(0.02, abs=0.005)
 
 
 def test_the_number_of_cores_changes_nothing(monkeypatch):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thirtyone.text import percent_range
+from thirtyone.text import counted, percent_range
 
 from ...output import announce_compiling, ascii_only, print_json, print_table
 from ..options import JsonOption, RulesOption, SeedOption, count_option
@@ -122,7 +122,8 @@ def _lives(lives: Text, coins: Text, rules: Rules) -> tuple[int, ...] | None:
 def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
     position, assumed = advice.position, []
     if no_lives:
-        assumed.append(f"{len(position.lives)} players with {position.rules.lives} lives each")
+        lives = counted(position.rules.lives, "life", "lives")
+        assumed.append(f"{len(position.lives)} players with {lives} each")
     if no_turns:
         gone = {0: "no turn has", 1: "1 turn has"}.get(
             position.turns or 0, f"{position.turns} turns have"
@@ -135,25 +136,26 @@ def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
     if position.taken is not None and position.pile not in (None, position.taken):
         assumed.append("the card under the one you took does not matter")
     if (position.turns or 0) > (position.knocked is not None):
-        assumed.append("any turn not described was a draw and an ordinary throw")
+        short = position.takes_needed(position.turns or 0) > len(position.took)
+        opening = "a draw, or a take where the stock was too small," if short else "a draw"
+        assumed.append(f"any turn not described was {opening} and an ordinary throw")
     return [*assumed, f"{position.rules} rules", "everyone plays about as well as the network"]
 
 
 def _print_advice(advice: Advice, reason: str, assumed: list[str]) -> None:
     from ....evaluation.coach.analysis import move_name
+    from ....table.hints import move_note
 
-    rows = []
-    for move in advice.moves:
-        verdict = "equal" if move.equal_to_best else f"{100 * move.cost:.1f} points"
-        rows.append(
-            (
-                move_name(advice.view, move.action, ascii_only()),
-                f"{move.win_chance:.1%}",
-                percent_range(move.ci95),
-                f"{move.life_risk:.0%}",
-                "best" if move is advice.moves[0] else verdict,
-            )
+    rows = [
+        (
+            move_name(advice.view, move.action, ascii_only()),
+            f"{move.win_chance:.1%}",
+            percent_range(move.ci95),
+            f"{move.life_risk:.0%}",
+            move_note(advice.moves, move),
         )
-    print_table(("Move", "Win the game", "95% interval", "Lose a life", "Cost"), rows)
+        for move in advice.moves
+    ]
+    print_table(("Move", "Win the game", "95% interval", "Lose a life", "Verdict"), rows)
     for paragraph in (reason, f"Assumed: {'; '.join(assumed)}."):
         print("\n" + textwrap.fill(paragraph, 79))
