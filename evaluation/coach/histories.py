@@ -99,8 +99,8 @@ class _Story:
         for seat in report.seats[1:]:
             self._resize(seat, 3)
         next_taken = [*(turn.taken for turn in turns), None]
-        self.upcard = _first(upcard, next_taken[0])
-        self.upcard = self._spare() if self.upcard is None else self.upcard
+        upcard = _first(upcard, next_taken[0])
+        self.upcard = self._spare() if upcard is None else upcard
         self.moves: list[Move] = []
         for turn, wanted in zip(turns, next_taken[1:], strict=True):
             self._play(turn._replace(thrown=_first(turn.thrown, wanted)))

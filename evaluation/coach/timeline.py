@@ -40,7 +40,8 @@ class Report:
     @property
     def named(self) -> set[int]:
         """Every card that was typed."""
-        return {*self.hand, *(card for _, card in self.took + self.threw)} | {self.pile} - {None}
+        typed = *self.hand, self.pile, *(card for _, card in self.took + self.threw)
+        return {card for card in typed if card is not None}
 
     def takes_needed(self, turns: int) -> int:
         """How many of `turns` cannot have been draws, because the stock is too small."""

@@ -11,8 +11,7 @@ from table_helpers import ALONE, data_folder, press, sit, stacked  # noqa: F401
 from test_table import NO_WAITING, cards_in, frame, on_a_loop, settled, start_screen, table
 from textual import events
 
-from thirtyone.cli.screens import review as review_screen
-from thirtyone.cli.screens import start
+from thirtyone.cli.screens import start, walkthrough
 from thirtyone.cli.screens.app import ReviewApp, TableApp
 from thirtyone.cli.screens.parts.held_keys import RepeatFilter
 from thirtyone.cli.screens.table import Pace, TableScreen
@@ -128,7 +127,7 @@ async def test_the_longest_hint_leaves_the_coins_and_the_hand_in_sight(monkeypat
 @on_a_loop
 async def test_the_review_has_room_for_the_longest_reason_and_works_it_out_once(monkeypatch):
     asked = []
-    monkeypatch.setattr(review_screen, "explain", lambda *_: asked.append(1) or LONGEST_REASON)
+    monkeypatch.setattr(walkthrough, "reason_for", lambda *_: asked.append(1) or LONGEST_REASON)
     monkeypatch.setattr(coach, "OBVIOUS", 2)
     async with ReviewApp(won_at_once()).run_test() as pilot:
         await settled(pilot)
