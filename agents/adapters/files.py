@@ -15,12 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Agent
+from ...env import View
+from ..base import Agent, SeededAgent, name_of
 from .custom import ClassAgent, as_agent, attribute_of, importing
 from .trust import ONE_AT_A_TIME
 
 PYTHON_FILE = re.compile(r"(?P<path>.+\.(?i:py))(?::(?P<attribute>\w+(\.\w+)*))?", re.DOTALL)
 _USUAL_NAMES = "agent", "act"
+_SUFFIXES = importlib.machinery.all_suffixes()
 _LIBRARY_FOLDERS = Path(os.__file__).parent, Path(np.__file__).parents[1]
 
 
@@ -38,9 +40,10 @@ def agent_in_file(name: str, seed: int | None) -> Agent:
                 f"agent {name} defines neither agent nor act; name yours, as in {name}:Bot"
             )
         agent = as_agent(attribute_of(module, attribute, f"agent {name}"), name, seed)
-    if isinstance(agent, ClassAgent):  # Its `__init__` may unpickle a model of its own classes.
-        agent.build = functools.partial(folder.call, agent.build)
-    return agent
+    if isinstance(agent, ClassAgent):
+        agent.build = functools.partial(_AtHome.built, folder, agent.build)
+        agent.instance = _AtHome(folder, agent.instance)
+    return agent if isinstance(agent, SeededAgent) else _AtHome(folder, agent)
 
 
 def split_file(name: str) -> tuple[Path, str | None]:
@@ -61,10 +64,33 @@ def is_library(module: ModuleType | None) -> bool:
     return _is_installed(place)
 
 
+@functools.cache
 def _is_installed(place: str) -> bool:
     path = Path(place)
     named = {"site-packages", "dist-packages"}.intersection(path.parts)
     return bool(named) or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+
+
+class _AtHome:
+    """An agent whose folder is entered while it works, since pickle and Numba look modules up."""
+
+    def __init__(self, folder: "_Folder", agent: Any) -> None:
+        self._folder, self._agent = folder, agent
+
+    @classmethod
+    def built(cls, folder: "_Folder", build: Callable[[], Any]) -> "_AtHome":
+        with folder.entered():
+            return cls(folder, build())
+
+    def act(self, view: View) -> int:
+        with self._folder.entered():
+            return self._agent.act(view)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        found = name_of(self._agent) if name == "name" else getattr(self._agent, name)
+        return self._folder.entered()(found) if name == "reset" and callable(found) else found
 
 
 class _Loader(importlib.machinery.SourceFileLoader):
@@ -82,7 +108,7 @@ class _Loader(importlib.machinery.SourceFileLoader):
 
 
 class _Folder:
-    """Its modules are in `sys.modules` only while its own code is importing."""
+    """Its modules are in `sys.modules` only while its own agent is importing or moving."""
 
     __slots__ = "_builtins", "_imported", "_inside", "_modules", "_names", "_path"
 
@@ -94,7 +120,8 @@ class _Folder:
         self._inside = False
 
     def run(self, path: Path) -> ModuleType:
-        name = path.stem if path.stem in self._names else "_agent"
+        free = path.stem in self._names and not is_library(sys.modules.get(path.stem))
+        name = path.stem if free else "_agent"
         self._names.add(name)
         loader = _Loader(name, str(path), self._builtins)
         spec: Any = importlib.util.spec_from_file_location(name, path, loader=loader)
@@ -102,9 +129,11 @@ class _Folder:
         loader.exec_module(module)
         return module
 
-    def call(self, function: Callable[[], Any]) -> Any:
-        with self.entered():
-            return function()
+    def __deepcopy__(self, memo: Any) -> "_Folder":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Folder, (Path(self._path[0]),)
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
@@ -157,7 +186,7 @@ class _Folder:
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
-        """An `import` inside a function runs later, when another folder may have been loaded."""
+        """A model or a text agent calls the file's functions without entering its folder."""
         if self._inside or not (level or name.partition(".")[0] in self._names):
             return builtins.__import__(name, globals, locals, fromlist, level)
         statement = name, tuple(fromlist or ()), level, level and globals["__name__"]
@@ -171,5 +200,6 @@ class _Folder:
 def _names_in(folder: str) -> set[str]:
     """What could be imported from it. Nothing there may displace Python's own modules, or ours."""
     entries = os.listdir(folder) if os.path.isdir(folder) else ()
-    names = {entry.partition(".")[0] for entry in entries}
-    return names - {*sys.stdlib_module_names, "thirtyone", "__main__", ""}
+    parts = (entry.partition(".") for entry in entries)
+    names = {name for name, dot, suffix in parts if not dot or dot + suffix in _SUFFIXES}
+    return names - {*sys.stdlib_module_names, "thirtyone", "__main__"}

@@ -61,7 +61,10 @@ def conduct_report(sides: Sequence[tuple[str, Conduct]]) -> Iterator[Section]:
     ]
     if rows:
         yield from ("", Table(("Text agent", "Moves asked", "Calls", "Retries", "Fallbacks"), rows))
+    totals: dict[str, Conduct] = {}  # An agent with several matches has one first fault of a kind.
     for name, each in sides:
+        totals.setdefault(name, Conduct()).add(each)
+    for name, each in totals.items():
         for count in each.faults.values():
             yield from ("", _first_fault(name, count))
 

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from thirtyone.text import counted
 
@@ -16,14 +15,14 @@ from ...env.support.checks import flag, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
 from ..grading.grade import grade_games, playable
-from .faults import Fault, late
-from .games import SIDES, Fixture, Forfeit, PlayedGame
+from .faults import Fault
+from .games import Fixture, Forfeit, PlayedGame
 from .playing import schedule
 from .playing.entrants import Entrant, entered
 from .playing.pairing import Pairing, Wins
 from .playing.scorecard import Scorecard
 from .results import MatchResult
-from .saving.folder import KeptMatch, claimed
+from .saving.folder import check_terms, kept_match
 
 MAX_MATCH_GAMES = 10**9
 Progress = Callable[[float, float], None]
@@ -96,9 +95,9 @@ def evaluate(
             entrant.begin_match()
         # An agent that could not be loaded plays nothing, so once mended it finds nothing kept.
         if save is not None and not any(each.failure for each in entrants):
-            kept = KeptMatch(stack.enter_context(_claimed(save, fixture, entrants)), fixture)
+            kept = stack.enter_context(kept_match(save, fixture, [e.version() for e in entrants]))
             for game in kept.games(len(card.done)):
-                _check_kept(game, forfeit, move_seconds)
+                check_terms(game, forfeit, move_seconds)
                 count(game)
         stack.enter_context(one_thread_each())
         pairing = Pairing(fixture, entrants, forfeit, bool(kept or on_game or behaviour or rival))
@@ -131,32 +130,6 @@ def checked_match(
     in_play = load_rules(rules)
     in_play.check_table(players)
     return players, deals, in_play, whole_number(seed, "the seed")
-
-
-def _claimed(
-    save: PathLike, fixture: Fixture, entrants: tuple[Entrant, Entrant]
-) -> contextlib.AbstractContextManager[Path]:
-    versions = {
-        f"{side}_{key}": digest
-        for side, entrant in zip(SIDES, entrants, strict=True)
-        for key, digest in entrant.version().items()
-    }
-    sides = dict(zip(SIDES, fixture.names, strict=True))
-    return claimed(save, sides, fixture.players, fixture.rules, fixture.seed, versions)
-
-
-def _check_kept(game: PlayedGame, forfeit: bool, move_seconds: float | None) -> None:
-    """A forfeit counts only under the terms that it was given under."""
-    if not (lost := game.notes.forfeit):
-        return
-    if not forfeit:
-        raise ValueError(f"{game.path} was forfeited, so this match needs --forfeit (forfeit=True)")
-    name = game.fixture.names[lost.seat != game.seat]
-    if lost.kind == "late" and lost.message != str(late(name, move_seconds or 0)):
-        raise ValueError(
-            f"{game.path} was forfeited under another --move-seconds: {lost.message}. "
-            "Give that limit, or save to another folder"
-        )
 
 
 def _count_strikes(entrants: tuple[Entrant, Entrant], game: PlayedGame) -> None:

@@ -10,6 +10,7 @@ from match_helpers import entry, steady
 from rich.cells import cell_len
 
 from thirtyone.agents import load_agent
+from thirtyone.agents.base import for_game
 from thirtyone.env import Game
 from thirtyone.evaluation import evaluate, tournament
 from thirtyone.evaluation.matches.names import entrant_names
@@ -29,6 +30,10 @@ KNOCKER = "def act(view): return view.legal_actions[-1]"
         "import os, sys\nsys.path.insert(0, os.path.dirname(__file__) + '/tools')\n"
         "import plain\ndef act(view): return plain.OWN",
         "import importlib\nOWN = importlib.import_module('utils').OWN\ndef act(view): return OWN",
+        "import importlib\nclass Bot:\n def reset(self, seed): self.act(None)\n"
+        " def act(self, view): return importlib.import_module('utils').OWN\nagent = Bot()",
+        "from thirtyone.agents.base import SeededAgent\nclass Bot(SeededAgent):\n"
+        " def act(self, view):\n  import utils\n  return utils.OWN\nagent = Bot()",
         "import dataclasses, pickle, utils\n@dataclasses.dataclass\nclass agent:\n x: 'int' = 0\n"
         " def __post_init__(self): self.box = pickle.loads(pickle.dumps(utils.Box()))\n"
         " def act(self, view): return self.box.own",
@@ -44,7 +49,7 @@ def test_entrants_do_not_get_each_others_modules(source, tmp_path, monkeypatch):
         (tools / "inner.py").write_text("from .plain import OWN")
         (tools / "plain.py").write_text(f"OWN = {own}")
         agents.append(load_agent(file))
-    agents = [each.for_game(1) if hasattr(each, "for_game") else each for each in agents]
+    agents = [for_game(each, 1) for each in agents]
     assert [each.act(VIEW) for each in agents * 2] == [0, 1, 2] * 2
     assert sys.modules["utils"] is mine and sys.path == path
     assert not {"agent", "middle", "tools", "tools.inner", "plain"} & set(sys.modules)

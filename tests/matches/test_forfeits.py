@@ -104,6 +104,8 @@ def test_the_report_shows_the_first_fault_of_each_kind_with_the_agents_own_trace
     (result,) = json.loads(thirtyone(capsys, *arguments, "--forfeit", "--json")[1])["results"]
     assert result["faults"] == {"agent": 6, "opponent": 0}
     assert [each["first"]["game"] for each in result["fault_kinds"]["agent"]] == [1, 2]
+    twice = thirtyone(capsys, *arguments, "--vs", "random", "--forfeit")[1]
+    assert twice.count("Traceback") == 1 and "exception, and forfeited 6 games" in twice
     assert "--forfeit" in thirtyone(capsys, *arguments)[2].splitlines()[-1]
 
 

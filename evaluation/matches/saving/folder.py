@@ -7,7 +7,7 @@ import os
 import re
 import warnings
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from ....env.core.state import MAX_PLAYERS
 from ....env.record import Record, load_record
 from ....env.support.checks import shown, whole_number
 from ....env.support.files import PathLike, naming, read_toml, write_atomic
+from ..faults import late
 from ..games import SIDES, Fixture, Notes, PlayedGame, has_won, is_decided
 from .notes import check_format, notes_of, notes_path, notes_text
 
@@ -47,7 +48,6 @@ def claimed(
     players: int,
     rules: Rules,
     seed: int,
-    versions: Mapping[str, str] | None = None,
 ) -> Iterator[Path]:
     """The folder, for this match alone. One that holds another match's games is refused."""
     if not isinstance(save, str | os.PathLike) or not os.fspath(save):
@@ -61,7 +61,9 @@ def claimed(
             key: printable(value) if isinstance(value, str) else list(map(printable, value))
             for key, value in sides.items()
         },
-        **{"players": players, "seed": seed, **(versions or {}), "rules": house},
+        "players": players,
+        "seed": seed,
+        "rules": house,
     }
     with naming(folder):
         if folder.exists() and not folder.is_dir():
@@ -184,6 +186,32 @@ def _replace(path: Path, text: str, durable: bool) -> None:
             file.flush()
             os.fsync(file.fileno())
     os.replace(partial, path)
+
+
+@contextlib.contextmanager
+def kept_match(
+    save: PathLike, fixture: Fixture, versions: Sequence[Mapping[str, str]]
+) -> Iterator[KeptMatch]:
+    """`versions` has each side's digests, of its `weights` or its `code`."""
+    sides = dict(zip(SIDES, fixture.names, strict=True))
+    for side, digests in zip(SIDES, versions, strict=True):
+        sides |= {f"{side}_{key}": digest for key, digest in digests.items()}
+    with claimed(save, sides, fixture.players, fixture.rules, fixture.seed) as folder:
+        yield KeptMatch(folder, fixture)
+
+
+def check_terms(game: PlayedGame, forfeit: bool, move_seconds: float | None) -> None:
+    """A kept forfeit counts only under the terms that it was given under."""
+    if not (lost := game.notes.forfeit):
+        return
+    if not forfeit:
+        raise ValueError(f"{game.path} was forfeited, so this match needs --forfeit (forfeit=True)")
+    name = game.fixture.names[lost.seat != game.seat]
+    if lost.kind == "late" and lost.message != str(late(name, move_seconds or 0)):
+        raise ValueError(
+            f"{game.path} was forfeited under another --move-seconds: {lost.message}. "
+            "Give that limit, or save to another folder"
+        )
 
 
 def kept_games(folder: PathLike) -> Iterator[PlayedGame]:
