@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...agents.base import BatchAgent
 from ...agents.search.deals import fresh_deals, restocked
-from ...agents.search.simulation import Player, outcomes_of, play_on, play_out
+from ...agents.search.simulation import outcomes_of, play_on, play_out
 from ...env import Game
 from ...env.core.state import from_bytes
 from ...env.core.win_chance import PLACE_VALUE
@@ -20,7 +21,7 @@ from ..review import Choice
 from .hidden_cards import keys_behind, lookalikes
 
 DEALS = 64
-"""On how many a move and `net`'s are both played out, and how many stand in for each real hand."""
+"""For each move that is played out, and for each hand. A slow opponent gets half as many."""
 
 
 class Departure(NamedTuple):
@@ -33,10 +34,11 @@ class Departure(NamedTuple):
 
 
 class Playouts:
-    """`players` are `net` and the opponent. Every figure is an array, by table of `tables`."""
+    """`players` are `net` and the opponent. Every figure has an entry for each of `tables`."""
 
-    def __init__(self, players: Sequence[Player], tables: Sequence[np.ndarray]) -> None:
+    def __init__(self, players: Sequence[BatchAgent], tables: Sequence[np.ndarray]) -> None:
         self.players, self.tables = players, np.stack(tables)
+        self.deals = DEALS if players[1].quick else DEALS // 2
         # Given this as its table, the search says where in a table each hand ended.
         self._places = np.arange(tables[0].size, dtype=np.float64).reshape(tables[0].shape)
 
@@ -45,18 +47,21 @@ class Playouts:
         journals = {at.hands_played: at.states["journal"].copy() for at, _ in record.positions()}
         starts, hands = list(_starts(record.replay(), seat)), []
         for number, (lives, dealer) in enumerate(starts):
-            hands.append(fresh_deals(record.rules, lives, dealer, rng.integers(2**62, size=DEALS)))
+            keys = rng.integers(2**62, size=self.deals)
+            hands.append(fresh_deals(record.rules, lives, dealer, keys))
             if number in journals:  # An opponent may remember earlier hands.
                 hands[-1]["journal"] = journals[number]
         before = [self._standing(*start, seat) for start in starts]
-        return len(starts) * self._played_on(_joined(hands), seat, rng) - sum(before[1:])
+        after = len(starts) * self._played_on(_joined(hands), seat, rng)
+        return before[0] + after - sum(before)
 
     def departures(self, record: Record, seat: int, rng: np.random.Generator) -> list[Departure]:
+        """Each move of `seat` that was not `net`'s, played out beside it on the same deals."""
         net, opponent = self.players
         before = [game.copy() for game, _ in record.positions()]
         states, moves = _joined([game.states for game in before]), np.array(record.moves, np.int64)
-        own, others = (np.flatnonzero((states["table"]["to_move"] == seat) == e) for e in (1, 0))
-        usual = moves.copy()
+        movers, usual = states["table"]["to_move"], moves.copy()
+        own, others = np.flatnonzero(movers == seat), np.flatnonzero(movers != seat)
         usual[own] = net.act_rows(states, own, own)
         numbers = np.flatnonzero(moves != usual)
         if not len(numbers):
@@ -65,17 +70,21 @@ class Playouts:
         choices = [Choice(n, before[n].view(seat), record.moves[n]) for n in numbers.tolist()]
         for number, view, _ in choices:
             in_hand = keys[number - len(view.history) : number]
-            found.append(lookalikes(before[number].states, view, opponent, in_hand, DEALS, rng))
+            found.append(
+                lookalikes(before[number].states, view, opponent, in_hand, self.deals, rng)
+            )
         stock_key, play_key = rng.integers(2**62, size=2).tolist()
         deals = restocked(_joined(found), 1, stock_key)
-        tried = np.stack([moves, usual])[:, numbers].repeat(DEALS, axis=1)
+        tried = np.stack([moves, usual])[:, numbers].repeat(self.deals, axis=1)
         ends = play_out(deals, tried, self.players, play_key, self._places).win_chance
-        played, instead = self._values(ends).reshape(2, len(numbers), DEALS, -1).mean(axis=2)
+        played, instead = self._values(ends).reshape(2, len(numbers), self.deals, -1).mean(axis=2)
         return list(map(Departure, choices, usual[numbers].tolist(), played - instead))
 
     def unfinished(self, game: Game, seat: int, rng: np.random.Generator) -> np.ndarray:
         """What a game that was broken off would have been worth, with `net` playing on."""
-        return self._played_on(restocked(game.states, DEALS, int(rng.integers(2**62))), seat, rng)
+        return self._played_on(
+            restocked(game.states, self.deals, int(rng.integers(2**62))), seat, rng
+        )
 
     def _played_on(self, states: np.ndarray, seat: int, rng: np.random.Generator) -> np.ndarray:
         seats = np.full(len(states), seat)

@@ -16,7 +16,6 @@ from ...agents.adapters.guard import guarded
 from ...agents.adapters.models import RecurrentAgent
 from ...agents.base import BatchAgent
 from ...agents.policy import shipped_policy
-from ...agents.search.simulation import Player
 from ...env.core.chance import key_from
 from ...env.core.win_chance import chance_table
 from ...env.record import Record
@@ -94,7 +93,7 @@ def playable(opponent: Agent | None, name: str) -> BatchAgent:
 
 def grade_games(
     games: Sequence[MatchGame],
-    opponent: Player,
+    opponent: BatchAgent,
     seed: int,
     workers: int | None = None,
     progress: Callable[[float, float], None] | None = None,
@@ -124,7 +123,7 @@ def grade_games(
 
 
 def grade_each(
-    games: Sequence[MatchGame], opponent: Player, seed: int, workers: int | None = None
+    games: Sequence[MatchGame], opponent: BatchAgent, seed: int, workers: int | None = None
 ) -> Generator[GradedGame]:
     """In order. The figures do not depend on `workers`."""
     first, key = games[0].record, key_from(seed, "grade")

@@ -116,6 +116,18 @@ def test_grading_narrows_the_interval_around_the_truth(monkeypatch):
     assert low < truth < high and high - low < np.ptp(result.ci95) / 2
 
 
+def test_an_opponent_that_remembers_earlier_hands_remembers_them_in_playouts():
+    random = load_agent("random")
+
+    class Tires(BatchAgent):
+        def act_rows(self, states, rows, keys):
+            fresh, tired = (each.act_rows(states, rows, keys) for each in (NET, random))
+            return np.where(states["journal"]["written"][rows] > 0, tired, fresh)
+
+    low, high = evaluate("net", Tires(), games=40, rules=SHORT, grade=True).graded.ci95
+    assert 0.65 < low < evaluate("net", Tires(), games=1000, rules=SHORT, seed=1).win_rate < high
+
+
 def test_a_forfeit_is_a_loss_with_a_cost_of_its_own():
     result = evaluate(faints, "medium", games=60, rules=SHORT, forfeit=True, grade=True)
     truth = evaluate(faints, "medium", games=300, rules=SHORT, seed=1, forfeit=True).win_rate
