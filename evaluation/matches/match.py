@@ -150,6 +150,7 @@ def _explaining_a_stop(card: Scorecard) -> Iterator[None]:
         error.args = (f"{error}. With {flags}, that would lose only one game",)
         raise
     except KeyboardInterrupt as interrupt:
+        vars(interrupt)["ended"] = card.ended
         _leave_with(interrupt, card.result())
         raise
 

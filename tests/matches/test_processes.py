@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from helpers import COMMAND, run
+from helpers import COMMAND, run, thirtyone
 from match_helpers import entry, running, steady, wait_for
 
 from thirtyone.agents import AgentError, from_logits, load_agent
@@ -236,3 +236,21 @@ def test_ctrl_c_leaves_with_the_finished_deals():
         evaluate(steady, "easy", games=100, progress=interrupt, behaviour=True)
     shorter = evaluate(steady, "easy", games=6, behaviour=True)
     assert stop.value.result.to_dict() == shorter.to_dict()
+
+
+@pytest.mark.parametrize("command", [("evaluate", "--vs"), ("tournament",)])
+def test_ctrl_c_prints_the_finished_games_of_a_match_in_play(capsys, command):
+    path = entry(
+        "tired",
+        """
+        games = []
+        class agent:
+            def reset(self, seed): games.append(seed)
+            def act(self, view):
+                if len(games) == 6: raise KeyboardInterrupt
+                return view.legal_actions[-1]
+        """,
+    )
+    status, out, err = thirtyone(capsys, *command, "easy", path, "--save", "out", "--json")
+    assert status == 130 and json.loads(out)["results"][0]["games"] == 4
+    assert "after 4 games" in err and "leaves out 1 finished game. The same command" in err

@@ -94,7 +94,7 @@ def evaluate(
                     results.append(with_files(evaluation.evaluate(*match, **bar, **options)))
     except KeyboardInterrupt as interrupt:
         stopped = add_unfinished(results, interrupt, save)
-        if stopped and grade and results[-1].games >= games:
+        if grade and stopped and not hasattr(interrupt, "ended"):
             stopped = f"{agent} v {results[-1].opponent} was played in full, but not graded."
         raise
     finally:  # Whatever stopped a later match, the finished ones are not lost.

@@ -46,11 +46,15 @@ def games_bar(title: str, unit: int = 1) -> Iterator[dict[str, Any]]:
 
 def add_unfinished(results: list[MatchResult], stop: BaseException, save: Path | None) -> str:
     """Add what an interrupted match had finished, and return the words for that."""
-    if not (result := getattr(stop, "result", None)):
-        return ""
-    results.append(result)
-    told = f"{result.agent} v {result.opponent} stopped after {counted(result.games, 'game')}."
-    return f"{told} The same command plays the rest." if save else told
+    result, ended, told = getattr(stop, "result", None), getattr(stop, "ended", 0), []
+    if result:
+        results.append(result)
+        games = counted(result.games, "game")
+        told.append(f"{result.agent} v {result.opponent} stopped after {games}.")
+    if (uncounted := ended - (result.games if result else 0)) > 0:
+        games = counted(uncounted, "finished game")
+        told.append(f"The count ends at the first unfinished deal, which leaves out {games}.")
+    return " ".join(told + ["The same command plays the rest."] * bool(told and save))
 
 
 def print_report(sections: list[Section]) -> None:

@@ -56,6 +56,7 @@ def tournament(
         stopped = add_unfinished(finished, stop, save)
         if finished:
             print_results(finished, in_play, seed, json)
+        if finished or stopped:
             notice(f"The round robin did not end, so there are no ratings. {stopped}".rstrip())
         raise
     if json:
