@@ -218,12 +218,12 @@ def judge_all(choices: Sequence[Choice]) -> Generator[Decision]:
 
 
 def _judge(choice: Choice) -> Decision:
-    """The hint's own analysis, which stops after its first look if that clears the move."""
+    """The hint's own analysis, which stops early if what it has found clears the move."""
     _, view, action = choice
 
     def cleared(found: Findings) -> bool:
-        at_first = Decision(*choice, ranked(view, found))
-        return not at_first.cost and found.most_to_gain(action) < NEVER_MISSED
+        small = found.most_to_gain(action) < NEVER_MISSED
+        return small and not Decision(*choice, ranked(view, found)).cost
 
     moves = ranked(view, examined(view, enough=cleared))
     obvious = moves[0].action == action and network().preferences(view)[action] >= OBVIOUS

@@ -1,6 +1,6 @@
 """Trying moves against varied rivals, and leaving the network's move only if the gain holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,22 +64,24 @@ def nothing_to_gain(found: Findings) -> bool:
 
 def try_moves(
     view: View, actions: Sequence[int], count: int, key: int, against: Sequence[int] = ()
-) -> Comparison:
-    """Each of the legal `actions` on the same `count` deals, which the rivals share."""
+) -> Iterator[Comparison]:
+    """Each of the legal `actions` on the same `count` deals, which the rivals share.
+
+    It yields what it has after each rival from the third on, and so the last result is the whole.
+    """
     rng, columns = np.random.default_rng(key), np.resize(against or range(len(rivals())), count)
-    with one_thread_each():
-        dealt = {
-            rival: likely_deals(rivals()[rival].reader, view, share, rng)
-            for rival, share in zip(*np.unique(columns, return_counts=True), strict=True)
-        }
-        if is_last_turn(view):
-            return solve_sampled(dealt, actions)
-        return joined(
-            [
-                compare(deals, actions, rivals()[n].players, int(rng.integers(2**62)), rival=n)
-                for n, deals in dealt.items()
-            ]
-        )
+    dealt = {
+        rival: likely_deals(rivals()[rival].reader, view, share, rng)
+        for rival, share in zip(*np.unique(columns, return_counts=True), strict=True)
+    }
+    if is_last_turn(view):
+        yield solve_sampled(dealt, actions)
+        return
+    keys, parts = {rival: int(rng.integers(2**62)) for rival in dealt}, []
+    for n in sorted(dealt, key=lambda rival: rival == 0):  # The network is the slowest.
+        parts.append(compare(dealt[n], actions, rivals()[n].players, keys[n], rival=n))
+        if len(parts) >= min(3, len(dealt)):
+            yield joined(parts)
 
 
 def examine(
@@ -92,24 +94,33 @@ def examine(
 ) -> Findings:
     """With no `count` of deals, a second look goes to the moves that are hard to tell apart.
 
-    If the first look is `enough` for the caller, it is returned. Otherwise that changes nothing.
+    It stops as soon as it has found `enough` for the caller. Until then, that changes nothing.
     """
-    if is_last_turn(view) and sum(map(bool, view.lives)) == 2:
-        if enough:
-            first = try_moves(view, actions, count or FIRST_LOOK, key)
-            if enough(found := Findings(first, usual, tuple(actions))):
-                return found
-        with one_thread_each():
-            return Findings(solve_for_two(view, actions), usual, tuple(actions))
-    first = try_moves(view, actions, count or FIRST_LOOK, key)
+    with one_thread_each():
+        found = next(stages := _stages(view, tuple(actions), usual, count, key, bool(enough)))
+        while not (enough and enough(found)) and (later := next(stages, None)):
+            found = later
+    return found
+
+
+def _stages(
+    view: View, actions: tuple[int, ...], usual: int, count: int | None, key: int, hurried: bool
+) -> Iterator[Findings]:
+    """Ever closer looks. Sampling a last turn helps only a `hurried` caller, who may stop there."""
+    solvable, first = is_last_turn(view) and sum(map(bool, view.lives)) == 2, None
+    if hurried or not solvable:
+        for first in try_moves(view, actions, count or FIRST_LOOK, key):
+            yield Findings(first, usual, actions)
+    if solvable or first is None:
+        yield Findings(solve_for_two(view, actions), usual, actions)
+        return
     gains = {action: first.gain(action, usual) for action in actions}
     close = [a for a, (mean, error) in gains.items() if mean + CLEARLY * error > 0 or a == usual]
     candidates = tuple(a for a, (mean, error) in gains.items() if mean > PROMISING * error)
-    found = Findings(first, usual, candidates)
-    if count or len(close) == 1 or (enough and enough(found)):
-        return found
-    second = try_moves(view, close, SECOND_LOOK // len(close), key + 1)
-    return found._replace(comparison=joined([first, second]))
+    yield Findings(first, usual, candidates)
+    if not count and len(close) > 1:
+        for second in try_moves(view, close, SECOND_LOOK // len(close), key + 1):
+            yield Findings(joined([first, second]), usual, candidates)
 
 
 class Coach(SeededAgent):

@@ -11,6 +11,7 @@ from ...agents.search.comparison import joined
 from ...agents.search.rivals import network, rivals
 from ...env import View
 from ...env.core.chance import key_from
+from ...env.support.cores import one_thread_each
 from .analysis import MoveValue, checked_samples, ranked
 from .histories import TypedView, histories
 from .position import Position
@@ -36,11 +37,13 @@ def advise(position: Position, seed: int | None = 0, samples: int | None = None)
         others = (v for v in histories(position, turns, rng) if v.legal_actions == actions)
         guesses += itertools.islice(others, HISTORIES - 1)
     each = max((checked_samples(samples) or PLAYOUTS // len(actions)) // HISTORIES, 1)
-    # Each history counts as one trial, so the intervals include what was left unsaid.
-    trials = [
-        try_moves(view, actions, each, rng.getrandbits(62), [number % len(rivals())]).averaged()
-        for number, view in zip(range(HISTORIES), itertools.cycle(guesses))
-    ]
+    with one_thread_each():
+        # Each history counts as one trial, so the intervals include what was left unsaid.
+        trials = [
+            trial.averaged()
+            for n, view in zip(range(HISTORIES), itertools.cycle(guesses))
+            for trial in try_moves(view, actions, each, rng.getrandbits(62), [n % len(rivals())])
+        ]
     ((usual, _),) = Counter(map(network().act, guesses)).most_common(1)
     view = TypedView(position, guesses)
     return Advice(position, view, ranked(view, Findings(joined(trials), usual, actions)))

@@ -59,7 +59,7 @@ def examined(
     samples: int | None = None,
     enough: Callable[[Findings], bool] | None = None,
 ) -> Findings:
-    """What `analyse` finds; or only its first look, if that is `enough`."""
+    """What `analyse` finds; or what it has so far, as soon as that is `enough`."""
     key = key_from(seed, "analyse") >> 1
     return examine(view, view.legal_actions, network().act(view), samples, key, enough)
 

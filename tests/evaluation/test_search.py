@@ -42,7 +42,7 @@ def script(monkeypatch):
         def try_moves(view, actions, count, key):
             asked.append((sorted(actions), count))
             found = looks[len(asked) - 1]
-            return results({a: found.get(a, np.full(600, -0.3)) for a in actions if a != DRAW})
+            yield results({a: found.get(a, np.full(600, -0.3)) for a in actions if a != DRAW})
 
         monkeypatch.setattr(coach, "try_moves", try_moves)
         monkeypatch.setattr(Sensible, "preferences", lambda self, view: liked)
