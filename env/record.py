@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from .core.cards import MOVE_KINDS, NUM_ACTIONS, action_name, card_names, parse_cards, throw
+from .core.cards import MOVE_KINDS, NUM_ACTIONS, action_name, card_name, parse_cards, throw
 from .core.state import MAX_PLAYERS
 from .game import Game, check_deck
 from .rules import Rules
@@ -27,6 +27,9 @@ SEED_BITS = 53  # Any JSON tool keeps a number of this size exact.
 _KEYS = ("format", "version", "rules", "seats", "dealer", "seed", "decks", "moves")
 T = TypeVar("T")
 _AS_SAVED = {action_name(action, ascii=True): action for action in range(NUM_ACTIONS)}
+# A match saves thousands of games, and naming their cards afresh was half of the cost.
+_saved_card = functools.cache(functools.partial(card_name, ascii=True))
+_saved_move = functools.cache(functools.partial(action_name, ascii=True))
 
 
 class Seat(NamedTuple):
@@ -99,8 +102,8 @@ class Record:
             "seats": [seat._asdict() for seat in self.seats],
             "dealer": self.dealer,
             "seed": self.seed,
-            "decks": [card_names(deck, ascii=True) for deck in self.decks],
-            "moves": [action_name(action, ascii=True) for action in self.moves],
+            "decks": [" ".join(map(_saved_card, deck)) for deck in self.decks],
+            "moves": list(map(_saved_move, self.moves)),
         }
 
     @classmethod

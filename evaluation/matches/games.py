@@ -114,7 +114,7 @@ class PlayedGame:
 
 
 def is_decided(game: Game, seat: int) -> bool:
-    return game.over or not game.lives[seat]
+    return game.over or (game.num_players > 2 and not game.lives[seat])
 
 
 def has_won(game: Game, seat: int, forfeit: Forfeit | None) -> bool:
