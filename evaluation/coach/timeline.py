@@ -95,7 +95,7 @@ class Timeline:
         self._start = _Stage(0, None, (0,) * len(seats), took, threw, takes_due)
         self._dead_ends: set[_Stage] = set()
         self._furthest = -1, "the cards given do not fit into that many turns; were there more?"
-        self.obstacle = "no order of play was found for so many cards; give only the latest ones"
+        self.obstacle = "no order of play fits those cards and turns; check them, or give fewer"
         """Why nothing was found. After a whole search, it is what stopped the furthest attempt."""
 
     def sample(self) -> tuple[int | None, list[Turn]] | None:

@@ -4,12 +4,16 @@ import copy
 import json
 import re
 
+import numpy as np
 import pytest
-from helpers import dealt, play, positions, thirtyone
+from helpers import action, dealt, play, positions, thirtyone
 
 from thirtyone.env import DRAW, TAKE, parse_cards
-from thirtyone.evaluation import Position, advise, analyse, explain
+from thirtyone.env.core.cards import mask_of
+from thirtyone.env.core.state import STATE
+from thirtyone.evaluation import MoveValue, Position, advise, analyse, explain
 from thirtyone.evaluation.coach import advice as advice_module
+from thirtyone.evaluation.coach import reading
 
 
 @pytest.fixture(autouse=True)
@@ -105,3 +109,41 @@ def test_a_short_pack_gets_advice_about_its_own_cards(capsys, players):
     flags = "--rules", "small", "--pile", "5H", "--lives", ",".join("1" * players)
     assert len(advised(capsys, "AS KS QH", *flags)[0]) == 3
     assert "not in the pack" in thirtyone(capsys, "advise", "--hand", "AS KS 2D", *flags)[2]
+
+
+def reason_if(monkeypatch, view, figures, hands=("2C 3D 4S",)):
+    """`figures` give each move and its risk, best first. The rival holds any of `hands`."""
+    deals = np.zeros(len(hands), STATE)
+    deals["hands"][:, 1 - view.seat] = [mask_of(parse_cards(hand)) for hand in hands]
+    monkeypatch.setattr(reading, "likely_deals", lambda *_: deals)
+    moves = [
+        MoveValue(action(move), move, 0.5, (0, 1), risk, (0, 1), rank / 10, not rank)
+        for rank, (move, risk) in enumerate(figures.items())
+    ]
+    return explain(view, moves)
+
+
+@pytest.mark.parametrize(("risk", "counted"), [(0.94, True), (0.96, False)])
+def test_outs_are_not_counted_in_a_hopeless_hand(monkeypatch, risk, counted):
+    view = dealt("9S 2D 3C", "KH QH 5D").view(0)
+    reason = reason_if(monkeypatch, view, {"draw": risk, "take": 1, "knock": 1})
+    assert ("unseen" in reason, "lose a life" in reason) == (counted, not counted)
+
+
+@pytest.mark.parametrize(("in_100", "said"), [(69, False), (70, True)])
+def test_a_rival_collects_a_suit_that_is_best_in_7_hands_of_10(monkeypatch, in_100, said):
+    view = play(dealt("KH QH 5D", "9S 2D 3C"), "pass", "pass", "knock").view(1)
+    hands = ["KH QH 5D"] * in_100 + ["KD QH 5D"] * (100 - in_100)
+    reason = reason_if(monkeypatch, view, {"draw": 0.5, "take": 0.6}, hands)
+    assert ("collecting hearts" in reason) == said
+
+
+@pytest.mark.parametrize(
+    ("to_31", "rising", "warning"),
+    [(15, 0, "31 about 15%"), (14, 36, "probably raise"), (14, 35, "")],
+)
+def test_a_card_that_may_help_the_rival_gets_a_warning(monkeypatch, to_31, rising, warning):
+    view = play(dealt("KH AH 5D", "9S 8S QH", stock="7D 2D"), "pass", "draw").view(1)
+    hands = ["KH AH 5C"] * to_31 + ["9H 8H 5C"] * rising + ["AC KC 5C"] * (100 - to_31 - rising)
+    reason = reason_if(monkeypatch, view, dict.fromkeys(["2D", "QH", "8S", "9S"], 0.5), hands)
+    assert warning in reason and ("Q♥ would" in reason) == bool(warning)

@@ -9,7 +9,7 @@ import pytest
 from helpers import dealt, patient_move, play
 
 from thirtyone.agents import load_agent
-from thirtyone.agents.search import coach, deals
+from thirtyone.agents.search import coach, deals, last_turn
 from thirtyone.agents.search.coach import Findings
 from thirtyone.agents.search.comparison import Comparison, joined
 from thirtyone.agents.search.rivals import Sensible, network, rivals
@@ -135,6 +135,20 @@ def test_each_rival_is_read_from_its_last_16_moves(monkeypatch):
     view = play(dealt("9H 4S 2C", "KS QS 2D"), *["pass"] * 20).view(0)
     deals.likely_deals(network().policy, view, 5, np.random.default_rng(0))
     assert len(weighed) == 16
+
+
+def test_the_solver_reads_the_hands_last_16_moves(monkeypatch):
+    weighed, even = [], lambda public, held: weighed.append(1) or np.ones((len(held.hands), 8))
+    monkeypatch.setattr(last_turn, "as_read_by", lambda reader: even)
+    monkeypatch.setattr(last_turn, "rivals", lambda: rivals()[:1])
+    view = play(dealt("9H 4S 2C", "KS QS 2D"), *["pass"] * 12, "knock", "draw").view(1)
+    last_turn.solve_for_two(view, view.legal_actions)
+    assert len(weighed) == 7  # Three turns and the knock.
+
+
+def test_the_noisy_rival_is_a_small_network_with_30_percent_noise():
+    plain, noisy = (rivals()[n].reader.tensors["policy.0.weight"] for n in (1, 4))
+    assert (noisy - plain).std() / plain.std() == pytest.approx(0.3, abs=0.01)
 
 
 def test_nobody_in_a_playout_knocks_into_cards_known_to_beat_them(monkeypatch):
