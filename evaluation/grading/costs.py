@@ -14,6 +14,8 @@ COSTS = {
     "throw": "Throwing another card",
     "forfeit": "Forfeiting",
 }
+UNSEEN_COST = 0.5
+"""In games: the least margin, since a kind of mistake that has not shown yet may still be made."""
 
 
 def kind_of_cost(view: View, played: int, better: int) -> str:
@@ -26,6 +28,9 @@ def costs_from(games: np.ndarray) -> tuple[dict[str, float], dict[str, tuple[flo
     deals = dict(zip(COSTS, games.mean(axis=1).T, strict=True))
     if not deals["forfeit"].any():
         del deals["forfeit"]
-    kinds = sorted(deals, key=lambda kind: -deals[kind].sum())
-    costs = {kind: float(deals[kind].mean()) for kind in kinds}
-    return costs, {k: (c - margin(deals[k]), c + margin(deals[k])) for k, c in costs.items()}
+    costs, intervals, least = {}, {}, UNSEEN_COST / games[..., 0].size
+    for kind in sorted(deals, key=lambda kind: -deals[kind].sum()):
+        costs[kind] = cost = float(deals[kind].mean())
+        spread = max(margin(deals[kind]), least)
+        intervals[kind] = max(cost - spread, -1.0), min(cost + spread, 1.0)
+    return costs, intervals

@@ -7,7 +7,7 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...env import card_names
+from ...env import View, card_names
 from ...env.record import Record
 from ...env.render.text import lives_text
 from ..coach.analysis import move_name
@@ -56,27 +56,26 @@ class Mistake:
         return kind_of_cost(made.view, made.action, made.moves[0].action)
 
     def position(self, ascii: bool = False) -> str:
-        view = self.decision.view
+        view, hand = self.decision.view, self.decision.hand
         turn = 1 + sum(move.seat == view.seat and move.kind == "throw" for move in view.history)
-        own, cards = lives_text(view.lives[view.seat], view.rules), card_names(view.hand, ascii)
+        own, cards = _standing(view, view.seat), card_names(view.hand, ascii)
+        said = [f"On its turn {turn} of hand {hand}, it {own} and held {cards}."]
         if len(view.hand) == 3:
-            cards += f", and the pile showed {card_names(view.pile[-1:], ascii)}"
-        said = [f"On its turn {turn} of hand {self.decision.hand}, it ({own}) held {cards}."]
-        for seat, lives in enumerate(view.lives):
-            if lives and seat != view.seat:
-                known = card_names(view.known[seat], ascii)
-                deeds = [f"was known to hold {known}" if known else "had shown no card"]
-                deeds += ["had knocked"] * (seat == view.knocker)
-                said.append(f"Seat {seat} ({lives_text(lives, view.rules)}) {' and '.join(deeds)}.")
+            said.append(f"The pile showed {card_names(view.pile[-1:], ascii)}.")
+        for seat, known in enumerate(view.known):
+            if view.lives[seat] and seat != view.seat:
+                holding = f", and was known to hold {card_names(known, ascii)}" if known else ""
+                knocked = f" Seat {seat} had knocked." if seat == view.knocker else ""
+                said.append(f"Seat {seat} {_standing(view, seat)}{holding}.{knocked}")
         return " ".join(said)
 
     def lines(self, ascii: bool = False) -> list[str]:
         made = self.decision
         played = move_name(made.view, made.action, ascii)
         better = move_name(made.view, made.moves[0].action, ascii)
-        verdict = f"it chose to {played}, where it was better to {better}"
+        verdict = f"{played} cost {self.cost:.1%}. It was better to {better}."
         return [
-            f"Game {self.game:,}, move {self.move}: {verdict}. That cost {self.cost:.1%}.",
+            f"Game {self.game:,}, move {self.move}: {verdict}",
             *textwrap.wrap(self.position(ascii), _WIDTH),
         ]
 
@@ -98,6 +97,11 @@ class Mistake:
             "kind": self.kind,
             "cost": self.cost,
         }
+
+
+def _standing(view: View, seat: int) -> str:
+    lives = lives_text(view.lives[seat], view.rules)
+    return f"had {lives}" if lives[0].isdigit() else f"was {lives}"
 
 
 def judged(suspects: Sequence[Suspect]) -> Generator[Mistake]:

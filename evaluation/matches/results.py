@@ -130,6 +130,7 @@ def _graded(
         for kind, cost in graded.costs.items()
     ]
     yield from ("", Table(("Where it loses", "Wins given up", "95% interval"), costs), "")
-    yield "Its worst decisions:" if graded.worst else "The coach found no clear mistake."
+    heading = "Its worst decisions, each with its cost in the chance of winning that game:"
+    yield heading if graded.worst else "The coach found no clear mistake."
     for place, mistake in enumerate(graded.worst, 1):
         yield f"{place:>2}. " + "\n    ".join(describe(mistake))
