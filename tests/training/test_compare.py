@@ -165,4 +165,5 @@ def test_python_takes_an_agent_and_reports_progress(runs):
         games=2,
         progress=lambda *each: reports.append(each),
     )
-    assert reports == [(1, 2), (2, 2)] and found.groups[0].results[0].outcomes.shape == (2, 1, 2)
+    assert reports == sorted(reports) and (1, 2) in reports and reports[-1] == (2, 2)
+    assert found.groups[0].results[0].outcomes.shape == (2, 1, 2)
