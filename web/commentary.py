@@ -28,8 +28,6 @@ def notes_by_frame(
     judged = {made.number: made for made in review.decisions} if review else {}
     longest = _longest_reply(notes.asked)
     frame_after, game, found = _frames_by_move(frames), record.start(), {}
-    if notes.forfeit:
-        frame_after[len(record.moves) + 1] = len(frames) - 1
     for number, action in enumerate([*record.moves, None]):
         view, note = game.view(game.to_move), {}
         if number in judged:

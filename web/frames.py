@@ -28,9 +28,7 @@ def frames_of(record: Record, narrator: Narrator, forfeit: Forfeit | None = None
     """The hand in play is left out, unless a `forfeit` has ended the game in it."""
     frames = list(_every_frame(record, narrator))
     if forfeit:
-        name = narrator.names[forfeit.seat]
-        says, cause = f"{name} forfeited the game.", f"{name} {KINDS.get(forfeit.kind, 'failed')}."
-        return [*frames, frames[-1]._replace(says=says, headline="A forfeit", verdict=cause)]
+        return [*frames, _forfeit_frame(frames[-1], forfeit, narrator)]
     finished_hands = record.replay().hands_played
     if finished := [frame for frame in frames if frame.open.hand <= finished_hands]:
         return finished
@@ -65,6 +63,19 @@ def draw_frames(frames: list[Frame], record: Record, only: int | None) -> tuple[
         for frame in frames
     ]
     return drawings, list(map(json.loads, places))
+
+
+def _forfeit_frame(last: Frame, forfeit: Forfeit, narrator: Narrator) -> Frame:
+    """It counts as a move, as it does in a match's report."""
+    still = (
+        scene._replace(players=tuple(each._replace(moving=False) for each in scene.players))
+        for scene in (last.open, last.hidden)
+    )
+    name = narrator.names[forfeit.seat]
+    cause = f"{name} {KINDS.get(forfeit.kind, 'failed')}."
+    return Frame(
+        last.move + 1, next(still), next(still), f"{name} lost the game.", "A forfeit", cause
+    )
 
 
 def _every_frame(record: Record, narrator: Narrator) -> Iterator[Frame]:

@@ -70,7 +70,7 @@ def replay_of(
     """`seats` are those to review. With `only`, the page holds just what that seat could see."""
     narrator, game = Narrator(record.seats, record.rules, LONGEST_NAME), record.replay()
     frames = frames_of(record, narrator, notes.forfeit)
-    start = whole_number(move, "the move", 0, frames[-1].move + bool(notes.forfeit))
+    start = whole_number(move, "the move", 0, frames[-1].move)
     seats = seats_to_review(record, seats if only is None else [only])
     judged = _reviewed(record, seats, progress) if review else None
     drawings, players = draw_frames(frames, record, only)
@@ -86,7 +86,7 @@ def replay_of(
         start=start,
         players=players,
         frames=drawings,
-        lines=graph_lines(frames, judged, narrator) if judged else [],
+        lines=graph_lines(frames, judged, narrator) if judged and judged.decisions else [],
     )
     return Page(title, page("replay/page", f"Thirty-One: {title}", data))
 
