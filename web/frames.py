@@ -67,15 +67,13 @@ def draw_frames(frames: list[Frame], record: Record, only: int | None) -> tuple[
 
 def _forfeit_frame(last: Frame, forfeit: Forfeit, narrator: Narrator) -> Frame:
     """It counts as a move, as it does in a match's report."""
-    still = (
+    shown, hidden = (
         scene._replace(players=tuple(each._replace(moving=False) for each in scene.players))
         for scene in (last.open, last.hidden)
     )
     name = narrator.names[forfeit.seat]
     cause = f"{name} {KINDS.get(forfeit.kind, 'failed')}."
-    return Frame(
-        last.move + 1, next(still), next(still), f"{name} lost the game.", "A forfeit", cause
-    )
+    return Frame(last.move + 1, shown, hidden, f"{name} lost the game.", "A forfeit", cause)
 
 
 def _every_frame(record: Record, narrator: Narrator) -> Iterator[Frame]:
