@@ -222,8 +222,11 @@ def _judge(choice: Choice) -> Decision:
     _, view, action = choice
 
     def cleared(found: Findings) -> bool:
-        small = found.most_to_gain(action) < NEVER_MISSED
-        return small and not Decision(*choice, ranked(view, found)).cost
+        if found.most_to_gain(action) >= NEVER_MISSED:
+            return False
+        so_far = Decision(*choice, ranked(view, found))
+        # Only the whole analysis may advise leaving the network's move.
+        return not so_far.cost and so_far.moves[0].action == found.usual
 
     moves = ranked(view, examined(view, enough=cleared))
     obvious = moves[0].action == action and network().preferences(view)[action] >= OBVIOUS

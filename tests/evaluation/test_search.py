@@ -123,6 +123,12 @@ def test_the_review_looks_again_if_a_hint_might_charge_two_points(script, gain, 
     assert (len(asked), made.cost > 0.02) == (looks, looks == 2)
 
 
+def test_the_review_does_not_call_a_move_best_on_a_first_look_alone(script):
+    script({TAKE: WOBBLE + 0.012}, {TAKE: WOBBLE - 0.01})
+    (made,) = judge_all([Choice(0, VIEW, TAKE)])
+    assert (made.moves[0].action, made.played.gain_unproven, made.cost) == (DRAW, True, 0)
+
+
 @pytest.mark.parametrize(("doubt", "obvious"), [(0.029, True), (0.031, False)])
 def test_a_move_is_obvious_if_the_network_gives_it_97_percent(script, doubt, obvious):
     script({}, take=doubt, knock=0)
