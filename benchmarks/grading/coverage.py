@@ -43,6 +43,13 @@ def counted(title: str, games: int, seed: int) -> dict:
     return {"job": [title, games, seed], "win_rate": result.win_rate, "ci95": result.ci95}
 
 
+def resampled_coverage(figures: np.ndarray, truth: float) -> float:
+    """Over matches of 100 games, drawn from all the deals, once their mean is set to the truth."""
+    deals, rng = np.concatenate(figures) - figures.mean(axis=(0, 1, 2)), np.random.default_rng(0)
+    intervals = [win_rate_from(truth + rng.choice(deals, 50))[1] for _ in range(2_000)]
+    return float(np.mean([low <= truth <= high for low, high in intervals]))
+
+
 def row(title: str, long: dict, matches: list[dict]) -> str:
     truth, doubt = long["win_rate"], np.ptp(long["ci95"]) / 2
     figures = np.array([each["figures"] for each in matches]).reshape(len(matches), -1, 2, 3)
@@ -57,6 +64,7 @@ def row(title: str, long: dict, matches: list[dict]) -> str:
         f"{100 * truth:.1f} ± {100 * doubt:.1f}",
         f"{100 * bias:+.1f} ± {100 * np.hypot(Z95 * error, doubt):.1f}",
         f"{covered} of {len(matches)}",
+        f"{resampled_coverage(figures, truth):.1%}",
         *(f"± {50 * width:.1f}" for width in widths),
         f"{(widths[0] / widths[1]) ** 2:.1f}",
         f"{by_variance:.1f}",
@@ -85,8 +93,8 @@ if __name__ == "__main__":
         with arguments.file.open("a") as file:
             print(json.dumps(done), file=file)
     print(
-        "| Match | Counted | Bias | Covered | Counted margin | Graded margin | Games saved "
-        "| By variance | CPU-seconds a game |\n" + "|---" * 9 + "|"
+        "| Match | Counted | Bias | Covered | Resampled | Counted margin | Graded margin "
+        "| Games saved | By variance | CPU-seconds a game |\n" + "|---" * 10 + "|"
     )
     for title in MATCHES:
         matches = [kept[title, arguments.games, seed] for seed in seeds]

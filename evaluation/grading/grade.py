@@ -78,7 +78,7 @@ class GradedGame(NamedTuple):
 def playable(opponent: Agent | None, name: str) -> BatchAgent:
     """The opponent, ready for playouts, or a refusal that says why it cannot play them."""
     if opponent is None:
-        reason = "runs in a process of its own, or could not be loaded"
+        reason = "is kept in another process by --move-seconds, or could not be loaded"
     elif not isinstance(opponent, BatchAgent):
         reason = "is asked about one view at a time"
     elif isinstance(opponent, RecurrentAgent):
