@@ -6,6 +6,7 @@ it exact without the player's probabilities, which the scripted levels do not gi
 
 import numpy as np
 
+from ...agents.base import BatchAgent
 from ...agents.search.simulation import Player, copies, step_rows
 from ...env import View
 from ...env.core import bits
@@ -41,7 +42,7 @@ def keys_behind(
 def lookalikes(
     state: np.ndarray,
     view: View,
-    opponent: Player,
+    opponent: BatchAgent,
     keys: np.ndarray,
     count: int,
     rng: np.random.Generator,
@@ -51,7 +52,7 @@ def lookalikes(
     Each try deals the hand again with the unseen cards in other places. It is kept if `opponent`,
     given the `keys` behind the hand's moves, makes every move that it really made.
     """
-    states = copies(state, 1 + TRIES)
+    states = copies(state, 1 + (TRIES if opponent.quick else TRIES // 2))
     _deal_again(states[1:], view.seat, int(rng.integers(2**62)))
     rows = 1 + np.flatnonzero(states["table"]["ending"][1:] == PLAYING)
     for move, key in zip(view.history, keys, strict=True):
