@@ -61,7 +61,8 @@ def named(seats: Sequence[Seat]) -> tuple[Seat, ...]:
 def resumed(path: Path, allowed: Sequence[str] = ()) -> tuple[Record, SaveFile]:
     """An unfinished game. `allowed` are the opponents that the user has named again."""
     save_file = SaveFile(path, exists=True)
-    save_file.hold()
+    if path.exists():
+        save_file.hold()
     try:
         record = save_file.read()
         with naming(path):

@@ -149,8 +149,9 @@ def test_the_holder_of_a_dealt_31_learns_nothing_of_the_other_hands():
 def test_every_episode_opens_with_a_move(seen):
     env = rl_environment.Environment(SMALL, observation_type=seen)
     env.seed(0)
+    np.random.seed(0)  # The agents draw from it, and their moves shift the later deals.
     agents, shows = [random_agent.RandomAgent(seat, 56) for seat in range(2)], 0
-    for _ in range(150):
+    for _ in range(300):
         step = env.reset()
         assert step.current_player() in (0, 1)
         shows += step.observations["legal_actions"][step.current_player()] == [SHOW]

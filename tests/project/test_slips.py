@@ -37,7 +37,7 @@ def test_a_destination_is_checked_before_the_work(capsys, monkeypatch, arguments
     def read_only(dir):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(files.tempfile, "TemporaryFile", read_only)
+    monkeypatch.setattr(files, "check_writable", read_only)
     monkeypatch.setattr("thirtyone.training.exploit", None)
     monkeypatch.setattr(evaluation, "tournament", None)
     assert "Permission denied" in refusal(capsys, *arguments)
