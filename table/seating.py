@@ -58,6 +58,11 @@ def named(seats: Sequence[Seat]) -> tuple[Seat, ...]:
     )
 
 
+def typed_name(number: int, seat: Seat) -> str:
+    """What to show in seat `number`'s name field: nothing, if `named` would supply the name."""
+    return "" if seat.agent or seat.name in (YOU, f"Player {number}") else seat.name
+
+
 def resumed(path: Path, allowed: Sequence[str] = ()) -> tuple[Record, SaveFile]:
     """An unfinished game. `allowed` are the opponents that the user has named again."""
     save_file = SaveFile(path, exists=True)

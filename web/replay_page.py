@@ -1,10 +1,9 @@
 """The replay of a game, as one HTML file."""
 
-import contextlib
 import dataclasses
 import html
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from thirtyone.text import counted
 
@@ -13,7 +12,8 @@ from ..env.support.checks import flag, shown, whole_number
 from ..env.support.files import PathLike, write_atomic
 from ..evaluation import notes_of
 from ..evaluation.matches.games import Notes
-from ..evaluation.review import Review, seats_to_review
+from ..evaluation.review import seats_to_review
+from ..table.history.catalogue import Progress
 from ..table.history.reviews import KeptReview
 from ..table.wording import Narrator
 from .commentary import graph_lines, notes_by_frame
@@ -21,8 +21,6 @@ from .drawing import LONGEST_NAME, draw_seats, sparse
 from .frames import draw_frames, frames_of
 from .pages import page
 from .watching import Probabilities
-
-Progress = Callable[[int, int], None]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,7 +70,7 @@ def replay_of(
     frames = frames_of(record, narrator, notes.forfeit)
     start = whole_number(move, "the move", 0, frames[-1].move)
     seats = seats_to_review(record, seats if only is None else [only])
-    judged = _reviewed(record, seats, progress) if review else None
+    judged = KeptReview(record, seats).finish(progress) if review else None
     drawings, players = draw_frames(frames, record, only)
     for at, note in notes_by_frame(frames, record, notes, probabilities or {}, judged).items():
         drawings[at]["note"] = note
@@ -89,12 +87,3 @@ def replay_of(
         lines=graph_lines(frames, judged, narrator) if judged and judged.decisions else [],
     )
     return Page(title, page("replay/page", f"Thirty-One: {title}", data))
-
-
-def _reviewed(record: Record, seats: Sequence[int], progress: Progress | None) -> Review:
-    kept = KeptReview(record, seats)
-    with contextlib.closing(kept.each_decision()) as decisions:
-        for done, _ in enumerate(decisions, 1):
-            if progress:
-                progress(done, kept.total)
-    return kept.review()

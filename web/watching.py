@@ -9,7 +9,6 @@ from ..agents.policy import LogitAgent
 from ..env import Rules
 from ..env.core.chance import key_from
 from ..env.record import Record
-from ..evaluation.matches.faults import as_fault
 from ..evaluation.matches.games import Forfeit, Notes, seats_for
 from ..evaluation.matches.names import entrant_names
 from ..evaluation.matches.playing.sides import LocalSide
@@ -41,8 +40,7 @@ def play_watched(agents: Sequence[str], rules: Rules, seed: int | None) -> Watch
             moves.append(side.move(view))
             game.step(moves[-1])
         except AgentError as error:
-            fault = as_fault(error)
-            forfeit = Forfeit(view.seat, number, fault.kind, str(fault), fault.trace)
+            forfeit = Forfeit.of(error, view.seat, number)
         if side.asked:
             asked[number] = side.asked
     return Watched(record.extended(moves, game), Notes(forfeit, asked), probabilities)

@@ -81,6 +81,10 @@ def name_argument(metavar: str, help: str) -> Any:
     return typer.Argument(parser=parse_name, metavar=metavar, help=help)
 
 
+GameArgument = Annotated[
+    str | None,
+    name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
+]
 RulesOption = Annotated[
     str,
     name_option(

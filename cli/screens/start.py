@@ -24,7 +24,7 @@ from ...table.history.catalogue import SavedGame, latest_game
 from ...table.history.listing import table_of
 from ...table.saves import SaveFile
 from ...table.scene import Card
-from ...table.seating import named, resumed, warm_up
+from ...table.seating import named, resumed, typed_name, warm_up
 from ...table.setup import OFFERED_PRESETS, Setup, remember_setup
 from ...table.wording import YOU, rules_text
 from .games import GamesScreen
@@ -83,8 +83,7 @@ class StartScreen(KeyScreen):
             yield Spot("logo")
             for number in range(1, MAX_PLAYERS + 1):
                 seat = seats[number - 1] if number <= len(seats) else Seat("", EMPTY)
-                unnamed = seat.agent or seat.name in (YOU, f"Player {number}")
-                name = "" if unnamed else printable(seat.name)
+                name = printable(typed_name(number, seat))
                 with Horizontal(classes="field roomy"):
                     yield Spot(text=f"Seat {number}").add_class("caption")
                     if number == 1:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from thirtyone.text import printable
 
+from ...agents import AgentError
 from ...agents.text.retry import Exchange
 from ...env import Game, Rules
 from ...env.core.chance import key_from
 from ...env.record import MAX_AGENT, MAX_NAME, Record, Seat
+from .faults import as_fault
 
 SIDES: tuple[str, str] = "agent", "opponent"
 
@@ -24,6 +26,11 @@ class Forfeit(NamedTuple):
     kind: str
     message: str
     traceback: str = ""
+
+    @classmethod
+    def of(cls, error: AgentError, seat: int, move: int) -> "Forfeit":
+        fault = as_fault(error)
+        return cls(seat, move, fault.kind, str(fault), fault.trace)
 
 
 class Asked(NamedTuple):

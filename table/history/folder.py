@@ -7,7 +7,7 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -65,6 +65,12 @@ def remember_game(path: Path) -> None:
         with editing("elsewhere.json"):
             if full not in (known := games_elsewhere()):
                 _write("elsewhere.json", {"paths": [*known, full][-_MOST_ELSEWHERE:]})
+
+
+def drop_oldest(files: Iterable[Path], keep: int) -> None:
+    with contextlib.suppress(FileNotFoundError):  # Another command may be clearing up too.
+        for old in sorted(files, key=os.path.getmtime)[:-keep]:
+            old.unlink()
 
 
 def lock_on(path: Path, wait: float) -> "BaseFileLock | None":

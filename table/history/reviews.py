@@ -22,7 +22,7 @@ from ...evaluation.review import (
     seats_to_review,
     summarise,
 )
-from .catalogue import digest_of
+from .catalogue import Progress, digest_of
 from .folder import UNREADABLE, Format, typed
 
 _FORMAT = Format("thirtyone-review", 1)
@@ -56,6 +56,14 @@ class KeptReview:
     def review(self) -> Review:
         """Of the decisions judged so far."""
         return summarise(self.record, tuple(self.decisions), self.seats, self._others)
+
+    def finish(self, progress: Progress | None = None) -> Review:
+        """The whole review, once every decision that is missing has been judged."""
+        with contextlib.closing(self.each_decision()) as decisions:
+            for _ in decisions:
+                if progress:
+                    progress(len(self.decisions), self.total)
+        return self.review()
 
     def each_decision(self) -> Generator[Decision]:
         """All of them in order, judging and keeping any that are missing. Then it splits luck."""

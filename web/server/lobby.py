@@ -15,7 +15,7 @@ from ...table.help import help_sections
 from ...table.history.catalogue import SavedGame, list_games
 from ...table.history.listing import cells_of
 from ...table.history.progress import names_in, progress_of
-from ...table.seating import DEFAULT_OPPONENT, named
+from ...table.seating import DEFAULT_OPPONENT, named, typed_name
 from ...table.setup import OFFERED_PRESETS, Setup, last_setup
 from ...table.wording import YOU, rules_text
 from ..drawing import Drawing
@@ -64,8 +64,8 @@ def choices(room: Room) -> Drawing:
             for agent, about in room.agents.items()
         ],
         "seats": [
-            {"name": "" if agent or name in (YOU, f"Player {at}") else name, "agent": agent}
-            for at, (name, agent) in enumerate(seats, 1)
+            {"name": typed_name(number, seat), "agent": seat.agent}
+            for number, seat in enumerate(seats, 1)
         ],
         "rules": last.rules.to_dict(),
         "presets": {name: PRESETS[name].to_dict() for name in OFFERED_PRESETS},
@@ -97,5 +97,4 @@ def _entry(game: SavedGame) -> Drawing:
         "result": result,
         "table": table,
         "resumable": bool(game.people) and not game.finished,
-        "hands": game.hands,
     }

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,12 +13,13 @@ from thirtyone.text import printable
 from ...output import announce_compiling, notice, progress_bar
 from ..options import (
     AGENT_NAMES,
+    GameArgument,
     RulesOption,
     count_option,
     file_option,
     name_argument,
 )
-from ..playing.review import last_played
+from ..playing.review import game_file
 from .browser import open_in_browser
 
 if TYPE_CHECKING:
@@ -32,10 +32,7 @@ OutOption = Annotated[Path | None, file_option("--out", help="Save it here, and 
 
 
 def replay(
-    game: Annotated[
-        str | None,
-        name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
-    ] = None,
+    game: GameArgument = None,
     review: ReviewOption = False,
     out: OutOption = None,
     move: Annotated[int, count_option("--move", help="Open at this move, counted from 1.")] = 0,
@@ -47,11 +44,10 @@ def replay(
     announce_compiling()
     from ....env.record import load_record
     from ....evaluation import notes_of
-    from ....table.history.catalogue import path_of
     from ....web.replay_page import replay_of
 
     _check_out(out)
-    path = last_played("Replaying") if game is None else path_of(game)
+    path = game_file(game, "Replaying")
     record, notes, seats = load_record(path), notes_of(path), None if seat is None else [seat]
     with progress_bar("Reviewing") as report:
         page = replay_of(record, review, notes, move=move, seats=seats, progress=report)
@@ -105,10 +101,9 @@ def _show(page: "Page", out: Path | None) -> None:
 
 def _place_for(page: "Page") -> Path:
     """Any page can be made again, so only the latest are kept."""
-    from ....table.history.folder import data_folder
+    from ....table.history.folder import data_folder, drop_oldest
 
     folder = data_folder() / "replays"
     folder.mkdir(parents=True, exist_ok=True)
-    for old in sorted(folder.glob("replay-*.html"), key=os.path.getmtime)[:-_MOST_KEPT]:
-        old.unlink(missing_ok=True)
+    drop_oldest(folder.glob("replay-*.html"), _MOST_KEPT)
     return folder / f"replay-{hashlib.sha256(page.html.encode()).hexdigest()[:10]}.html"

@@ -7,14 +7,11 @@ import typer
 
 from ...output import announce_compiling, notice, print_json, progress_bar
 from ...terminal import has_terminal
-from ..options import JsonOption, count_option, name_argument
+from ..options import GameArgument, JsonOption, count_option
 
 
 def review(
-    game: Annotated[
-        str | None,
-        name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
-    ] = None,
+    game: GameArgument = None,
     as_json: JsonOption = False,
     plain: Annotated[
         bool, typer.Option("--plain", help="Print the review, without the full screen.")
@@ -28,18 +25,15 @@ def review(
     announce_compiling()
     from ....env.record import load_record
     from ....evaluation.review import seats_to_review
-    from ....table.history.catalogue import path_of
     from ....table.history.reviews import KeptReview
     from ...plain_review import print_review
 
-    record = load_record(last_played("Reviewing") if game is None else path_of(game))
+    record = load_record(game_file(game, "Reviewing"))
     seats = seats_to_review(record, None if seat is None else [seat])
     if as_json:
-        kept = KeptReview(record, seats)
         with progress_bar("Reviewing") as report:
-            for _ in kept.each_decision():
-                report(len(kept.decisions), kept.total)
-        print_json(kept.review().to_dict())
+            judged = KeptReview(record, seats).finish(report)
+        print_json(judged.to_dict())
     elif has_terminal() and not plain:
         from ...screens.app import ReviewApp
 
@@ -48,11 +42,13 @@ def review(
         print_review(record, seats)
 
 
-def last_played(doing: str) -> Path:
-    """A rematch that was left at once has nothing to review, so it is passed over."""
-    from ....table.history.catalogue import latest_game
+def game_file(game: str | None, doing: str) -> Path:
+    """By default the last played. A rematch that was left at once is passed over."""
+    from ....table.history.catalogue import latest_game, path_of
 
-    found = latest_game(lambda game: game.hands > 0) or latest_game(lambda _: True)
+    if game is not None:
+        return path_of(game)
+    found = latest_game(lambda saved: saved.hands > 0) or latest_game(lambda _: True)
     if found is None:
         raise ValueError("there is no saved game yet: play one, or name a file")
     notice(f"{doing} {found.path}")

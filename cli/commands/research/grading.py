@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from thirtyone.text import printable
 
-from ....table.history.folder import data_folder
 from ...output import ascii_only, notice, progress_bar
 from ...terminal import command_line
 
@@ -52,15 +51,13 @@ def with_files(result: MatchResult) -> MatchResult:
 
 def _kept(record: Record) -> Path:
     from ....env.record import save_record
+    from ....table.history.folder import data_folder, drop_oldest
 
     folder = data_folder() / "graded"
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{hashlib.sha256(repr(record).encode()).hexdigest()[:12]}.json"
     save_record(path, record)
-    with contextlib.suppress(FileNotFoundError):  # Another command may be clearing up too.
-        ours = sorted(folder.glob("[0-9a-f]" * 12 + ".json"), key=lambda old: old.stat().st_mtime)
-        for old in ours[:-MOST_KEPT]:
-            old.unlink()
+    drop_oldest(folder.glob("[0-9a-f]" * 12 + ".json"), MOST_KEPT)
     return path
 
 

@@ -13,7 +13,6 @@ from ....agents.base import agent_key
 from ....agents.driver import Driver, count_up
 from ....env.core.chance import key_from
 from ....env.stepping.arena import Arena
-from ..faults import as_fault
 from ..games import Asked, Fixture, Forfeit, Notes, PlayedGame, has_won, is_decided
 from .entrants import Entrant
 from .sides import Waiting
@@ -81,8 +80,7 @@ class Pairing:
             except AgentError as error:
                 if not self.forfeit:
                     raise
-                fault = as_fault(error)
-                forfeit = Forfeit(seat, len(moves), fault.kind, str(fault), fault.trace)
+                forfeit = Forfeit.of(error, seat, len(moves))
         won = has_won(game, agent_seat, forfeit)
         return PlayedGame(fixture, index, bytes(moves), won, Notes(forfeit, asked))
 

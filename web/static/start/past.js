@@ -3,7 +3,7 @@
 import { addressOf, ask } from "../live/api.js";
 import { button, byId, fill, grid, html } from "../shared/dom.js";
 
-/** @typedef {{ id: string, played: string, result: string, table: string, resumable: boolean, hands: number }} Saved */
+/** @typedef {{ id: string, played: string, result: string, table: string, resumable: boolean }} Saved */
 /**
  * @typedef {object} Progress
  * @property {string | null} name
