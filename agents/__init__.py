@@ -8,7 +8,7 @@ from .policy import Policy, PolicyAgent
 from .scripted.levels import LEVELS
 from .text.parser import parse_move
 from .text.prompts import position_prompt, prompt, rules_prompt
-from .text.retry import TextAgent, from_text
+from .text.retry import CutOff, TextAgent, from_text
 from .vector import sb3_vec_env
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "LEVELS",
     "Agent",
     "AgentError",
+    "CutOff",
     "Policy",
     "PolicyAgent",
     "TextAgent",

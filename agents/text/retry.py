@@ -10,13 +10,18 @@ from ...env import View
 from ...env.support.checks import shown, whole_number
 from ..base import Agent, AgentError, SeededAgent, checked_action, for_game, name_of
 from ..loading import AgentLike, load_agent
+from . import prompts
 from .parser import parse_move
-from .prompts import legal_moves, prompt
 
 Ask = Callable[[str], str | None]
+Prompt = Callable[[View], str]
 
 MOST_RETRIES = 100
 MOST_CALLS_AT_ONCE = 1024
+
+
+class CutOff(str):
+    """A reply that ended at the token limit. It is a bad answer, whatever it says."""
 
 
 class Exchange(NamedTuple):
@@ -25,6 +30,7 @@ class Exchange(NamedTuple):
     prompt: str
     reply: str
     problem: str
+    cut_off: bool = False
 
 
 class Answer(NamedTuple):
@@ -39,11 +45,17 @@ class TextAgent(SeededAgent):
     """What `from_text` returns. Its copies for each game share `ask`, and nothing else."""
 
     def __init__(
-        self, ask: Ask, retries: int, concurrency: int, fallback: Agent | None, name: str
+        self,
+        ask: Ask,
+        retries: int,
+        concurrency: int,
+        fallback: Agent | None,
+        name: str,
+        prompt: Prompt,
     ) -> None:
         super().__init__()
         self.ask, self.retries, self.concurrency = ask, retries, concurrency
-        self.fallback, self.name = fallback, name
+        self.fallback, self.name, self.prompt = fallback, name, prompt
 
     def for_game(self, seed: int | None) -> Self:
         twin = super().for_game(seed)
@@ -62,10 +74,12 @@ class TextAgent(SeededAgent):
 
         Each call is added to `exchanges` as it ends, so that a later exception loses none of them.
         """
-        if len(legal_moves(view)) == 1:
+        if len(prompts.legal_moves(view)) == 1:
             return Answer(view.legal_actions[0], (), False)
         log = [] if exchanges is None else exchanges
-        question, first = prompt(view), len(log)
+        question, first = self.prompt(view), len(log)
+        if not isinstance(question, str):
+            raise AgentError(f"agent {self.name}: prompt must return text, not {shown(question)}")
         for attempt in range(1, self.retries + 2):
             try:
                 reply = self._reply_to(question)
@@ -73,9 +87,11 @@ class TextAgent(SeededAgent):
                 log.append(Exchange(question, "", f"ask raised {type(error).__name__}"))
                 raise
             try:
+                if isinstance(reply, CutOff):
+                    raise ValueError("It was cut off at the length limit. Answer more briefly.")
                 action = parse_move(reply, view)
             except ValueError as error:
-                log.append(Exchange(question, reply, str(error)))
+                log.append(Exchange(question, str(reply), str(error), isinstance(reply, CutOff)))
                 # Complaints add up, so a model that never varies still meets a new prompt.
                 question += f"\n\nYour reply {attempt} was not accepted. {error}"
             else:
@@ -111,11 +127,13 @@ def from_text(
     concurrency: int = 1,
     fallback: AgentLike | None = None,
     name: str | None = None,
+    prompt: Prompt | None = None,
 ) -> TextAgent:
     """An agent from a function that sends a prompt to a language model and returns its reply.
 
     After a bad answer it asks again, up to `retries` times. Then `fallback` moves; without one,
     that is a fault. A match has at most `concurrency` calls of `ask` in flight, each in a thread.
+    `prompt(view)` replaces the package's prompt.
     """
     if not callable(ask):
         raise ValueError(f"ask must be a function from a prompt to a reply, not {shown(ask)}")
@@ -123,10 +141,13 @@ def from_text(
         raise ValueError("ask must be a plain function, not async: concurrency overlaps its calls")
     if name is not None and not isinstance(name, str):
         raise ValueError(f"name must be text, not {shown(name)}")
+    if prompt is not None and not callable(prompt):
+        raise ValueError(f"prompt must be a function from a view to text, not {shown(prompt)}")
     return TextAgent(
         ask,
         whole_number(retries, "retries", 0, MOST_RETRIES),
         whole_number(concurrency, "concurrency", 1, MOST_CALLS_AT_ONCE),
         None if fallback is None else load_agent(fallback),
         name or name_of(ask),
+        prompt or prompts.prompt,
     )

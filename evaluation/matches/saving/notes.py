@@ -34,7 +34,7 @@ def notes_of(path: PathLike) -> Notes:
 
 def _read(kind: Any, values: Any) -> Any:
     """A named tuple, from its fields by name."""
-    values = msgspec.convert(values, dict[str, Any])
+    values = kind._field_defaults | msgspec.convert(values, dict[str, Any])
     return msgspec.convert([values.get(field) for field in kind._fields], kind)
 
 

@@ -1,7 +1,7 @@
 import pytest
 from helpers import action, dealt
 
-from thirtyone.agents import AgentError, from_text, prompt
+from thirtyone.agents import AgentError, CutOff, from_text, prompt
 from thirtyone.env import TAKE
 
 
@@ -70,6 +70,23 @@ def test_a_reply_that_is_not_text_is_the_programs_fault_and_not_the_models(view)
         from_text(Script({"content": "Move: draw"}), fallback="medium").act(view)
 
 
+def test_a_reply_that_was_cut_off_is_a_bad_answer_whatever_it_says(view):
+    answer = from_text(Script(CutOff("Move: knock"), "Move: take")).answer(view)
+    cut, whole = answer.exchanges
+    assert answer.action == TAKE and (cut.cut_off, whole.cut_off) == (True, False)
+    assert cut.reply == "Move: knock" and "cut off" in whole.prompt
+
+
+def test_a_prompt_of_ones_own_replaces_the_packages_and_keeps_the_retries(view):
+    ask = Script("Hmm.", "Move: take")
+    agent = from_text(ask, prompt=lambda view: f"Seat {view.seat}?")
+    assert agent.for_game(1).act(view) == TAKE
+    assert ask.asked[0] == "Seat 0?" and ask.asked[1].startswith("Seat 0?\n\nYour reply 1")
+    assert from_text(ask).prompt is prompt
+    with pytest.raises(AgentError, match="prompt must return text"):
+        from_text(ask, fallback="medium", prompt=lambda view: None).act(view)
+
+
 async def awaited(text):
     return text
 
@@ -83,6 +100,7 @@ async def awaited(text):
         ({"concurrency": 0}, "concurrency"),
         ({"fallback": "mediun"}, "unknown agent"),
         ({"name": 3}, "name must be text"),
+        ({"prompt": "Your move?"}, "prompt must be a function"),
     ],
 )
 def test_bad_arguments_are_refused_at_once(arguments, cause):
