@@ -11,7 +11,7 @@ _STAND_INS = {
     **dict(zip(SUITS, SUIT_LETTERS, strict=True)),
     **dict.fromkeys("╭╮╰╯┌┐└┘", "+"),
     **dict.fromkeys("╔╗╚╝║█", "#"),
-    **dict(zip("─│═┄┆░●·…±−", "-|=.:/O-~~-", strict=True)),
+    **dict(zip("─│═┄┆░●·…±−–", "-|=.:/O-~~--", strict=True)),
     **dict(zip("▁▂▃▄▅▆▇", "___==##", strict=True)),
     **dict(zip("►◄←→↑↓", "><<>^v", strict=True)),
 }

@@ -56,7 +56,7 @@ class Decision:
     @property
     def cost(self) -> float:
         """The chance of winning that it gave up; 0 if no other move was clearly better."""
-        return 0.0 if self.played.equal_to_best else self.played.cost
+        return self.played.charge
 
     @property
     def mistake(self) -> str | None:

@@ -1,6 +1,7 @@
 """The coach's advice, in words."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..env import View
@@ -8,8 +9,17 @@ from ..evaluation import MoveValue, analyse, explain
 
 
 class Hint(NamedTuple):
-    moves: Sequence[MoveValue]  # Best first.
+    moves: Sequence[MoveValue]  # The advised move first.
     reason: str
+
+
+class Row(NamedTuple):
+    """A move in the coach's table. A group's first row has its figures, and the others none."""
+
+    move: str
+    wins: str
+    risk: str
+    note: str
 
 
 def hint_for(view: View) -> Hint:
@@ -17,22 +27,40 @@ def hint_for(view: View) -> Hint:
     return Hint(moves, explain(view, moves))
 
 
-def move_note(moves: Sequence[MoveValue], value: MoveValue) -> str:
-    """What stands beside one of `moves`, which are best first."""
-    if value.action == moves[0].action:
-        return "best"
-    if value.gain_unproven:
-        return "gain unproven"
-    return "as good" if value.equal_to_best else f"costs {value.cost:.1%}"
+def top_group(moves: Sequence[MoveValue]) -> list[MoveValue]:
+    """The advised move and those as good. It ends above the first that is clearly worse."""
+    return list(itertools.takewhile(lambda value: value.equal_to_best, moves))
+
+
+def move_rows(moves: Sequence[MoveValue]) -> list[Row]:
+    """One for each of `moves`, in their order."""
+
+    def row(shared: Sequence[MoveValue], note: str) -> Row:
+        wins, risks = (each.win_chance for each in shared), (each.life_risk for each in shared)
+        return Row(shared[0].move, _span(wins, 1), _span(risks, 0), note)
+
+    group = top_group(moves)
+    return [
+        row(group, "coach's pick" if group[1:] else "best"),
+        *(Row(f"or {value.move}", "", "", "as good") for value in group[1:]),
+        *(
+            row([value], "may be as good" if value.equal_to_best else f"costs {value.cost:.1%}")
+            for value in moves[len(group) :]
+        ),
+    ]
 
 
 def move_lines(moves: Sequence[MoveValue], played: int | None = None) -> list[str]:
     """A small table, with a heading, whose lines are all equally long."""
-    lines = [f"{'Move':<10} {'Wins game':>9} {'Loses life':>11}  {'':<21}"]
-    for value in moves:
-        notes = move_note(moves, value), "played" * (value.action == played)
-        note = ", ".join(filter(None, notes))
-        lines.append(
-            f"{value.move:<10} {value.win_chance:>9.1%} {value.life_risk:>11.0%}  {note:<21}"
-        )
-    return lines
+    rows = [
+        row._replace(note=row.note + ", played" * (value.action == played))
+        for value, row in zip(moves, move_rows(moves), strict=True)
+    ]
+    heading = Row("Move", "Wins game", "Loses life", "")
+    return ["{:<12} {:>11} {:>11}  {:<22}".format(*row) for row in (heading, *rows)]
+
+
+def _span(chances: Iterable[float], places: int) -> str:
+    """Such as "59.0–60.0%", or one figure if both ends round to it."""
+    figures = [f"{100 * chance:.{places}f}" for chance in sorted(chances)]
+    return "–".join(dict.fromkeys([figures[0], figures[-1]])) + "%"

@@ -1,15 +1,36 @@
 """A game's review, in words."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from thirtyone.text import counted
 
 from ..env import card_names
 from ..evaluation import explain
+from ..evaluation.coach.reasons import explain_each
 from ..evaluation.review import WORST_FEW, Decision, Performance, Review
 from .wording import Narrator
 
 _MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
+
+
+class Verdict(NamedTuple):
+    """On a move that a player tries. For a wrong move, it does not name the right one."""
+
+    action: int
+    move: str
+    right: bool
+    cost: float
+    why: str
+
+
+def verdicts(made: Decision) -> list[Verdict]:
+    """For each legal move of a decision, the advised one first."""
+    why = explain_each(made.view, made.moves)
+    return [
+        Verdict(each.action, each.move, each.equal_to_best, each.charge, why[each.action])
+        for each in made.moves
+    ]
 
 
 def review_lines(review: Review) -> list[str]:

@@ -7,7 +7,7 @@ from ..env import Rules, card_name
 from ..env.record import Record
 from ..env.render.text import lives_text
 from ..evaluation import MoveValue
-from ..table.hints import move_note
+from ..table.hints import move_rows
 from ..table.scene import Card, Player, Scene
 from ..table.wording import Narrator
 
@@ -66,14 +66,8 @@ def draw_player(player: Player, rules: Rules) -> Drawing:
 
 def draw_advice(moves: Sequence[MoveValue], reason: str, played: int | None = None) -> Drawing:
     rows = [
-        sparse(
-            move=value.move,
-            wins=f"{value.win_chance:.1%}",
-            risk=f"{value.life_risk:.0%}",
-            note=move_note(moves, value),
-            played=value.action == played,
-        )
-        for value in moves
+        sparse(**row._asdict(), played=value.action == played)
+        for value, row in zip(moves, move_rows(moves), strict=True)
     ]
     return {"moves": rows, "reason": reason}
 

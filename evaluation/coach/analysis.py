@@ -37,6 +37,11 @@ class MoveValue:
     gain_unproven: bool = False
     """It measured above the best move, but not clearly enough, or not against every rival."""
 
+    @property
+    def charge(self) -> float:
+        """Its cost if that is clear, and otherwise 0."""
+        return 0.0 if self.equal_to_best else self.cost
+
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 

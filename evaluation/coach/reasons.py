@@ -38,6 +38,17 @@ def explain(view: View, moves: Sequence[MoveValue], ascii: bool = False) -> str:
     return " ".join(said + closing)
 
 
+def explain_each(view: View, moves: Sequence[MoveValue]) -> dict[int, str]:
+    """By action: what is wrong with a costly move, without naming the best; or why it is good."""
+    good = explain(view, moves)
+    return {
+        move.action: good
+        if move.equal_to_best
+        else f"You would lose a life {move.life_risk:.0%} of the time."
+        for move in moves
+    }
+
+
 class _Case:
     def __init__(self, view: View, moves: Sequence[MoveValue], ascii: bool) -> None:
         self.view, self.moves, self.ascii = view, moves, ascii

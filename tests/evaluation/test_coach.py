@@ -213,7 +213,7 @@ def test_any_typed_position_gets_advice_or_a_reason(rules, seed):
 )
 def test_a_hand_that_has_used_up_the_stock_gets_advice(capsys, arguments):
     status, out, _ = thirtyone(capsys, "advise", *arguments.split())
-    assert status == 0 and "best" in out and "1 lives" not in out
+    assert status == 0 and re.search("best|coach's pick", out) and "1 lives" not in out
 
 
 def test_a_rival_who_could_only_hold_31_is_refused_and_hangs_no_sampler():
@@ -228,14 +228,14 @@ def test_a_rival_who_could_only_hold_31_is_refused_and_hangs_no_sampler():
         analyse(view)
 
 
-def test_each_move_shows_its_own_chance_and_an_unproven_gain_is_named(capsys):
-    out = thirtyone(capsys, "advise", "--hand", "AH KH 9C", "--pile", "5H")[1]
-    rows = [re.search(r"([\d.]+)%.*% +(\D.*)", line) for line in out.splitlines()[2:5]]
-    chances = [float(row[1]) for row in rows]
-    assert len(set(chances)) == 3
-    assert [row[2].strip() == "gain unproven" for row in rows] == [
-        each > chances[0] for each in chances
-    ]
+def test_the_table_groups_close_moves_and_json_keeps_each_figure(capsys):
+    command = "advise", "--hand", "AH KH 9C", "--pile", "5H"
+    moves = json.loads(thirtyone(capsys, *command, "--json")[1])["moves"]
+    assert len({move["win_chance"] for move in moves}) == 3
+    close = [100 * move["win_chance"] for move in moves if move["equal_to_best"]]
+    first, second = thirtyone(capsys, *command)[1].splitlines()[2:4]
+    assert f"{min(close):.1f}–{max(close):.1f}%" in first and "coach's pick" in first
+    assert second.split() == ["or", *moves[1]["move"].split(), "as", "good"]
 
 
 def test_what_the_others_took_changes_the_advice():

@@ -17,7 +17,7 @@ from thirtyone.agents.search.simulation import Outcomes, play_out
 from thirtyone.env import DRAW, KNOCK, TAKE, Game, load_rules
 from thirtyone.evaluation import analyse
 from thirtyone.evaluation.review import Choice, judge_all
-from thirtyone.table.hints import move_note
+from thirtyone.table.hints import move_rows
 
 VIEW = dealt("9H 4S 2C", "KS QS 2D", pile="3D").view(0)
 RIVALS = np.arange(600) // 100
@@ -82,14 +82,12 @@ def test_only_moves_that_may_be_best_get_a_second_look(script, lead, looks):
     assert asked == [([DRAW, TAKE, KNOCK], 480), *looks]
 
 
-@pytest.mark.parametrize(
-    ("lead", "notes"), [(0.4, {DRAW: "best", TAKE: "gain unproven"}), (0.6, {TAKE: "best"})]
-)
-def test_a_move_that_shows_no_promise_at_first_keeps_its_chance_unproven(script, lead, notes):
+@pytest.mark.parametrize(("lead", "advised"), [(0.4, DRAW), (0.6, TAKE)])
+def test_a_move_that_shows_no_promise_at_first_keeps_its_chance_unproven(script, lead, advised):
     script({TAKE: WOBBLE + lead * ERROR}, {TAKE: WOBBLE + 0.06})
     moves = analyse(VIEW)
     by_action = {move.action: move for move in moves}
-    assert {action: move_note(moves, by_action[action]) for action in notes} == notes
+    assert (moves[0].action, by_action[TAKE].gain_unproven) == (advised, advised == DRAW)
     assert by_action[TAKE].win_chance == pytest.approx(0.53 + lead * ERROR / 2)
     assert (by_action[DRAW].win_chance, by_action[TAKE].cost) == (0.5, 0)
 
@@ -98,7 +96,7 @@ def test_a_move_that_shows_no_promise_at_first_keeps_its_chance_unproven(script,
 def test_a_move_is_as_good_inside_the_95_percent_interval(script, lead, note):
     script({TAKE: WOBBLE + lead * ERROR})
     moves = analyse(VIEW, samples=600)
-    assert move_note(moves, moves[1]) == note
+    assert move_rows(moves)[1].note == note
 
 
 def test_a_move_that_was_dropped_early_is_not_flattered_by_its_lucky_deals():

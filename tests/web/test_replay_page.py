@@ -11,6 +11,7 @@ from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, names, 
 from thirtyone.env import Rules, parse_cards, score
 from thirtyone.env.record import Seat
 from thirtyone.env.render.text import lives_text
+from thirtyone.table.hints import move_rows
 from thirtyone.table.history.reviews import KeptReview
 from thirtyone.web import replay
 
@@ -134,7 +135,7 @@ def test_the_review_leads_to_each_mistake_whatever_the_names(visit, size):
         page.click("#mistake")
         assert page.url.endswith(f"#move={made.number + 1}")
         assert page.locator("#note .meter").all_text_contents() == [
-            f"{move.win_chance:.1%}" for move in made.moves
+            row.wins for row in move_rows(made.moves) if row.wins
         ]
     page.locator(".blunder").last.click()
     assert page.url.endswith(f"#move={mistakes[-1].number + 1}")

@@ -143,19 +143,15 @@ def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
 
 
 def _print_advice(advice: Advice, reason: str, assumed: list[str]) -> None:
-    from ....evaluation.coach.analysis import move_name
-    from ....table.hints import move_note
+    from ....table.hints import move_rows, top_group
+    from ...ascii import to_ascii
 
-    rows = [
-        (
-            move_name(advice.view, move.action, ascii_only()),
-            f"{move.win_chance:.1%}",
-            percent_range(move.ci95),
-            f"{move.life_risk:.0%}",
-            move_note(advice.moves, move),
-        )
-        for move in advice.moves
-    ]
+    group, rows = top_group(advice.moves), []
+    for value, row in zip(advice.moves, move_rows(advice.moves), strict=True):
+        ends = [end for each in (group if value in group else [value]) for end in each.ci95]
+        interval = percent_range((min(ends), max(ends))) if row.wins else ""
+        cells = row.move, row.wins, interval, row.risk, row.note
+        rows.append([to_ascii(cell) if ascii_only() else cell for cell in cells])
     print_table(("Move", "Win the game", "95% interval", "Lose a life", "Verdict"), rows)
     for paragraph in (reason, f"Assumed: {'; '.join(assumed)}."):
         print("\n" + textwrap.fill(paragraph, 79))

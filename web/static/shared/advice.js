@@ -2,12 +2,16 @@
 
 import { grid, html } from "./dom.js";
 
-/** @typedef {{ move: string, wins: string, risk: string, note: string, played?: boolean }} Valued */
+/**
+ * A move without figures is in the first move's group, and shares its range.
+ * @typedef {{ move: string, wins?: string, risk?: string, note: string, played?: boolean }} Valued
+ */
 /** @typedef {{ moves: Valued[], reason: string }} Advice */
 
-/** @param {string} percent Such as "59.2%". */
+/** @param {string} percent Such as "59.2%", or a range, whose low end fills the bar. */
 export function meter(percent) {
-  return html("span", { class: "meter", style: `--share: ${percent}` }, percent);
+  const share = `--share: ${Number.parseFloat(percent)}%`;
+  return html("span", { class: "meter", style: share }, percent);
 }
 
 /** @param {string} move @param {boolean} [played] */
@@ -18,12 +22,15 @@ export function moveLabel(move, played) {
 
 /** @param {Advice} advice */
 export function drawAdvice({ moves, reason }) {
-  const rows = moves.map((each) => [
-    moveLabel(each.move, each.played),
-    meter(each.wins),
-    each.risk,
-    each.note,
+  const rows = moves.map(({ move, wins, risk, note, played }) => [
+    moveLabel(move, played),
+    ...(wins ? [meter(wins), risk] : []),
+    note,
   ]);
   const table = grid(["Move", "Wins game", "Loses life", "Verdict"], rows);
+  const group = 1 + moves.filter((each) => !each.wins).length;
+  for (const cell of table.querySelectorAll("tbody tr:first-child td:not(:last-child)")) {
+    cell.setAttribute("rowspan", String(group));
+  }
   return html("div", { class: "advice" }, table, html("p", { class: "reason" }, reason));
 }
