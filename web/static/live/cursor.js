@@ -1,9 +1,7 @@
 // The table's live buttons: which one the keyboard is on, and a pause before new ones can be hit.
 
+import { DOUBLE_TAP } from "../shared/dom.js";
 import { dialog } from "./dialogs.js";
-
-/** Milliseconds. A tap this soon after the table changes was meant for what went before. */
-export const DOUBLE_TAP = 600;
 
 let guardedUntil = 0;
 let lastKey = "";

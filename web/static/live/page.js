@@ -1,11 +1,11 @@
 // The live table. It draws the state that the server sends, and sends back keys.
 
 import { drawAdvice } from "../shared/advice.js";
-import { button, byId, fill, html, pageData } from "../shared/dom.js";
+import { button, byId, DOUBLE_TAP, fill, html, pageData } from "../shared/dom.js";
 import { Felt } from "../shared/felt.js";
 import { addressOf, ask, explained } from "./api.js";
 import { stayConnected } from "./connection.js";
-import { comesTooSoon, DOUBLE_TAP, moveCursor, placeCursor } from "./cursor.js";
+import { comesTooSoon, moveCursor, placeCursor } from "./cursor.js";
 import { dialog, showLinks, showRules } from "./dialogs.js";
 
 /**

@@ -1,4 +1,5 @@
-// Making elements. Strings become text nodes, so that no name or reply is ever read as markup.
+// Making elements, and reading what a person does. Strings become text nodes, so that no name or
+// reply is ever read as markup.
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
@@ -77,4 +78,93 @@ export function control(id) {
 /** What Python put in the page. */
 export function pageData() {
   return JSON.parse(byId("data").textContent ?? "");
+}
+
+/** What this browser kept. It is `null` where storage is blocked. @param {string} name */
+export function recall(name) {
+  try {
+    return localStorage.getItem(name);
+  } catch {
+    return null;
+  }
+}
+
+/** @param {string} name @param {string} value */
+export function remember(name, value) {
+  try {
+    localStorage.setItem(name, value);
+  } catch {
+    // Storage is blocked or full, and every page works without it.
+  }
+}
+
+/**
+ * Which of the `wanted` keys was pressed, on any layout, or "". They are named as `event.key` names
+ * them, in lower case. A key of the digit row, or of another alphabet, also counts by its place.
+ * @param {KeyboardEvent} event
+ * @param {string[]} wanted
+ */
+export function keyOf({ key, code, ctrlKey, metaKey, altKey }, wanted) {
+  if (ctrlKey || metaKey || altKey) return "";
+  const [, digit, letter] = code.match(/^Digit(\d)$|^Key([A-Z])$/) ?? [];
+  const byPlace = digit ?? (/[^ -~]/.test(key) ? letter : undefined);
+  return (
+    [key, byPlace].map((each) => each?.toLowerCase() ?? "").find((each) => wanted.includes(each)) ??
+    ""
+  );
+}
+
+/** Milliseconds. A tap or a key that follows another this soon is part of the same gesture. */
+export const DOUBLE_TAP = 600;
+const FINGER = 48; // Pixels between the taps of one gesture, at most.
+
+/**
+ * From now on, the rest of a double tap, a double click, or a doubled or held Enter or Space cannot
+ * act on a control that has just come under it. A control that stays put can be pressed at any rate.
+ */
+export function guardGestures() {
+  const controlOf = (/** @type {any} */ node) => node?.closest?.("button, a") ?? node;
+  const swallow = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  /** @type {{ time: number, x: number, y: number, on: Element } | undefined} */
+  let tap;
+  /** @type {{ time: number, on: Element | null } | undefined} */
+  let stroke;
+  /** @type {Element | undefined} */
+  let touched;
+
+  /** @param {MouseEvent} event */
+  function onClick(event) {
+    if (!event.detail) return; // A key or a script made it.
+    const { timeStamp: time, clientX: x, clientY: y } = event;
+    if (touched && !touched.isConnected) return swallow(event); // It went while the finger was down.
+    const again = tap && time - tap.time < DOUBLE_TAP && Math.hypot(x - tap.x, y - tap.y) < FINGER;
+    if (tap && again && controlOf(document.elementFromPoint(tap.x, tap.y)) !== tap.on) {
+      if (tap.on.matches("button, a")) tap.time = time; // A third tap is no better meant.
+      return swallow(event);
+    }
+    tap = { time, x, y, on: controlOf(event.target) };
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const [time, on, first] = [event.timeStamp, document.activeElement, stroke];
+    stroke = ["Enter", " "].includes(event.key) ? { time, on } : undefined;
+    if (stroke && first && first.on !== on && (event.repeat || time - first.time < DOUBLE_TAP)) {
+      stroke.on = first.on;
+      swallow(event);
+    }
+  }
+
+  /** @param {PointerEvent} event */
+  function onTouch(event) {
+    touched = controlOf(event.target);
+    stroke = undefined;
+  }
+
+  addEventListener("pointerdown", onTouch, true);
+  addEventListener("click", onClick, true);
+  addEventListener("keydown", onKey, true);
 }
