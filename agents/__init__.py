@@ -1,7 +1,7 @@
 """Players: the four levels, trained networks, the coach, language models, and the user's own."""
 
 from .adapters.models import from_logits, from_policy
-from .adapters.open_spiel import from_open_spiel
+from .adapters.open_spiel_players import from_open_spiel
 from .base import Agent, AgentError, checked_action
 from .loading import DESCRIPTIONS, load_agent
 from .policy import Policy, PolicyAgent
