@@ -3,21 +3,25 @@
 Everything is imported inside `main`, where Ctrl-C during start-up is caught.
 """
 
+import contextlib
+import errno
 import os
 import sys
 
 INTERRUPTED = 130
+_READER_LEFT = errno.EPIPE, errno.EINVAL  # The second is how Windows says it.
 
 
 def main() -> None:
     try:
-        from .streams import guarded_streams
+        from .streams import GuardedStream
 
-        with guarded_streams() as stdout:
+        out, err = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             status = _run()
-            stdout.flush()
-            if stdout.fault and stdout.lost_output:
-                _complain(f"the output could not be written: {stdout.fault.strerror}")
+            out.flush()
+            if out.fault and out.fault.errno not in _READER_LEFT:
+                _complain(f"the output could not be written: {out.fault.strerror}")
                 status = status or 1
     except KeyboardInterrupt:
         status = INTERRUPTED
@@ -31,7 +35,8 @@ def _run() -> int:
         with dependable_ctrl_c():
             from .app import app
 
-            return app(prog_name="thirtyone", standalone_mode=False) or 0
+            # On Windows, Typer would rewrite arguments that hold `[`, `$` or `%`.
+            return app(prog_name="thirtyone", standalone_mode=False, windows_expand_args=False) or 0
     except Exception as error:
         import typer
 

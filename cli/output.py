@@ -4,8 +4,6 @@ import contextlib
 import datetime
 import functools
 import json
-import locale
-import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,29 +12,12 @@ from typing import Any
 from rich.console import Console
 
 from thirtyone import __version__
-from thirtyone.text import printable
+from thirtyone.text import ascii_only, printable
 
 
 def console(stderr: bool = False) -> Console:
     """A console that never reads markup or emoji codes in what it prints."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def ascii_only() -> bool:
-    """Whether the terminal cannot be trusted with suit symbols."""
-    # A full-screen app swaps stdout for an object that has no encoding.
-    encoding = getattr(sys.stdout, "encoding", None) or getattr(sys.__stdout__, "encoding", "")
-    if "utf" not in encoding.lower():
-        return True
-    if os.name == "nt" or os.getenv("PYTHONIOENCODING") or os.getenv("PYTHONUTF8"):
-        return False
-    # Python hides the C locale: it turns UTF-8 mode on, and sets LC_CTYPE unless LC_ALL is set.
-    if sys.version_info < (3, 15):
-        in_c_locale = bool(sys.flags.utf8_mode)
-    else:  # UTF-8 mode is always on.
-        coerced = os.getenv("LC_CTYPE") == "C.UTF-8" and not os.getenv("LC_ALL")
-        in_c_locale = coerced and os.getenv("LANG", "C") in ("", "C", "POSIX")
-    return in_c_locale or "utf" not in locale.getencoding().lower()
 
 
 def notice(message: str) -> None:

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from thirtyone import hooks
-
 from .core.chance import key_from
 from .core.state import NOBODY
 from .encodings import full_state
@@ -126,7 +124,9 @@ class BatchEnv:
         self._need_reset()
         known_as = agent if isinstance(agent, str | os.PathLike) else id(agent)
         if known_as not in self._agents_actions:
-            self._agents_actions[known_as] = hooks.batch_actions(agent, self.arena)
+            from ..agents.batch_actions import BatchActions  # The one import that runs upwards.
+
+            self._agents_actions[known_as] = BatchActions(agent, self.arena)
         return self._agents_actions[known_as](self._step_key)
 
     def state(self) -> np.ndarray:

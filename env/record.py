@@ -13,7 +13,7 @@ from .core.cards import MOVE_KINDS, NUM_ACTIONS, action_name, card_name, parse_c
 from .core.state import MAX_PLAYERS
 from .game import Game, check_deck
 from .rules import Rules
-from .support.checks import items, known_keys, shown, whole_number
+from .support.checks import check_version, items, known_keys, shown, whole_number
 from .support.files import PathLike, naming, read_json, write_atomic
 
 FORMAT = "thirtyone-game"
@@ -111,11 +111,7 @@ class Record:
         """Check every value, and that the moves can be played."""
         if values.get("format") != FORMAT:
             raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
-        if "version" in values and whole_number(values["version"], "version", 1) > VERSION:
-            raise ValueError(
-                f"it is in version {shown(values['version'])} of the format, and this thirtyone "
-                f"reads version {VERSION}: install a newer one"
-            )
+        check_version(values.get("version", VERSION), VERSION)
         _exact_keys(values, _KEYS)
         seats = check_seats(_each(values["seats"], "seat", MAX_PLAYERS, _read_seat))
         rules = Rules.from_dict(values["rules"])
@@ -137,8 +133,8 @@ def load_record(path: PathLike) -> Record:
         return Record.from_dict(read_json(path))
 
 
-def save_record(path: PathLike, record: Record) -> None:
-    write_atomic(path, json.dumps(record.to_dict(), indent=1) + "\n")
+def save_record(path: PathLike, record: Record, durable: bool = True) -> None:
+    write_atomic(path, json.dumps(record.to_dict(), indent=1) + "\n", durable)
 
 
 def check_seats(seats: Sequence[Seat]) -> tuple[Seat, ...]:

@@ -1,4 +1,6 @@
-"""Words and figures for people to read. It imports nothing, so any layer may use it."""
+"""Words and figures for people to read. Any layer may use it."""
+
+import sys
 
 
 def printable(text: object) -> str:
@@ -12,3 +14,10 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def percent_range(interval: tuple[float, float]) -> str:
     return f"{interval[0]:.1%} to {interval[1]:.1%}"
+
+
+def ascii_only() -> bool:
+    """Whether the output's encoding lacks the suit symbols."""
+    # A full-screen app swaps stdout for an object that has no encoding.
+    encoding = getattr(sys.stdout, "encoding", None) or getattr(sys.__stdout__, "encoding", "")
+    return "utf" not in encoding.lower()

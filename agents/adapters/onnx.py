@@ -8,7 +8,7 @@ import numpy as np
 
 from ...env import Game
 from ...env.encodings import ENCODINGS, Encoding, encoding_of_shape, get_encoding
-from ...env.support.checks import real_number, shown, whole_number
+from ...env.support.checks import check_version, real_number, shown, whole_number
 from ...env.support.extras import need_extra
 from ...env.support.files import PathLike, naming, parse_json, read_bytes
 from ..base import Agent
@@ -45,8 +45,7 @@ class _Graph:
         self.source, inputs = source, self.session.get_inputs()
         stamp = self.session.get_modelmeta().custom_metadata_map.get("thirtyone", "{}")
         self.header = parse_json(stamp)
-        if whole_number(self.header.get("version", 1), "its format version", 1) > FORMAT_VERSION:
-            raise ValueError("it is from a newer thirtyone; please upgrade")
+        check_version(self.header.get("version", 1), FORMAT_VERSION)
         self._types = {each.name: _element_type(each) for each in inputs}
         widths = {each.name: _width(each) for each in inputs}
         self._observations, self.encoding = _observation_input(widths, self.header)

@@ -1,11 +1,12 @@
 """One game with its rewards and its picture: what the AEC and single-seat environments share."""
 
-import sys
 import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+
+from thirtyone.text import ascii_only
 
 from ..core.cards import DRAW, TAKE
 from ..core.chance import key_from
@@ -140,5 +141,5 @@ class Episode:
             return draw(view)
         if self.render_mode == "ansi":
             return describe(view)
-        print(describe(view, ascii="utf" not in (sys.stdout.encoding or "").lower()), end="\n\n")
+        print(describe(view, ascii=ascii_only()), end="\n\n")
         return None

@@ -87,8 +87,20 @@ def known_keys(given: Iterable[str], valid: Collection[str]) -> None:
             raise ValueError(f"unknown key {shown(key)}; the nearest valid one is {nearest[0]!r}")
 
 
+class NewerFormat(ValueError):
+    """A file from a later release. Unlike a damaged one, it must never be written over."""
+
+
+def check_version(found: object, newest: int) -> int:
+    if (version := whole_number(found, "version", 1)) > newest:
+        raise NewerFormat(
+            f"it is in version {shown(version)} of the format, from a newer thirtyone; "
+            "please upgrade"
+        )
+    return version
+
+
 def unversioned(settings: Mapping[str, Any], newest: int) -> dict[str, Any]:
     """The settings of a file that people write, without its optional `version`."""
-    if whole_number(settings.get("version", 1), "version", 1) > newest:
-        raise ValueError("it is from a newer thirtyone; please upgrade")
+    check_version(settings.get("version", 1), newest)
     return {key: value for key, value in settings.items() if key != "version"}

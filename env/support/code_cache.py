@@ -9,14 +9,11 @@ import hashlib
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
-
-from .files import check_writable
 
 MAX_ENTRIES = 1000
 """One version of the package has about 60."""
@@ -92,20 +89,11 @@ def make_room(root: Path) -> None:
 
 @functools.cache
 def cache_root() -> Path | None:
-    """The first folder that this user owns and can write to. Cached code is run, so it matters."""
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    places: list[Callable[[], str | Path]] = [
-        lambda: os.environ.get("THIRTYONE_CACHE") or platformdirs.user_cache_dir("thirtyone"),
-        lambda: Path(tempfile.gettempdir(), f"thirtyone-cache-{user}"),
-    ]
-    for place in places:
-        try:
-            folder = Path(place()).expanduser().absolute()
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if folder.stat().st_uid == user:
-                (folder / "compiled").mkdir(mode=0o700, exist_ok=True)
-                check_writable(folder / "compiled")
-                return folder / "compiled"
-        except (OSError, RuntimeError):
-            continue
+    """`None` unless this user owns it. Cached code is run, so that matters."""
+    chosen = os.environ.get("THIRTYONE_CACHE") or platformdirs.user_cache_dir("thirtyone")
+    folder = Path(os.path.expanduser(chosen)).absolute() / "compiled"
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not hasattr(os, "getuid") or folder.stat().st_uid == os.getuid():
+            return folder
     return None

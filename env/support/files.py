@@ -6,12 +6,13 @@ import json
 import os
 import secrets
 import shutil
-import stat
 import time
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from .checks import NewerFormat
 
 PathLike = str | os.PathLike[str]
 
@@ -33,7 +34,8 @@ def naming(path: PathLike) -> Iterator[None]:
     except UnicodeError as error:
         raise ValueError(f"{os.fspath(path)}: {_NOT_TEXT}") from error
     except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from error
+        kind = NewerFormat if isinstance(error, NewerFormat) else ValueError
+        raise kind(f"{os.fspath(path)}: {error}") from error
 
 
 def exists(path: PathLike) -> bool:
@@ -41,36 +43,29 @@ def exists(path: PathLike) -> bool:
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
-    """A file's content, if it is no pickle and at most `limit` bytes long."""
+    """A file's content, if it is at most `limit` bytes long."""
     path = os.path.expanduser(path)
-    if stat.S_ISDIR(os.stat(path).st_mode):
+    if os.path.isdir(path):
         raise ValueError("this is a folder, not a file")
     with open(path, "rb") as file:
         data = b"" if (size := os.fstat(file.fileno()).st_size) > limit else file.read(limit + 1)
     if max(size, len(data)) > limit:
         raise ValueError(f"the file is larger than the limit of {limit // 1024:,} KiB")
-    # A safetensors file starts with a length, which can look like a pickle's first two bytes.
-    pickled = data[:1] == b"\x80" and b"\x02" <= data[1:2] <= b"\x05" and data[8:9] != b"{"
-    if pickled or data.startswith(b"PK\x03\x04"):
-        raise ValueError("this is a pickle or a zip archive; thirtyone never loads those")
     return data
 
 
-def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES, errors: str = "strict") -> str:
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
     """Text in UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, with any line ends."""
     data = read_bytes(path, limit)
-    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    text = read_text(path, MAX_TOML_BYTES, "surrogateescape")
+    text = read_text(path, MAX_TOML_BYTES)
     # The parser's memory grows with the square of a dotted key's length.
     if any(line.split("#")[0].split("=")[0].count(".") > 64 for line in text.split("\n")):
         raise ValueError(f"it is nested more than {MAX_NESTING} levels deep")
-    settings = _parse(text, tomllib.loads, "TOML")
-    # A byte that is not text does no harm in a comment, but in a setting it raises here.
-    json.dumps(settings, ensure_ascii=False, default=str).encode()
-    return settings
+    return _parse(text, tomllib.loads, "TOML")
 
 
 def read_json(path: PathLike) -> dict[str, Any]:
@@ -128,8 +123,11 @@ def check_writable(folder: PathLike) -> None:
         probe.unlink()
 
 
-def write_atomic(path: PathLike, content: bytes | str) -> None:
-    """Replace a file in one step: a reader, or a crash, sees the old content or the new."""
+def write_atomic(path: PathLike, content: bytes | str, durable: bool = True) -> None:
+    """Replace a file in one step: a reader, or a crash, sees the old content or the new.
+
+    Unless it is `durable` it does not wait for the disk, and a power cut may damage it.
+    """
     target = _target(path)
     partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
     try:
@@ -137,9 +135,10 @@ def write_atomic(path: PathLike, content: bytes | str) -> None:
             with contextlib.suppress(OSError):  # There may be no old file, or no permissions.
                 shutil.copymode(target, partial)
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        _replace(partial, target)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        move(partial, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
@@ -153,7 +152,7 @@ def _target(path: PathLike) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
-def _replace(source: Path, target: Path) -> None:
+def move(source: Path, target: Path) -> None:
     """Windows refuses for as long as a reader has the target open."""
     for pause in _REPLACE_PAUSES:
         with contextlib.suppress(PermissionError):

@@ -7,7 +7,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from .checks import shown
+from .checks import check_version, shown
 from .files import PathLike, parse_json, read_bytes, write_atomic
 
 _MAX_HEADER_BYTES = 2**20
@@ -30,7 +30,7 @@ def read_tensors(
         raise ValueError("the file is empty")
     length = int.from_bytes(data[:8], "little")
     if data[8:9] != b"{" or length > _MAX_HEADER_BYTES:
-        raise ValueError(f"this is not a {kind} file, which is in the safetensors format")
+        raise ValueError(f"this is not a {kind} file, which is safetensors and never a pickle")
     try:
         entries = safetensors.deserialize(data)
     except safetensors.SafetensorError as error:
@@ -39,11 +39,7 @@ def read_tensors(
     header = parse_json(stamp) if stamp else {}
     if header.get("format") != f"thirtyone-{kind}":
         raise ValueError(f"this safetensors file is not a thirtyone {kind}")
-    found = header.get("version")
-    if type(found) is not int or found < 1:
-        raise ValueError(f"its format version is {shown(found)}, which does not exist")
-    if found > version:
-        raise ValueError(f"it is from a newer thirtyone (format version {found}); please upgrade")
+    check_version(header.get("version"), version)
     tensors, on_purpose = {}, header.get("non_finite")
     for name, entry in entries:
         if entry["dtype"] != "F32":

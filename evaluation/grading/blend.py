@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...agents.search.comparison import Estimate
-from ..intervals import Z95
+from ..intervals import t95
 
 FIRST_WEIGHTS = np.array([0.45, 0.45, 0.1])
 """For a game's figure by the table for equal players, by the one for `net`, and as counted."""
@@ -42,6 +42,4 @@ def margin(values: np.ndarray) -> float:
     """Half the width of a 95% interval for the mean of independent `values`."""
     if len(values) < 2:
         return 1.0
-    # Student's t, to within 2% from three values on.
-    student = Z95 + 2.4 / (len(values) - 1.96)
-    return student * Estimate.of(values).error
+    return t95(len(values) - 1) * Estimate.of(values).error

@@ -159,20 +159,15 @@ def test_help_loads_nothing_heavy(name):
     assert not re.search(r"\| +(numba|torch|textual)$", shown.stderr, re.MULTILINE)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no C locale")
-def test_the_c_locale_gets_ascii(tmp_path):
+def test_an_output_without_the_suits_gets_ascii(tmp_path):
     save_record(tmp_path / "game.json", stacked("KH QH 2S", "KS QS 9S", seats=ALONE))
-    ignored = ("LC_", "PYTHONIO", "PYTHONUTF8")
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(ignored)
-    }
     output = subprocess.run(
         [sys.executable, "-m", "thirtyone.cli", "play", "--resume", "--save", "game.json"],
         input=b"\xff\n?\n",
         capture_output=True,
         check=True,
         cwd=tmp_path,
-        env=environment | {"LANG": "C"},
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
     ).stdout
     assert output.isascii()
     assert b"Your cards: KH QH 2S" in output

@@ -15,7 +15,7 @@ CONFIG = '# Chez Zoé\nsteps = 1e5\nrules = ["county", {lives = 2}]\nplayers = 3
 READERS = pytest.mark.parametrize("read", [load_rules, Config.load])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_encodings_line_ends_and_paths_change_nothing(tmp_path, encoding, newline):
     path = tmp_path / "mes règles à moi.toml"
@@ -56,7 +56,8 @@ def test_a_wrong_key_or_value_is_named_with_what_is_allowed(tmp_path, read, text
         (b"a = " + b"[" * 5000, "nested"),
         (b"a" + b".a" * 20_000 + b" = 1", "nested"),
         (b"#" * 100_000, "larger than the limit"),
-        (pickle.dumps({}), "pickle"),
+        (pickle.dumps({}), "not a text file"),
+        (RULES.encode("cp1252"), "save it as UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

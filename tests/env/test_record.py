@@ -75,7 +75,7 @@ BAD_FILES = {
     "cut short": TEXT[: len(TEXT) // 2],
     "not a saved game": '{"lives": 3}',
     "holds no keys and values": "[1, 2]",
-    "never loads those": pickle.dumps({"format": "thirtyone-game"}),
+    "not a text file": pickle.dumps({"format": "thirtyone-game"}),
     "nested more than": "[" * 100_000,
     "larger than the limit": " " * 5 * 2**20,
     "version 2 of the format": changed(version=2, extra=1),

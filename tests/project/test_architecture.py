@@ -9,7 +9,9 @@ import pytest
 from helpers import ROOT, python
 
 LAYERS = ["env", "agents", "evaluation", "training", "table", "web", "cli"]
-BELOW_EVERY_LAYER = {"thirtyone.text", "thirtyone.hooks", "thirtyone.__version__"}
+BELOW_EVERY_LAYER = {"thirtyone.text", "thirtyone.__version__"}
+# `BatchEnv.actions` takes an agent. It is the only import that runs upwards.
+THE_EXCEPTION = "env/batch.py", "agents.batch_actions.BatchActions"
 UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses"}
 
 
@@ -32,7 +34,8 @@ def imported_by(path, root=ROOT):
             base = folder[: len(folder) - node.level + 1] if node.level else ()
             for alias in node.names:
                 name = ".".join(filter(None, [*base, node.module, alias.name]))
-                if not {name, name.rpartition(".")[0]} & BELOW_EVERY_LAYER:
+                excepted = (path.relative_to(root).as_posix(), name) == THE_EXCEPTION
+                if not (excepted or {name, name.rpartition(".")[0]} & BELOW_EVERY_LAYER):
                     yield name
 
 

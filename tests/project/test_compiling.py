@@ -199,8 +199,6 @@ def test_a_folder_that_denies_access_is_tried_once(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "open", denied)
     for name, value in {"_os": Windows(), "TMP_MAX": 50, "tempdir": str(tmp_path)}.items():
         monkeypatch.setattr(tempfile, name, value)
-    monkeypatch.setenv("THIRTYONE_CACHE", str(tmp_path / "locked"))
     with pytest.raises(ValueError, match="Access is denied"):
         check_destination(tmp_path / "locked" / "game.json")
-    assert code_cache.cache_root.__wrapped__().parent.name.startswith("thirtyone-cache-")
-    assert len(tried) == 2
+    assert len(tried) == 1
