@@ -1,18 +1,21 @@
 """Everything that a training run depends on, and its TOML form."""
 
 import dataclasses
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
 import tomli_w
 from msgspec import Meta
 
 from ..agents.adapters.custom import IMPORTABLE
+from ..agents.loading import DESCRIPTIONS, is_code
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, get_encoding, load_rules
-from ..env.support.checks import known_keys, shown, unversioned, whole_number
-from ..env.support.files import PathLike, naming, read_toml
-from .schema import checked, setting, settings, several
+from ..env.encodings import ENCODINGS
+from ..env.support.checks import known_keys, name_meant, shown, unversioned, whole_number
+from ..env.support.files import PathLike, exists, naming, read_toml
+from .schema import checked, plain, setting, settings, several
 
 FORMAT_VERSION = 1
 DEFAULT_STEPS = 10_000_000
@@ -21,9 +24,17 @@ MAX_BATCH = 2**20
 MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
 CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature")
-CHANGEABLE += ("save_critic", "save_seconds", "eval_every", "eval_games", "eval_against")
+CHANGEABLE += (
+    "save_critic",
+    "save_seconds",
+    "keep_every",
+    "eval_every",
+    "eval_games",
+    "eval_against",
+)
 _WHOLE_RUN = (*CHANGEABLE, "seed", "init", "rules", "hidden", "critic", "referee", "precondition")
-_WHOLE_RUN += ("network", "encoding", "finish", "finish_share")
+_WHOLE_RUN += ("network", "encoding", "loss", "loss_options", "finish", "finish_share")
+_MAY_NAME_CODE = ("network", "loss", "init", "opponents", "eval_against")
 
 Decisions = Annotated[int, Meta(ge=1)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
@@ -41,6 +52,29 @@ def _whole(value: float | None) -> Any:
 
 def _rules(value: object) -> tuple[Rules, ...]:
     return tuple(map(load_rules, several(value)))
+
+
+def _any_case(*names: str) -> Callable[[Any], Any]:
+    return lambda value: name_meant(value, names) or value
+
+
+def _opponents(value: object) -> tuple[Any, ...]:
+    """As in `load_agent`, a file that exists comes before a name in another letter case."""
+    meant = _any_case("self", "past", *DESCRIPTIONS)
+    return tuple(e if isinstance(e, str) and exists(e) else meant(e) for e in several(value))
+
+
+def _options(value: Any) -> dict[str, Any] | None:
+    """As they come back from the run's `config.toml`, so that a resumed loss gets the same."""
+    if value is None:
+        return None
+    try:
+        return tomllib.loads(tomli_w.dumps({k: plain(v) for k, v in value.items()})) or None
+    except (AttributeError, TypeError):
+        raise ValueError(
+            f"loss_options must be a table of numbers, text, true or false, or lists of them, "
+            f"not {shown(value)}"
+        ) from None
 
 
 def _finish(value: Mapping[str, Any] | None) -> dict[str, Any] | None:
@@ -89,12 +123,18 @@ class Config:
     opponents: Annotated[tuple[str, ...], _SOME] = setting(
         "`self`, `past`, levels or policies; they share the games evenly",
         default=("self",),
-        converter=several,
+        converter=_opponents,
     )
     init: str | None = setting("A policy or a run to start from", default=None)
-    device: str = setting("`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best", default="cpu")
+    device: str = setting(
+        "`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best",
+        default="cpu",
+        converter=lambda name: name.lower() if isinstance(name, str) else name,
+    )
     precision: Literal["auto", "float32", "bfloat16"] = setting(
-        "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it", default="auto"
+        "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it",
+        default="auto",
+        converter=_any_case("auto", "float32", "bfloat16"),
     )
     threads: Annotated[int, Meta(ge=1, le=256)] = setting(
         "Threads in each process, for the games and torch", default=1
@@ -168,13 +208,25 @@ class Config:
     save_seconds: Annotated[float, Meta(ge=0, le=86_400)] = setting(
         "Seconds between saves", default=10.0
     )
-
+    keep_every: Decisions | None = setting(
+        "Decisions between the policies that stay in the run's `kept/`",
+        default=None,
+        converter=_whole,
+    )
     network: str | None = setting("Your own `torch.nn.Module`, as `module:Class`", default=None)
+    loss: str | None = setting("Your own loss, as `module:name`", default=None)
+    loss_options: dict[str, Any] | None = setting(
+        "A table of its keyword arguments", default=None, converter=_options
+    )
     encoding: str = setting(
-        "What the network observes: `compact`, `cards` or `history`", default="compact"
+        "What the network observes: `compact`, `cards` or `history`",
+        default="compact",
+        converter=_any_case(*ENCODINGS),
     )
     episode: Literal["hand", "game"] | None = setting(
-        "`hand` or `game`; if unset, whole games whenever a seat can remember", default=None
+        "`hand` or `game`; if unset, whole games whenever a seat can remember",
+        default=None,
+        converter=_any_case("hand", "game"),
     )
 
     def __post_init__(self) -> None:
@@ -187,6 +239,8 @@ class Config:
         get_encoding(self.encoding)
         if self.network is not None and not IMPORTABLE.fullmatch(self.network):
             raise ValueError(f"network must be module:Class, not {shown(self.network)}")
+        if self.loss is not None and not IMPORTABLE.fullmatch(self.loss):
+            raise ValueError(f"loss must be module:name, not {shown(self.loss)}")
         for rules in self.rules:
             rules.check_table(min(self.players))
         batch = self.num_games * self.rollout_steps
@@ -254,11 +308,23 @@ class Config:
     def to_toml(self) -> str:
         return tomli_w.dumps(self.to_dict())
 
+    def named_code(self) -> dict[str, str]:
+        """By setting, as in `finish.opponents`: a name in it that runs a user's Python."""
+        values = {key: getattr(self, key) for key in _MAY_NAME_CODE}
+        values["finish.opponents"] = (self.finish or {}).get("opponents")
+        return {
+            key: name
+            for key, value in values.items()
+            for name in several(value or ())
+            if key in ("network", "loss") or is_code(name)
+        }
 
-def refuse_unrepeated(in_file: str | None, given: str | None) -> None:
-    """A file is never trusted to import a network, so the user has to name it again."""
-    if in_file is not None and given is None:
-        raise ValueError(
-            f"these settings name the network {shown(in_file)}, and a file is never trusted to "
-            f"import code. If you trust it, add --network {shown(in_file)}, or pass it in a Config"
-        )
+    def refuse_code(self, typed: Collection[str] = ()) -> None:
+        """For settings from a file, which may name code only where the user `typed` it again."""
+        for key, name in self.named_code().items():
+            if key not in typed and key.partition(".")[0] not in typed:
+                again = f" or --{key} {name}" if key in ("network", "loss") else ""
+                raise ValueError(
+                    f"the setting {key} names the code {shown(name)}, and a file never runs code "
+                    f"unasked. If you trust it, add --trust-code{again}; in Python, pass a Config"
+                )

@@ -29,11 +29,11 @@ def settings(cls: type[T]) -> type[T]:
 def several(value: object) -> tuple[Any, ...]:
     """One value stands for a list of one."""
     is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return tuple(map(_plain, value)) if is_list else (value,)  # pyright: ignore[reportArgumentType]
+    return tuple(map(plain, value)) if is_list else (value,)  # pyright: ignore[reportArgumentType]
 
 
 def checked(field: dataclasses.Field[Any], value: Any, name: str) -> Any:
-    value = (field.metadata["convert"] or _plain)(_plain(value))
+    value = (field.metadata["convert"] or plain)(plain(value))
     try:
         return msgspec.convert(value, field.type)
     except msgspec.ValidationError as error:
@@ -43,7 +43,7 @@ def checked(field: dataclasses.Field[Any], value: Any, name: str) -> Any:
         raise ValueError(f"{name} must be {_described(kind)}, not {shown(value)}") from None
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     return path_as_name(value) if isinstance(value, os.PathLike) else value

@@ -33,6 +33,7 @@ def two_decisions(hands=True):
         returns=torch.tensor([[1, -1, NAN, NAN], [0, 1, 2, NAN]]),
         controls=torch.tensor([[1.0, -1], [2, 0]]),
         importance=torch.tensor([0.25, 0.75]),
+        actions=torch.tensor([[0], [2]]),
     )
     coefficients = torch.zeros(2, 4, 2)
     coefficients[0, 0], coefficients[1, 1] = torch.tensor([0.5, 0.25]), torch.tensor([1.0, 7])
@@ -42,12 +43,13 @@ def two_decisions(hands=True):
         values=torch.tensor([[0.25, 1, 5, 5], [2, 0, -1, 5]]),
         coefficients=coefficients,
     )
-    for each in outputs:
+    for each in outputs[:4]:
         if each is not None:
             each.requires_grad_()
     secrets = torch.cat([torch.full((2, HAND_FACTS), 0.5), torch.full((2, 4), 9)], dim=1)
     config = Config(clip=0.2, barrier=0.03, value_weight=2, hands_weight=0.7)
-    found = update.losses(lambda *_: outputs, (None, secrets), batch, config, torch.tensor(0.1))
+    log_probs = update.masked_log_probs(outputs.logits, masks)
+    found = update.losses(outputs, log_probs, secrets, batch, config, torch.tensor(0.1))
     return found, outputs
 
 
@@ -66,13 +68,14 @@ def test_each_term_of_the_loss(guesses):
     hands = HANDS if guesses else 0
     total = POLICY - 0.1 * ENTROPY + 0.03 * BARRIER + 2 * (VALUE + OTHERS / 3) + 0.7 * hands
     expected = {
-        "loss/total": total,
-        "loss/policy": POLICY,
-        "loss/value": VALUE,
-        "loss/others": OTHERS,
-        "loss/hands": hands,
-        "policy/entropy": ENTROPY,
-        "policy/kl": KL,
+        "total": total,
+        "policy": POLICY,
+        "value": VALUE,
+        "others": OTHERS,
+        "auxiliary": hands,
+        "entropy": ENTROPY,
+        "barrier": BARRIER,
+        "kl": KL,
     }
     found = {name: each.item() for name, each in two_decisions(guesses)[0].items()}
     assert found == pytest.approx(expected, abs=1e-5)
@@ -80,7 +83,7 @@ def test_each_term_of_the_loss(guesses):
 
 def test_each_terms_gradient_reaches_the_output_that_it_trains():
     found, outputs = two_decisions()
-    found["loss/total"].backward()
+    found["total"].backward()
     # In the first decision only the second move is unclipped. The slope of its ratio is 0.5 · 3/4.
     policy, entropy, barrier = 0.5 * 3 / 4, -3 / 16 * log(3), 2 * 3 / 4 - 1
     slope = (policy - 0.1 * entropy + 0.03 * barrier) / 4

@@ -36,7 +36,7 @@ OWN = {"network": "test_own_network:Mine", "encoding": "cards", "steps": 2048}
 
 
 def test_a_run_resumes_exactly_and_plays_without_the_module_or_torch(capsys):
-    config = tiny(**OWN, opponents=["self", "past"])
+    config = tiny(**OWN, opponents=["self", "past"], keep_every=1000)
     train(config, "whole")
     train(config, "cut", progress=stop_at(0.5))
     assert "--network" in refusal(capsys, "train", "--out", "cut", "--resume")
@@ -51,6 +51,8 @@ def test_a_run_resumes_exactly_and_plays_without_the_module_or_torch(capsys):
     direct = from_logits(lambda seen: module(torch.from_numpy(seen))[0], "cards")
     expected = evaluate(direct, "random", games=100).outcomes
     np.testing.assert_equal(evaluate("cut/policy.onnx", "random", games=100).outcomes, expected)
+    early, last = (evaluate(each, "random", games=100) for each in RunFolder("cut").kept().values())
+    assert np.array_equal(last.outcomes, expected) and not np.array_equal(early.outcomes, expected)
     done = python(
         "-c",
         "import sys; sys.modules['torch'] = None\n"

@@ -205,6 +205,15 @@ def test_init_starts_from_a_policy_and_the_stored_config_says_what_was_used(caps
 
 def test_two_ranks_play_different_games_and_keep_the_same_weights(tmp_path):
     (tmp_path / "tiny.toml").write_text(TINY.to_toml())
+    (tmp_path / "mine.py").write_text(
+        "import torch\n"
+        "class Loss(torch.nn.Module):\n"
+        "    def __init__(self):\n"
+        "        super().__init__()\n"
+        "        self.mean = torch.nn.Parameter(torch.zeros(()))\n"
+        "    def forward(self, step):\n"
+        "        return step.terms['total'] + (self.mean - step.returns).square().mean()\n"
+    )
     (tmp_path / "spy.py").write_text(
         "import os, numpy as np\n"
         "from thirtyone.cli.main import main\n"
@@ -212,18 +221,20 @@ def test_two_ranks_play_different_games_and_keep_the_same_weights(tmp_path):
         "iterate = Learner.iterate\n"
         "def spying(self, stop):\n"
         "    figures = iterate(self, stop)\n"
-        "    np.savez(os.environ['RANK'], seen=self.rollout.masks, **self.policy().tensors)\n"
+        "    np.savez(os.environ['RANK'], seen=self.rollout.masks, **self.stored())\n"
         "    return figures\n"
         "Learner.iterate = spying\n"
         "main()\n"
     )
     launch = "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d"
     local = "--rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
-    done = python(*f"{launch} {local} spy.py train --config tiny.toml --out run".split())
+    command = "spy.py train --config tiny.toml --loss mine:Loss --out run"
+    done = python(*f"{launch} {local} {command}".split())
     assert done.returncode == 0 and done.stdout.count("Trained on 6,144") == 1, done.stderr
     first, second = (dict(np.load(f"{rank}.npz")) for rank in range(2))
     assert not np.array_equal(first.pop("seen"), second.pop("seen"))
     np.testing.assert_equal(first, second)
+    assert first.pop("loss.mean") != 0
     np.testing.assert_equal(first, weights("run"))
     assert len(list((tmp_path / "run").glob("events.*"))) == 1
 

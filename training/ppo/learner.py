@@ -1,5 +1,7 @@
 """One iteration after another: play, then update. It reads and writes no files."""
 
+import collections
+import dataclasses
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -15,12 +17,17 @@ from ..config import Config, Stage
 from ..cuda_graph import CudaGraph
 from ..hardware import choose_precision
 from . import update
-from .network import COMPACT, ActorCritic
-from .opponents import PAST, Opponents
+from .network import COMPACT, ActorCritic, Outputs
+from .opponents import PAST, SELF, Opponents
+from .own_loss import OwnLoss
 from .rollout import Rollout
 from .soap import Soap
 
 _WARM_UP_ITERATIONS = 3
+_LOGGED_AS = {name: f"loss/{name}" for name in ("total", "policy", "value", "others")}
+_LOGGED_AS |= {"auxiliary": "loss/hands", "entropy": "policy/entropy", "kl": "policy/kl"}
+_REHEARSAL: dict[str, Any] = {"num_games": 32, "rollout_steps": 16, "minibatches": 2, "epochs": 1}
+_REHEARSAL |= {"opponents": SELF, "finish": None}
 
 
 class DivergedError(ValueError):
@@ -56,14 +63,42 @@ class Learner:
         self.config, self.network = config, network.to(device)
         self.device, self.ranks, self._given_opponents = device, ranks, opponents
         network.precision = choose_precision(config.precision, device)
-        self._trained = [each for each in network.parameters() if each.requires_grad]
-        if not network.built_in:  # A pass may leave a parameter out, on one rank and not another.
-            for each in self._trained:
-                each.grad = torch.zeros_like(each)
         self.steps = self.iterations = 0
         self.seconds = 0.0
+        self.own_loss = None if config.loss is None else self._rehearsed_loss(config.loss)
+        self._all_ours = network.built_in and not self.own_loss
+        self.parameters = dict(network.named_parameters())
+        """All that the optimiser holds, by name."""
+        if self.own_loss:
+            known, own = set(network.parameters()), self.own_loss.module.named_parameters("loss")
+            self.parameters |= {k: v for k, v in own if v.requires_grad and v not in known}
+        self._trained = [each for each in self.parameters.values() if each.requires_grad]
+        if not self._all_ours:  # A pass may leave a parameter out, on one rank and not another.
+            for each in self._trained:
+                each.grad = torch.zeros_like(each)
         self._stages = config.stages()
         self._enter(self._stages[0])
+
+    def _rehearsed_loss(self, name: str) -> OwnLoss:
+        """It is tried on a few games, which leave the network as it was."""
+        config, network = dataclasses.replace(self.config, **_REHEARSAL), self.network
+        before = {key: each.clone() for key, each in network.stored().items()}
+        rng = np.random.default_rng(key_from(config.seed, "loss"))
+        torch.manual_seed(key_from(config.seed, "loss"))
+        loss = OwnLoss(name, config.loss_options or {}, network)
+        rollout = Rollout(config, network.eval(), Opponents(config.opponents))
+        rollout.collect(config.rollout_steps, rng, bool)
+        network.train()
+        batches = update.minibatches(rollout, config, rng, self.device)
+        bonus = torch.tensor(config.entropy)
+        loss.rehearse(loss.step(*self._forward(config, bonus, each), 0.0) for each in batches)
+        for key, each in network.stored().items():
+            each.copy_(before[key])
+        return loss
+
+    def stored(self) -> dict[str, torch.Tensor]:
+        """The network's weights and the loss's state: the tensors themselves, not copies."""
+        return self.network.stored() | (self.own_loss.stored() if self.own_loss else {})
 
     def _enter(self, stage: Stage) -> None:
         """Only the weights carry over from one stage to the next."""
@@ -71,10 +106,10 @@ class Learner:
         # Turning the basis of a whole `cards` or `history` observation would take most of the time.
         widest = 2 * MAX_WIDTH if network.built_in and network.encoding is COMPACT else 1024
         options = config.precondition, network.precision, config.refresh_every, widest
-        self.optimiser = Soap(network.parameters(), config.learning_rate, *options)
+        self.optimiser = Soap(self.parameters.values(), config.learning_rate, *options)
         self.opponents = Opponents(self._given_opponents or config.opponents, config.snapshot_noise)
         self.rollout = Rollout(config, network, self.opponents)
-        self._backward = CudaGraph(self._find_gradients, self.device, network.built_in)
+        self._backward = CudaGraph(self._find_gradients, self.device, self._all_ours)
         self._take_snapshot()
 
     def keep_to_schedule(self) -> None:
@@ -100,8 +135,8 @@ class Learner:
             left = config.steps * self.stage.end - self.steps
             length = min(length, max(math.ceil(left / games), 1))
         # Unlike processors round differently, and each rank's games move a module's buffers.
-        ranks.follow_leader([*self.network.stored().values(), *self._moments()])
-        if not self.network.built_in:  # It may use dropout.
+        ranks.follow_leader([*self.stored().values(), *self._moments()])
+        if not self._all_ours:  # A user's code may use dropout.
             torch.manual_seed(key_from(config.seed, f"torch {ranks.rank} {self.iterations}"))
         self.network.eval()
         self.rollout.collect(length, rng, stop)
@@ -129,13 +164,14 @@ class Learner:
         done = group["step"] // updates
         group["lr"] = config.learning_rate * left * min((done + 1) / _WARM_UP_ITERATIONS, 1)
         bonus = config.final_entropy + left * (config.entropy - config.final_entropy)
-        # A sum, because small tensors kept in a list stop the heap between them from being reused.
-        losses, total = {}, torch.zeros((), device=self.device)
+        # Sums, because small tensors kept in a list stop the heap between them from being reused.
+        sums, counts = {}, collections.Counter[str]()
         for batch in update.minibatches(self.rollout, config, rng, self.device):
             if self.ranks.size == 1 and stop():  # Several ranks must all stop at the same point.
                 return None
             losses = self._backward(torch.tensor(bonus), *batch)
-            total = total + torch.stack([*losses.values()])
+            sums |= {name: sums.get(name, 0) + each for name, each in losses.items()}
+            counts.update(losses.keys())  # A user's loss need not give an entry every time.
             self.ranks.average_gradients(self._trained)
             torch.nn.utils.clip_grad_norm_(self._trained, config.max_grad_norm)
             self.optimiser.step()
@@ -145,16 +181,27 @@ class Learner:
                 f"the loss turned NaN or infinite after {self.steps:,} decisions; "
                 "try a lower learning_rate"
             )
-        means = (total / updates).tolist()
-        return dict(zip(losses, means, strict=True)) | {"policy/learning_rate": group["lr"]}
+        means = {name: each.item() / counts[name] for name, each in sums.items()}
+        return means | {"policy/learning_rate": group["lr"]}
 
-    def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
+    def _forward(
+        self, config: Config, bonus: torch.Tensor, batch: Sequence[torch.Tensor]
+    ) -> tuple[Outputs, Sequence[torch.Tensor], update.Minibatch, torch.Tensor, dict[str, Any]]:
         fields = len(update.Minibatch._fields)
         minibatch, inputs = update.Minibatch(*batch[:fields]), batch[fields:]
-        losses = update.losses(self.network, inputs, minibatch, self.stage.config, bonus)
-        self.network.zero_grad(set_to_none=False)
-        losses["loss/total"].backward()
-        return {name: loss.detach() for name, loss in losses.items()}
+        outputs = self.network(*inputs)
+        log_probs = update.masked_log_probs(outputs.logits, minibatch.masks)
+        terms = update.losses(outputs, log_probs, inputs[1], minibatch, config, bonus)
+        return outputs, inputs, minibatch, log_probs, terms
+
+    def _find_gradients(self, bonus: torch.Tensor, *batch: torch.Tensor) -> dict[str, torch.Tensor]:
+        *_, terms = found = self._forward(self.stage.config, bonus, batch)
+        figures = {tag: terms[name].detach() for name, tag in _LOGGED_AS.items()}
+        self.optimiser.zero_grad(set_to_none=False)
+        if self.own_loss:
+            return figures | self.own_loss.backward(self.own_loss.step(*found, self.progress))
+        terms["total"].backward()
+        return figures
 
     def _take_snapshot(self) -> None:
         if PAST in self.opponents.entries:

@@ -29,6 +29,8 @@ class Outputs(NamedTuple):
     """By place: the mover, then the others in order of play."""
     coefficients: torch.Tensor
     """By place: what each control variate adds to the value."""
+    extras: tuple[Any, ...] = ()
+    """Whatever else a user's module returns."""
 
 
 class Snapshot(Protocol):
@@ -49,7 +51,11 @@ class ActorCritic(nn.Module):
     built_in = True
 
     def act(self, observations: torch.Tensor) -> tuple[Any, ...]:
-        """Logits, values, a guess at the other hands, and features for the critic or `None`."""
+        """Logits, values, a guess at the other hands, the critic's features, and any extras."""
+        raise NotImplementedError
+
+    def actor_module(self) -> nn.Module:
+        """The actor alone, with these very weights: observations in, logits and values out."""
         raise NotImplementedError
 
     def stored(self) -> dict[str, torch.Tensor]:
@@ -73,21 +79,19 @@ class ActorCritic(nn.Module):
         meanings: torch.Tensor | None = None,
     ) -> Outputs:
         """The last two are the `compact` observation, and the action that each of its own means."""
-        logits, values, hands, features = self.act(observations)
+        logits, values, hands, features, *extras = self.act(observations)
         if meanings is not None:
             logits = logits.gather(1, meanings)
         values = nn.functional.pad(values, (0, MAX_PLAYERS - 1))
         if not self.critic:
-            return Outputs(logits, hands, values, values.new_zeros(*values.shape, CONTROLS))
+            coefficients = values.new_zeros(*values.shape, CONTROLS)
+            return Outputs(logits, hands, values, coefficients, tuple(extras))
         if features is None:
             features = observations if compact is None else compact
-        outputs = self.critic[-1](
-            self._last_hidden(self.critic, torch.cat([features, privileged], 1))
-        )
-        privileged_values, coefficients = outputs.tensor_split([MAX_PLAYERS], dim=1)
-        return Outputs(
-            logits, hands, values + privileged_values, coefficients.unflatten(1, (-1, CONTROLS))
-        )
+        hidden = _last_hidden(self.critic, torch.cat([features, privileged], 1), self.precision)
+        privileged_values, coefficients = self.critic[-1](hidden).tensor_split([MAX_PLAYERS], dim=1)
+        coefficients = coefficients.unflatten(1, (-1, CONTROLS))
+        return Outputs(logits, hands, values + privileged_values, coefficients, tuple(extras))
 
     def _add_critic(self, features: int, hidden: Sequence[int], generator: torch.Generator) -> None:
         """With no `hidden` layers, the value comes from the observation alone."""
@@ -110,12 +114,28 @@ class ActorCritic(nn.Module):
             layers.append(layer)
         return layers
 
-    def _last_hidden(self, layers: list[nn.Linear], inputs: torch.Tensor) -> torch.Tensor:
-        values = inputs.to(self.precision)
-        for layer in layers[:-1]:
-            weight, bias = layer.weight.to(self.precision), layer.bias.to(self.precision)
-            values = nn.functional.linear(values, weight, bias).relu_()
-        return values.float()
+
+def _last_hidden(
+    layers: list[nn.Linear], inputs: torch.Tensor, precision: torch.dtype
+) -> torch.Tensor:
+    values = inputs.to(precision)
+    for layer in layers[:-1]:
+        weight, bias = layer.weight.to(precision), layer.bias.to(precision)
+        values = nn.functional.linear(values, weight, bias).relu_()
+    return values.float()
+
+
+class _Actor(nn.Module):
+    """The built-in layers, called as a user's module is."""
+
+    def __init__(self, layers: list[nn.Linear], actions: int, precision: torch.dtype) -> None:
+        super().__init__()
+        self.layers, self.actions, self.precision = nn.ModuleList(layers), actions, precision
+
+    def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        layers = cast(list[nn.Linear], list(self.layers))
+        heads = layers[-1](_last_hidden(layers, observations, self.precision))
+        return heads[:, : self.actions], heads[:, self.actions]
 
 
 class Network(ActorCritic):
@@ -140,8 +160,11 @@ class Network(ActorCritic):
             head.bias[KNOCK] = -2  # Otherwise the first hands all end at once.
 
     def act(self, observations: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        trunk = self._last_hidden(self.layers, observations)
+        trunk = _last_hidden(self.layers, observations, self.precision)
         return *self.layers[-1](trunk).split(self._heads, dim=1), trunk
+
+    def actor_module(self) -> nn.Module:
+        return _Actor(self.layers, self.encoding.num_actions, self.precision)
 
     def stored(self) -> dict[str, torch.Tensor]:
         named = self._stored_critic()

@@ -41,6 +41,30 @@ def _survives_saving(value: object) -> bool:
     return exact and not expanded
 
 
+def check_storable(owner: str, module: nn.Module) -> None:
+    for key, each in module.state_dict().items():
+        if not _survives_saving(each):
+            raise ValueError(
+                f"{owner} has {key!r} in its state_dict, which a checkpoint of float32 "
+                "arrays cannot hold; if it is constant, make it a buffer with persistent=False"
+            )
+
+
+def check_shapes_kept(owner: str, *states: dict[str, torch.Tensor]) -> None:
+    before, after = ({(key, each.shape) for key, each in state.items()} for state in states)
+    if changed := sorted(before ^ after):
+        key = changed[0][0].partition(".")[2]
+        raise ValueError(f"{owner} changes the shape of {key!r}, so a run could not resume")
+
+
+@contextlib.contextmanager
+def blamed(owner: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise ValueError(f"{owner} raised {type(error).__name__}: {error}") from error
+
+
 class OwnNetwork(ActorCritic):
     built_in = False
 
@@ -61,12 +85,7 @@ class OwnNetwork(ActorCritic):
             self.eval().act(torch.zeros(2, encoding.layout.size))
         if not any(each.requires_grad for each in actor.parameters()):
             raise ValueError(f"network {name} has no parameters to train")
-        for key, each in actor.state_dict().items():
-            if not _survives_saving(each):
-                raise ValueError(
-                    f"network {name} has {key!r} in its state_dict, which a checkpoint of float32 "
-                    "arrays cannot hold; if it is constant, make it a buffer with persistent=False"
-                )
+        check_storable(f"network {name}", actor)
         self._add_critic(COMPACT.layout.size, critic, torch.Generator().manual_seed(seed))
 
     def examples(self) -> tuple[torch.Tensor, torch.Tensor]:
@@ -95,14 +114,7 @@ class OwnNetwork(ActorCritic):
                     f"network {self.name} gives NaN or infinite outputs or gradients before any "
                     "training"
                 )
-        before, after = (
-            {key: each.shape for key, each in network.stored().items()} for network in (self, twin)
-        )
-        if changed := sorted(before.items() ^ after.items()):
-            key = changed[0][0].removeprefix("policy.")
-            raise ValueError(
-                f"network {self.name} changes the shape of {key!r}, so a run could not resume"
-            )
+        check_shapes_kept(f"network {self.name}", self.stored(), twin.stored())
         self.copy_of(twin)  # A pass may have left something in it that cannot be copied.
 
     def copy_of(self, module: M) -> M:
@@ -114,14 +126,11 @@ class OwnNetwork(ActorCritic):
                 f"network {self.name} cannot be copied, which saving it needs: {error}"
             ) from error
 
-    @contextlib.contextmanager
-    def blamed(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            raise ValueError(
-                f"network {self.name} raised {type(error).__name__}: {error}"
-            ) from error
+    def blamed(self) -> contextlib.AbstractContextManager[None]:
+        return blamed(f"network {self.name}")
+
+    def actor_module(self) -> nn.Module:
+        return self.actor
 
     def act(self, observations: torch.Tensor) -> tuple[Any, ...]:
         rows, lower = len(observations), self.precision != torch.float32
@@ -133,13 +142,13 @@ class OwnNetwork(ActorCritic):
             answer = self.actor(observations.float())
         wanted = [(rows, self.encoding.num_actions), (rows,)]
         parts = answer if isinstance(answer, tuple | list) else [answer]
-        shapes = [tuple(getattr(each, "shape", ())) for each in parts]
+        shapes = [tuple(getattr(each, "shape", ())) for each in parts[:2]]
         if shapes not in (wanted, [wanted[0], (rows, 1)]):
             raise ValueError(
                 f"network {self.name} must return (logits, values) of shapes {wanted[0]} and "
                 f"{wanted[1]}, not {' and '.join(map(str, shapes))}"
             )
-        return parts[0].float(), parts[1].float().reshape(rows, 1), None, None
+        return parts[0].float(), parts[1].float().reshape(rows, 1), None, None, *parts[2:]
 
     def stored(self) -> dict[str, torch.Tensor]:
         return _weights_of(self.actor) | self._stored_critic()

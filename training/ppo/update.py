@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,11 @@ from torch.nn import functional
 
 from ...env.support.resampling import systematic_sample
 from ..config import Config
-from .network import ActorCritic
+from .network import Outputs
 from .privileged import HAND_FACTS
 from .rollout import Rollout
 
+ILLEGAL = -1e9  # As a logit. Unlike -inf, it gives 0 when multiplied by a chance of 0.
 _UNIFORM_SHARE = 0.3  # Of the sample, so that no importance weight can grow large.
 
 
@@ -29,11 +30,12 @@ class Minibatch(NamedTuple):
     controls: torch.Tensor
     importance: torch.Tensor
     """The importance weights. They sum to about 1."""
+    actions: torch.Tensor
 
 
 def masked_log_probs(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
     # Transposed, because a softmax along a short last axis is several times slower.
-    return functional.log_softmax(logits.masked_fill(masks == 0, -1e9).T.contiguous(), dim=0).T
+    return functional.log_softmax(logits.masked_fill(masks == 0, ILLEGAL).T.contiguous(), dim=0).T
 
 
 def inclusion_probs(priorities: np.ndarray, share: float) -> np.ndarray:
@@ -75,6 +77,7 @@ def minibatches(
         returns=returns,
         controls=flat(rollout.controls),
         importance=usable * torch.from_numpy(included.mean() / (size * included)).to(device),
+        actions=actions,
     )
     columns = *everything, *map(flat, rollout.inputs)
     for _ in range(config.epochs):
@@ -84,16 +87,16 @@ def minibatches(
 
 
 def losses(
-    network: ActorCritic,
-    inputs: Sequence[torch.Tensor],
+    outputs: Outputs,
+    log_probs: torch.Tensor,
+    privileged: torch.Tensor,
     batch: Minibatch,
     config: Config,
     entropy_bonus: torch.Tensor,
 ) -> dict[str, torch.Tensor]:
-    """The figures to log. `loss/total` is the one to minimise."""
-    logits, hands, values, coefficients = network(*inputs)
+    """The recipe's terms, of which `total` is the one to minimise; and `kl`, to log."""
+    _, hands, values, coefficients, _ = outputs
     pg_weights, importance = batch.pg_weights, batch.importance
-    log_probs = masked_log_probs(logits, batch.masks)
     log_ratio = (log_probs - batch.log_probs) * batch.masks
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
@@ -104,17 +107,18 @@ def losses(
     value, others = errors[:, 0] @ importance, errors[:, 1:].sum(dim=1) @ importance
     auxiliary = torch.zeros_like(value)
     if hands is not None:
-        auxiliary = (hands - inputs[1][:, :HAND_FACTS]).square().mean(dim=1) @ importance
+        auxiliary = (hands - privileged[:, :HAND_FACTS]).square().mean(dim=1) @ importance
     # Unlike entropy, this pushes back however rare a move is, so odd play is never forgotten.
     barrier = -(log_probs * batch.masks).sum(dim=1) @ importance
     total = policy - entropy_bonus * entropy + config.barrier * barrier
     total = total + config.value_weight * (value + others / 3) + config.hands_weight * auxiliary
     return {
-        "loss/total": total,
-        "loss/policy": policy,
-        "loss/value": value,
-        "loss/others": others,
-        "loss/hands": auxiliary,
-        "policy/entropy": entropy,
-        "policy/kl": -(batch.log_probs.exp() * log_ratio.detach()).sum(dim=1) @ importance,
+        "total": total,
+        "policy": policy,
+        "entropy": entropy,
+        "barrier": barrier,
+        "value": value,
+        "others": others,
+        "auxiliary": auxiliary,
+        "kl": -(batch.log_probs.exp() * log_ratio).sum(dim=1) @ importance,
     }

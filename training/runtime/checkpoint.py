@@ -13,9 +13,9 @@ _STORED_AS = {"exp_avg": "mean", "exp_avg_sq": "square", "covariance": "moment",
 
 
 def _tensors(learner: Learner) -> dict[str, torch.Tensor]:
-    return learner.network.stored() | {
+    return learner.stored() | {
         f"optimiser.{name}.{_STORED_AS[key]}": each
-        for name, weights in learner.network.named_parameters()
+        for name, weights in learner.parameters.items()
         for key, each in learner.optimiser.state[weights].items()
     }
 

@@ -1,6 +1,9 @@
 """The network that a run starts from."""
 
 import dataclasses
+import hashlib
+
+import numpy as np
 
 from ...agents import PolicyAgent, load_agent
 from ...agents.adapters.custom import import_named
@@ -22,10 +25,10 @@ def blank_network(config: Config) -> ActorCritic:
     return OwnNetwork(build, config.network, encoding, seed, config.critic_in_use)
 
 
-def first_network(config: Config) -> tuple[Config, ActorCritic]:
-    """With `init`'s weights if there is one, and the config with the widths that it brought."""
+def first_network(config: Config) -> tuple[Config, ActorCritic, str | None]:
+    """The config with any widths that `init` brought, the network, and a digest of `init`."""
     if config.init is None:
-        return config, blank_network(config)
+        return config, blank_network(config), None
     if config.network is not None:
         return _continued(config, RunFolder(config.init))
     start = load_agent(config.init)
@@ -40,10 +43,11 @@ def first_network(config: Config) -> tuple[Config, ActorCritic]:
         critic = critic_widths(policy) or config.critic
         config = dataclasses.replace(config, hidden=policy.widths[:-1], critic=critic)
         seed = key_from(config.seed, "weights")
-        return config, Network.from_policy(policy, seed, config.critic_in_use)
+        network = Network.from_policy(policy, seed, config.critic_in_use)
+        return config, network, _digest(policy.tensors)
 
 
-def _continued(config: Config, start: RunFolder) -> tuple[Config, ActorCritic]:
+def _continued(config: Config, start: RunFolder) -> tuple[Config, ActorCritic, str]:
     saved = start.load() if start.holds_run() and start.config().network else None
     if saved is None:
         raise ValueError(
@@ -56,4 +60,11 @@ def _continued(config: Config, start: RunFolder) -> tuple[Config, ActorCritic]:
     }
     with naming(start.checkpoint):
         load_arrays(kept, saved.tensors)
-    return config, network
+    return config, network, _digest({name: saved.tensors[name] for name in kept})
+
+
+def _digest(weights: dict[str, np.ndarray]) -> str:
+    digest = hashlib.sha256()
+    for name, each in sorted(weights.items()):
+        digest.update(f"{name} {each.shape}".encode() + each.astype("<f4").tobytes())
+    return digest.hexdigest()

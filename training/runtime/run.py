@@ -13,7 +13,7 @@ from ...env.core.chance import key_from
 from ...env.support.checks import shown
 from ...env.support.files import PathLike, naming
 from ...evaluation import evaluate
-from ..config import Config, refuse_unrepeated
+from ..config import Config
 from ..hardware import choose_device, choose_precision, has_own_gpu
 from ..ppo.learner import DivergedError, Learner
 from ..ppo.network import ActorCritic, Network, load_arrays, to_arrays
@@ -48,7 +48,7 @@ def train(
     folder = RunFolder(out)
     if config is None and resume:
         config = folder.config()
-        refuse_unrepeated(config.network, None)
+        config.refuse_code()
     config = config or Config()
     device = choose_device(config.device)
     together = joined(device, has_own_gpu(config.device, device))
@@ -66,20 +66,31 @@ def _train(
     progress: Progress | None,
 ) -> TrainResult:
     with contextlib.ExitStack() as held:
-        network = as_file = opened = None
+        network = init_digest = opened = None
+        as_file: AsFile = _as_it_is
         with ranks.failing_together():
             if ranks.leads:
-                config, network, as_file = _open(folder, config, resume, device, held)
+                config, network, init_digest = _open(folder, config, resume, held)
+                if isinstance(network, OwnNetwork):
+                    network.rehearse(choose_precision(config.precision, device))
+                    as_file = Exporter(network.policy(config.temperature)).exported
                 opened = config, to_arrays(network.stored()), folder.load() if resume else None
         config, weights, saved = ranks.from_leader(opened)
         network = network or blank_network(config)
         load_arrays(network.stored(), weights)
-        learner = Learner(config, network, device, ranks)
-        if saved:
-            with naming(folder.checkpoint):
-                restore(learner, saved)
-        torch.set_flush_denormal(True)  # Again: ONNX Runtime's first session turns it off.
-        _Run(learner, ranks, folder, as_file or _as_it_is, stop, progress).go()
+        # With its critic: a run that is killed before its first save resumes from this file.
+        first = as_file(network.policy(config.temperature))
+        with ranks.failing_together():
+            learner = Learner(config, network, device, ranks)
+            if saved:
+                with naming(folder.checkpoint):
+                    restore(learner, saved)
+            # Everything that can be checked has been, and only now is anything written.
+            if ranks.leads and resume:
+                folder.reopen(config)
+            elif ranks.leads:
+                held.enter_context(folder.created(config, first, init_digest))
+        _Run(learner, ranks, folder, as_file, stop, progress).go()
     return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
 
 
@@ -88,39 +99,25 @@ def _as_it_is(policy: Policy) -> Policy:
 
 
 def _open(
-    folder: RunFolder,
-    config: Config,
-    resume: bool,
-    device: torch.device,
-    held: contextlib.ExitStack,
-) -> tuple[Config, ActorCritic, AsFile]:
-    """Lock the folder. Everything that can be checked is checked before anything is written."""
+    folder: RunFolder, config: Config, resume: bool, held: contextlib.ExitStack
+) -> tuple[Config, ActorCritic, str | None]:
+    """As `first_network`. A run that is resumed is locked."""
+    if config.loss_options and config.loss is None:
+        raise ValueError("loss_options needs a loss to take them; add --loss module:name")
     opponents = {name for stage in config.stages() for name in stage.config.opponents}
     for name in {*opponents, *config.eval_against} - {SELF, PAST}:
         load_agent(name)
-    if resume:
-        stored = folder.config()
-        held.enter_context(folder.locked())
-        config = stored.resumed_as(config)
-        if config.network is None:
-            network = Network.from_policy(Policy.load(folder.policy), critic=config.critic_in_use)
-        else:
-            network = (
-                blank_network(config) if folder.checkpoint.exists() else first_network(config)[1]
-            )
-    else:
+    if not resume:
         folder.refuse_if_used()
-        config, network = first_network(config)
-    if isinstance(network, OwnNetwork):
-        network.rehearse(choose_precision(config.precision, device))
-    # With its critic, because a run that is killed before its first save resumes from this file.
-    first = network.policy(config.temperature)
-    as_file = _as_it_is if network.built_in else Exporter(first).exported
-    if resume:
-        folder.save_config(config)
+        return first_network(config)
+    stored = folder.config()
+    held.enter_context(folder.locked())
+    config = stored.resumed_as(config)
+    if config.network is None:
+        network = Network.from_policy(Policy.load(folder.policy), critic=config.critic_in_use)
     else:
-        held.enter_context(folder.created(config, as_file(first)))
-    return config, network, as_file
+        network = blank_network(config) if folder.checkpoint.exists() else first_network(config)[1]
+    return config, network, None
 
 
 class _Run:
@@ -140,6 +137,7 @@ class _Run:
 
     def go(self) -> None:
         learner, ranks = self.learner, self.ranks
+        torch.set_flush_denormal(True)  # Again: ONNX Runtime's first session turns it off.
         with ranks.failing_together():
             log = TensorBoardLog(self.folder.path, learner.steps) if ranks.leads else None
         while learner.progress < 1:
@@ -162,11 +160,18 @@ class _Run:
                 self._save()
 
     def _record(self, log: TensorBoardLog, before: int, figures: dict[str, float]) -> None:
-        learner, every = self.learner, self.config.eval_every
-        if learner.steps // every > before // every or learner.progress == 1:
+        learner, config = self.learner, self.config
+
+        def due(every: int | None) -> bool:
+            return every is not None and learner.steps // every > before // every
+
+        if due(config.eval_every) or learner.progress == 1:
             figures |= self._win_rates()
         log.add(learner.steps, figures)
-        if time.monotonic() - self.saved_at >= self.config.save_seconds:
+        if due(config.keep_every):
+            self.folder.keep(learner.steps, self.as_file(learner.policy()))
+        # Saving too means that a killed run holds no kept policy from beyond its checkpoint.
+        if due(config.keep_every) or time.monotonic() - self.saved_at >= config.save_seconds:
             self._save()
         if self.report:
             speed = figures["speed/decisions_per_second"]

@@ -1,4 +1,4 @@
-"""A training run's folder: its config, its current policy, and the checkpoint to resume from."""
+"""A training run's folder: its config, its origin, its policies and its checkpoint."""
 
 import contextlib
 import os
@@ -9,17 +9,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import tomli_w
+
+from thirtyone import __version__
 
 from ...agents.adapters.onnx import ONNX_FILE
 from ...agents.policy import POLICY_FILE, Policy
-from ...env.support.files import PARTIAL_SUFFIX, PathLike, naming, write_atomic
+from ...env.support.checks import items, unversioned
+from ...env.support.files import PARTIAL_SUFFIX, PathLike, naming, read_toml, write_atomic
 from ...env.support.tensor_file import read_tensors, write_tensors
 from ..config import Config
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
 CHECKPOINT_FILE = "checkpoint.safetensors"
+ORIGIN_FILE, ORIGIN_VERSION = "run.toml", 1
+KEPT_FOLDER = "kept"
 MAX_CHECKPOINT_BYTES = 2**29
+_BEFORE_ORIGINS = "0.1.0"  # The only release whose runs have no `run.toml`.
 
 
 class Checkpoint(NamedTuple):
@@ -57,12 +64,21 @@ class RunFolder:
                     f"{self.path} already holds a run; add --resume to go on with it, "
                     "or choose another folder"
                 )
-        for name in (CONFIG_FILE, POLICY_FILE, ONNX_FILE, CHECKPOINT_FILE):
+        for name in (
+            CONFIG_FILE,
+            POLICY_FILE,
+            ONNX_FILE,
+            CHECKPOINT_FILE,
+            ORIGIN_FILE,
+            KEPT_FOLDER,
+        ):
             if (self.path / name).exists():
                 raise ValueError(f"a run would overwrite {self.path / name}; choose another folder")
 
     @contextlib.contextmanager
-    def created(self, config: Config, policy: Policy | bytes) -> Iterator[None]:
+    def created(
+        self, config: Config, policy: Policy | bytes, init_digest: str | None
+    ) -> Iterator[None]:
         """Make the run, and hold its lock. A new folder appears whole or not at all."""
         self.refuse_if_used()
         fresh = not self.path.exists()
@@ -70,7 +86,7 @@ class RunFolder:
             staging = RunFolder(self.path.with_name(f".run-{secrets.token_hex(4)}{PARTIAL_SUFFIX}"))
             try:
                 staging.path.mkdir(parents=True)
-                staging._open(config, policy)
+                staging._open(config, policy, init_digest)
                 os.rename(staging.path, self.path)
             except OSError as error:
                 shutil.rmtree(staging.path, ignore_errors=True)
@@ -79,12 +95,43 @@ class RunFolder:
         with self.locked():
             if not fresh:
                 self.refuse_if_used()
-                self._open(config, policy)
+                self._open(config, policy, init_digest)
             yield
 
-    def _open(self, config: Config, policy: Policy | bytes) -> None:
-        self._save_policy(policy)
-        self.save_config(config)
+    def _open(self, config: Config, policy: Policy | bytes, init_digest: str | None) -> None:
+        _write_policy(self.path / POLICY_FILE, policy)
+        self._save_origin([], init_digest)
+        write_atomic(self.path / CONFIG_FILE, config.to_toml())
+
+    def reopen(self, config: Config) -> None:
+        self._save_origin(self._origin()["trained_by"], self.init_digest())
+        write_atomic(self.path / CONFIG_FILE, config.to_toml())
+
+    def _origin(self) -> dict[str, Any]:
+        if not (path := self.path / ORIGIN_FILE).exists():
+            return {"trained_by": [_BEFORE_ORIGINS]}
+        with naming(path):
+            origin = unversioned(read_toml(path), ORIGIN_VERSION)
+            return origin | {"trained_by": items(origin.get("trained_by"), "trained_by")}
+
+    def _save_origin(self, earlier: list[str], init_digest: str | None) -> None:
+        versions = earlier if __version__ in earlier else [*earlier, __version__]
+        origin = {"format": "thirtyone-run", "version": ORIGIN_VERSION, "trained_by": versions}
+        origin |= {"init_digest": init_digest} if init_digest else {}
+        write_atomic(self.path / ORIGIN_FILE, tomli_w.dumps(origin))
+
+    def init_digest(self) -> str | None:
+        """Of the weights that `init` named when the run began, if it recorded any."""
+        return self._origin().get("init_digest")
+
+    def keep(self, steps: int, policy: Policy | bytes) -> None:
+        (self.path / KEPT_FOLDER).mkdir(exist_ok=True)
+        _write_policy(self.path / KEPT_FOLDER / f"{steps:010}.safetensors", policy)
+
+    def kept(self) -> dict[int, Path]:
+        """The policies that `keep_every` left, in order of their decisions."""
+        paths = (self.path / KEPT_FOLDER).glob(f"*{self.policy.suffix}")
+        return dict(sorted((int(path.stem), path) for path in paths if path.stem.isdecimal()))
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -97,25 +144,16 @@ class RunFolder:
         except filelock.Timeout:
             raise ValueError(f"{self.path} is in use by a run that is still going") from None
         try:
-            for leftover in self.path.glob(f".*{PARTIAL_SUFFIX}"):
-                if leftover.is_file():
+            for folder in (self.path, self.path / KEPT_FOLDER):
+                for leftover in filter(Path.is_file, folder.glob(f".*{PARTIAL_SUFFIX}")):
                     leftover.unlink()
             yield
         finally:
             lock.release()
 
-    def _save_policy(self, policy: Policy | bytes) -> None:
-        if isinstance(policy, bytes):
-            write_atomic(self.path / ONNX_FILE, policy)
-        else:
-            policy.save(self.path / POLICY_FILE)
-
-    def save_config(self, config: Config) -> None:
-        write_atomic(self.path / CONFIG_FILE, config.to_toml())
-
     def save(self, checkpoint: Checkpoint, policy: Policy | bytes) -> None:
         write_tensors(self.checkpoint, "checkpoint", FORMAT_VERSION, *checkpoint)
-        self._save_policy(policy)
+        _write_policy(self.path / POLICY_FILE, policy)
 
     def load(self) -> Checkpoint | None:
         """`None` if the run was killed before its first save."""
@@ -126,6 +164,13 @@ class RunFolder:
         with naming(self.checkpoint):
             limits = FORMAT_VERSION, MAX_CHECKPOINT_BYTES + copies
             return Checkpoint(*read_tensors(self.checkpoint, "checkpoint", *limits))
+
+
+def _write_policy(path: Path, policy: Policy | bytes) -> None:
+    if isinstance(policy, bytes):
+        write_atomic(path.with_suffix(".onnx"), policy)
+    else:
+        policy.save(path)
 
 
 def latest_run(parent: Path) -> Path:

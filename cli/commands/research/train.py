@@ -1,18 +1,21 @@
 """`thirtyone train`"""
 
+import contextlib
 import dataclasses
 import os
 import time
+import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from thirtyone.text import printable
 
+from ....env.support.checks import known_keys, name_meant, shown
 from ...output import announce_compiling, notice, progress_bar
 from ...terminal import command_line
-from ..options import count_option, file_option, folder_option, name_option
+from ..options import count_option, file_option, folder_option, name_option, parse_count
 
 
 def train(
@@ -47,11 +50,23 @@ def train(
     encoding: Annotated[
         str | None, typer.Option(help="What the network observes: compact, cards or history.")
     ] = None,
+    loss: Annotated[
+        str | None, typer.Option(help="Train with your own loss, as module:name.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change any setting. It may be repeated."),
+    ] = None,
+    trust_code: Annotated[
+        bool,
+        typer.Option(
+            "--trust-code", help="Let --config, or a resumed run, import the code that it names."
+        ),
+    ] = False,
 ) -> None:
     """Train a network by self-play. Ctrl-C saves and stops."""
     from .... import training
     from ....agents.loading import path_as_name
-    from ....training.config import refuse_unrepeated
     from ....training.runtime.run_folder import RunFolder, latest_run
 
     announce_compiling()
@@ -65,14 +80,15 @@ def train(
         settings = RunFolder(out).config()
     else:
         settings = training.Config()
-    device, encoding = device and device.lower(), encoding and encoding.lower()
-    flags = {"init": init, "rules": rules, "device": device, "threads": threads, "seed": seed}
-    refuse_unrepeated(settings.network, network)
-    flags |= {"network": network, "encoding": encoding}
-    flags = {key: value for key, value in flags.items() if value is not None}
-    if steps is not None or minutes is not None:
-        flags |= {"steps": steps, "minutes": minutes}
-    settings = dataclasses.replace(settings, **flags)
+    flags = {"steps": steps, "minutes": minutes, "init": init, "rules": rules, "seed": seed}
+    flags |= {"device": device, "threads": threads, "network": network, "encoding": encoding}
+    flags = {key: value for key, value in (flags | {"loss": loss}).items() if value is not None}
+    typed = dict(_setting(text, vars(training.Config())) for text in changes or ())
+    if twice := sorted(typed.keys() & flags):
+        raise ValueError(f"give {twice[0]} once, by --{twice[0]} or by --set")
+    settings = _changed(settings, typed | flags)
+    if not trust_code:
+        settings.refuse_code(typed | flags)
     if not leads:
         training.train(settings, out, resume)
         return
@@ -80,7 +96,10 @@ def train(
         result = training.train(settings, out, resume, report)
     folder = path_as_name(out)
     if not result.finished:
-        again = ("--network", network) if network else ()
+        code = settings.named_code()
+        again = [word for key, name in code.items() for word in (f"--{key}", name)]
+        if code.keys() - {"network", "loss"}:
+            again = ["--trust-code"]
         notice(f"Stopped and saved after {result.steps:,} decisions. To go on:")
         notice(f"  {command_line('train', '--out', folder, '--resume', *again)}")
         raise typer.Exit(130)
@@ -91,3 +110,46 @@ def train(
         command_line("--logdir", folder, program="tensorboard"),
     ):
         print(printable(f"  {command}"))
+
+
+def _changed(settings: Any, typed: dict[str, Any]) -> Any:
+    """A budget that is typed replaces the whole of the file's."""
+    values: dict[str, Any] = (
+        {"steps": None, "minutes": None} if {"steps", "minutes"} & typed.keys() else {}
+    )
+    for path, value in typed.items():
+        key, _, entry = path.partition(".")
+        if entry:
+            table = values.get(key, getattr(settings, key)) or {}
+            if key not in ("finish", "loss_options") or not isinstance(table, dict):
+                raise ValueError(f"--set cannot change {path}, since {key} is not a table")
+            value = {k: v for k, v in (table | {entry: value}).items() if v is not None}
+        values[key] = value
+    return dataclasses.replace(settings, **values)
+
+
+def _setting(text: str, defaults: dict[str, Any]) -> tuple[str, Any]:
+    """From `KEY=VALUE`. The setting's kind tells the list 256,256 from the number."""
+    path, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise ValueError(f"--set needs KEY=VALUE, as in entropy=0.05, not {shown(text)}")
+    key, dot, entry = path.partition(".")
+    known_keys([key := name_meant(key, defaults) or key], defaults)
+    entry = (key == "finish" and name_meant(entry, defaults)) or entry
+    found = _value(value)
+    if isinstance(defaults.get(entry if key == "finish" else key), tuple):
+        if not isinstance(found, list | dict):
+            found = [_value(each.strip()) for each in value.strip("[]()").split(",") if each]
+    elif key == "init" and not isinstance(found, str | None):
+        found = value
+    return key + dot + entry, found
+
+
+def _value(text: str) -> Any:
+    """As in TOML, but text needs no quotes, a count may be 2M, and nothing means unset."""
+    if text.lower() in ("", "true", "false"):
+        return {"true": True, "false": False}.get(text.lower())
+    for read in (lambda text: tomllib.loads(f"value = {text}")["value"], parse_count, float):
+        with contextlib.suppress(ValueError, RecursionError, typer.BadParameter):
+            return read(text)
+    return os.path.expanduser(text)
