@@ -6,9 +6,11 @@ from .base import Agent, AgentError, checked_action
 from .loading import DESCRIPTIONS, load_agent
 from .policy import Policy, PolicyAgent
 from .scripted.levels import LEVELS
-from .text.parser import parse_move
+from .text.chat import text_env
+from .text.parser import CutOff, parse_move
 from .text.prompts import position_prompt, prompt, rules_prompt
-from .text.retry import CutOff, TextAgent, from_text
+from .text.retry import TextAgent, from_text
+from .text.reward import move_reward
 from .vector import sb3_vec_env
 
 __all__ = [
@@ -26,9 +28,11 @@ __all__ = [
     "from_policy",
     "from_text",
     "load_agent",
+    "move_reward",
     "parse_move",
     "position_prompt",
     "prompt",
     "rules_prompt",
     "sb3_vec_env",
+    "text_env",
 ]

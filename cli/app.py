@@ -14,6 +14,7 @@ from .commands.playing.play import play
 from .commands.playing.review import review
 from .commands.playing.stats import stats
 from .commands.research.compare import compare
+from .commands.research.dataset import dataset
 from .commands.research.evaluate import evaluate
 from .commands.research.exploit import exploit
 from .commands.research.tournament import tournament
@@ -41,6 +42,7 @@ for command, example in [
     (train, "--steps 10000000 --out runs/first"),
     (compare, "runs/* --vs expert --plot curves.png"),
     (exploit, "medium --steps 5000000"),
+    (dataset, "--positions 2000 --out train.jsonl --seed 1"),
 ]:
     name = command.__name__
     app.command(name, epilog=f"\b\nExample: thirtyone {name} {example}")(command)

@@ -6,7 +6,7 @@ import sys
 
 from openai import OpenAI
 
-from thirtyone.agents import from_text
+from thirtyone.agents import CutOff, from_text
 from thirtyone.evaluation import evaluate
 
 SETTINGS = "OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"
@@ -17,12 +17,26 @@ address, key, model = (os.environ[name] for name in SETTINGS)
 # After a rate limit (429) or a lost connection, the client itself waits and tries again.
 client = OpenAI(base_url=address, api_key=key, max_retries=6)
 
+# Servers have several words for each way in which a reply can end. Any other is their failure.
+FINISHED = None, "stop", "eos", "eos_token", "stop_sequence", "end_turn"
+CUT_OFF = "length", "max_tokens", "model_length"
+
 
 def ask(text: str) -> str:
-    reply = client.chat.completions.create(
-        model=model, messages=[{"role": "user", "content": text}]
-    )
-    return (reply.choices[0].message.content or "") if reply.choices else ""
+    """An exception is an outage, so a server's failure is never counted as the model's move."""
+    request = client.chat.completions.with_raw_response.create
+    body = request(model=model, messages=[{"role": "user", "content": text}]).http_response.json()
+    choice = (body.get("choices") or [{}])[0]
+    message, ending = choice.get("message"), choice.get("finish_reason")
+    error = body.get("error") or choice.get("error")  # Some servers send one with status 200.
+    if error or not message or ending not in FINISHED + CUT_OFF:
+        raise ConnectionError(f"the server gave no reply: {error or ending or body}")
+    reply = message.get("content") or ""
+    if isinstance(reply, list):
+        reply = "".join(part["text"] for part in reply if part["type"] == "text")
+    if not reply.strip():  # Some servers file all that the model said under its reasoning.
+        reply = message.get("reasoning_content") or message.get("reasoning") or ""
+    return CutOff(reply) if ending in CUT_OFF else reply
 
 
 # A random fallback lends the model no skill, and the result says how often it moved.

@@ -1,75 +1,103 @@
 """From a reply as it was written to plain lines, without its thinking and its markup.
 
-Every pattern here is bounded or possessive, so the time is linear in the reply's length.
+Every pattern is bounded or possessive, so the time is linear in the reply's length.
 """
 
-from .json_moves import with_json_read
-from .words import LABEL, pattern
+import functools
+import json
+import re
+import unicodedata
+from typing import Any
 
-_THOUGHT = "think|thinking|thoughts?|reason|reasoning|scratchpad|analysis|reflection|explanation"
-_THOUGHT_MARK = pattern(
-    rf"(?P<open><(?:\w{{1,12}}:)?(?P<tag>{_THOUGHT})(?: [^<>]{{0,200}})?>|[\[◁]think[\]▷]"
-    r"|<\|begin_of_thought\|>|<\|channel\|>analysis)"
-    rf"|</(?:\w{{1,12}}:)?(?P<end>{_THOUGHT}) ?>|[\[◁]/think[\]▷]"
-    r"|<\|end_of_thought\|>|<\|channel\|>final"
-)
+pattern = functools.partial(re.compile, flags=re.IGNORECASE)
 
-_LOOKALIKES = (
-    {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # Full-width letters.
-    | dict.fromkeys(map(ord, "\ufe0e\ufe0f\u200b\u200c\u200d\u2060\ufeff\u00ad"))  # Invisible.
-    | str.maketrans("‘’“”«»‑。", '\'\'""""-.')
-    | str.maketrans("\u017f\u0131\u0130\u212a", "siIK")  # They match these if case is ignored.
+_STRESS = "my|our|the|final|chosen|selected|best|recommended|revised|corrected"
+LABEL = rf"(?:(?:{_STRESS})[ _]?){{0,3}}(?:move|action|answer|decision|choice)"
+
+_THOUGHT = "think|thought|reason|analysis|scratchpad|reflection"
+_MARKER = pattern(
+    rf"[<\[◁][|/\w:▁]{{0,20}}({_THOUGHT})[|\w]{{0,12}}(?: [^<>\n]{{0,200}}(?=>))?[>\]▷]"
+    # A server may drop a channel's brackets, and leave only "analysis" and "assistantfinal".
+    r"|(?-i:(?:<\|channel\|?>|assistant ?)(?:analysis|commentary|thought|final(?!ly))"
+    r"|<channel\|>|\A\s*+(?:analysis(?!:)|final(?=[A-Z*])))"
 )
+_CLOSING = pattern(r"[<\[◁]\|?(?:/|end|channel\|>$)|final$")
+
+_OBJECT = re.compile(r"""(?:\[\s*+)?\{\s*+["']""")
+_ANSWER_KEY = pattern(LABEL)
+_LABEL_OR_GAP = pattern(rf"\A{LABEL}:|[\s:]+")
+_PROSE_KEY = pattern(f"{_THOUGHT}|expla|rationale|justif|comment|note|confidence")
 
 _REWRITES = [
     (pattern(found), replacement)
     for found, replacement in (
-        # Text that is struck out.
-        (r"~~[^~\n]{1,200}+~~", " "),
-        # Suits in LaTeX, and line ends that were escaped.
+        (r"~~[^~]{1,200}+~~", " "),  # Text that is struck out.
+        (r"[\ufe0e\ufe0f\u200b-\u200d\u2060\ufeff]", ""),  # Invisible marks.
+        ("’", "'"),
         (r"\\(spade|heart|diamond|club)suit", r" \1s"),
-        (r"\\n", "\n"),
-        # In JSON that did not parse, what stands under any other key is reasoning.
-        (rf"""(["'])(?!(?:{LABEL}|card)\1)\w{{1,40}}+\1 ?: ?(["'])(?:(?!\2).)*+\2?""", " "),
-        # A card in a field of its own.
-        (r"(throw|discard)(?:</\w{1,12}>|\W){1,16}+card\W{0,2}[:>]", r"\1 "),
-        # An answer in a box or a tag.
-        (rf"\\(?:boxed|fbox) ?\{{|<\|begin_of_box\|>|<{LABEL}>|\[{LABEL}\]", "\nMove: "),
-        # Tags and tokens that end a line, and then the other tags, except such as <knock>.
-        (rf"</{LABEL}>|\[/{LABEL}\]|<br ?/?>|</?(?:p|div|li|s)>|<\|\w{{1,30}}\|>", "\n"),
-        (r"<(?!(?:draw|take|knock|show|[ajqkt][shdc])>)/?[a-z_]{1,30}>", " "),
-        # The language of a code block, and LaTeX's fonts and spaces.
-        (r"```(?:json|text|txt|plaintext|markdown|python|yaml|xml)", " "),
-        (r"\\(?:text\w{0,2}|math\w{2}|left|right|quad)\b|\\[ ,;:!()\[\]]", " "),
-        # A star is a bullet if a space follows it at the start of a line, and otherwise emphasis.
-        (r"(?m)^[^\S\n]*+\*(?= )", "-"),
-        (r"[*`$\\]", ""),
-        (r"(?:[_{}\[\]]|[^\S\n])++", " "),
+        (rf"\\boxed ?\{{|<\|begin_of_box\|>|<{LABEL}>|\[{LABEL}\]", "\nMove: "),
+        (r"<(card|from|source)>", r" \1: "),
+        # Other tags and tokens, except such as <knock>.
+        (r"<(?!(?:draw|take|knock|show|[ajqkt][shdc])>)[/|]?[a-z_]{1,30}+\|?>|```\w*+", "\n"),
+        (r"(?m)^[^\S\n]*+\*(?= )", "-"),  # Any other star is emphasis.
+        (r"\\(?:text\w{0,2}|math\w{2})\b|[*`$\\]", ""),
+        # A field that says which card, or from where, belongs to the move before it.
+        (r"""[\s,;.:"'(—–-]{1,16}+(?:(?:card|source)["']? ?:|(from)\b)""", r" \1"),
+        (r"""(?:[_{}\[\]<>"“”]|\B'|'\B|[^\S\n])++""", " "),
     )
 ]
 
 
-def without_thinking(reply: str) -> tuple[str, bool]:
-    """What was said outside thinking blocks, and whether the last block was left open."""
-    said: list[str] = []
-    at, inside = 0, None
-    for mark in _THOUGHT_MARK.finditer(reply):
-        kind = (mark["tag"] or mark["end"] or "think").lower()
-        if inside is None and mark["open"]:
-            said.append(reply[at : mark.start()])
-            inside = kind
-        elif not mark["open"] and inside in (None, kind):
-            if inside is None:  # Some servers open the block in the prompt, out of our sight.
-                said.clear()
-            at, inside = mark.end(), None
-    if inside is None:
-        said.append(reply[at:])
-    return "\n".join(said), inside is not None
-
-
-def plain_lines(text: str) -> list[str]:
-    """The lines that are not blank. An answer in JSON, a tag or a box becomes "Move: ..."."""
-    text = "\n".join(with_json_read(text).translate(_LOOKALIKES).splitlines())
+def plain(reply: str) -> str:
+    """What follows the thinking. An answer in JSON, a tag or a box becomes "Move: ..."."""
+    said = _after_thinking(unicodedata.normalize("NFKC", reply))
+    text = "\n".join(_with_json_read(said).splitlines())
     for found, replacement in _REWRITES:
         text = found.sub(replacement, text)
-    return [line for line in map(str.strip, text.split("\n")) if line]
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _after_thinking(reply: str) -> str:
+    """Thinking may close without having opened, since some prompts end with the opening marker."""
+    inside, start = None, 0
+    for marker in _MARKER.finditer(reply):
+        kind = (marker[1] or "channel").lower()
+        if not _CLOSING.search(marker[0]):
+            inside = inside or kind
+        elif inside in (None, kind):
+            inside, start = None, marker.end()
+    if inside:
+        raise ValueError("The reply ends inside its thinking")
+    return reply[start:]
+
+
+def _with_json_read(text: str) -> str:
+    parts, at, decoder = [], 0, json.JSONDecoder(strict=False)
+    while opening := _OBJECT.search(text, at):
+        parts.append(text[at : opening.start()])
+        try:
+            value, at = decoder.raw_decode(text, opening.start())
+            parts.append(_as_lines(value) if isinstance(value, dict) else _words(value))
+        except (ValueError, RecursionError):
+            raise ValueError("The reply's JSON is cut off, or is not valid") from None
+    return "\n".join([*parts, text[at:]])
+
+
+def _as_lines(fields: dict[str, Any]) -> str:
+    """Reasoning stays before or after the answer. Every other field may be a part of the move."""
+    before, move, details, after = [], [], [], []
+    for key, value in fields.items():
+        if _ANSWER_KEY.fullmatch(key):
+            move.append(_words(value))
+        elif _PROSE_KEY.search(key):
+            (after if move else before).append(f"Reason {_words(value)}.")
+        elif value is not None:
+            details.append(_words(value))
+    answer = " ".join(["Move:" if move else "No move in", *move, *details])
+    return "\n".join([*before, answer, *after])
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return " ".join(map(_words, value.values() if isinstance(value, dict) else value))
+    return _LABEL_OR_GAP.sub(" ", str(value))  # So that no answer starts inside a field.

@@ -1,10 +1,10 @@
 """What a language model is told: the rules, the position, and how to answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from thirtyone.text import counted
 
-from ...env import THROW, Rules, View, action_name, card_names, load_rules, score
+from ...env import THROW, HandResult, Move, Rules, View, action_name, card_names, load_rules, score
 from ...env.rules import RulesLike
 from ...env.support.checks import shown
 from ...env.view import first_pile_card
@@ -79,10 +79,10 @@ def position_prompt(view: View) -> str:
         f"Order of play: {', '.join(_player(view, seat) for seat in order)}. "
         f"The dealer is player {view.dealer}.",
         f"The pile began with {_cards([first_pile_card(view)])}.",
-        *_turns(view),
+        *(_turns(view, view.history) or ["Nobody has moved yet in this hand."]),
         f"Stock: {counted(view.stock_size, 'card')}.",
         f"Pile, from bottom to top: {_cards(view.pile) or 'empty'}.",
-        *([f"Top of the pile: {_cards(view.pile[-1:])}."] if view.pile else []),
+        *_top(view),
         *(
             f"Cards that player {seat} is known to hold: {_cards(view.known[seat]) or 'none'}."
             for seat in playing
@@ -91,6 +91,37 @@ def position_prompt(view: View) -> str:
         _knock(view),
         *_own_turn(view),
     ]
+    return "\n".join(lines)
+
+
+def chat_rules(rules: Rules) -> str:
+    """The first message of a chat, in which each later one comes from `news`."""
+    return (
+        f"{rules_prompt(rules)}\n\nEach message tells what is new, and lists your legal moves. "
+        'You may reason first. End each reply with one line that has "Move:" and one of them.'
+    )
+
+
+def news(before: View, now: View, to_hands_end: bool = False) -> str:
+    """What one seat has learned between two of its views, or up to the end of `before`'s hand."""
+    lines, told, first = [], len(_turns(before, before.history)), len(before.results)
+    for hand in range(first, len(now.results)):
+        lines += ["A new hand was dealt."] if hand > first else []
+        lines += [*_turns(now, now.histories[hand])[told:], *_ending(now, now.results[hand])]
+        if to_hands_end:
+            return "\n".join(lines)
+        told = 0
+    if not now.legal_actions:
+        lines.append(
+            "You have won the game." if now.lives[now.seat] else "You are out of the game."
+        )
+    elif len(now.results) > first:
+        lines += "A new hand was dealt.", position_prompt(now)
+    else:
+        lines += _turns(now, now.history)[told:]
+        if now.legal_actions[0] < THROW:
+            lines += f"Stock: {counted(now.stock_size, 'card')}.", *_top(now), _knock(now)
+        lines += _own_turn(now)
     return "\n".join(lines)
 
 
@@ -134,15 +165,29 @@ def _player(view: View, seat: int) -> str:
     return f"player {seat} (you)" if seat == view.seat else f"player {seat}"
 
 
-def _turns(view: View) -> list[str]:
+def _turns(view: View, moves: Sequence[Move]) -> list[str]:
     turns: list[str] = []
-    for seat, kind, card in view.history:
+    for seat, kind, card in moves:
         done = _PAST[kind] if card is None else f"{_PAST[kind]} {_cards([card])}"
         if kind == "throw":
             turns[-1] += f" and {done}"
         else:
             turns.append(f"Turn {len(turns) + 1}: {_player(view, seat)} {done}")
-    return [f"{turn}." for turn in turns] or ["Nobody has moved yet in this hand."]
+    return [f"{turn}." for turn in turns]
+
+
+def _ending(view: View, result: HandResult) -> list[str]:
+    seats = enumerate(zip(result.hands, result.scores, result.lost, strict=True))
+    return [
+        f"Result: {_player(view, seat)} held {_cards(hand)}, scored {points} and lost "
+        f"{counted(lost, 'life', 'lives')}."
+        for seat, (hand, points, lost) in seats
+        if hand
+    ]
+
+
+def _top(view: View) -> list[str]:
+    return [f"Top of the pile: {_cards(view.pile[-1:])}."] if view.pile else []
 
 
 def _knock(view: View) -> str:

@@ -11,17 +11,13 @@ from ...env.support.checks import shown, whole_number
 from ..base import Agent, AgentError, SeededAgent, checked_action, for_game, name_of
 from ..loading import AgentLike, load_agent
 from . import prompts
-from .parser import parse_move
+from .parser import CutOff, parse_move
 
 Ask = Callable[[str], str | None]
 Prompt = Callable[[View], str]
 
 MOST_RETRIES = 100
 MOST_CALLS_AT_ONCE = 1024
-
-
-class CutOff(str):
-    """A reply that ended at the token limit. It is a bad answer, whatever it says."""
 
 
 class Exchange(NamedTuple):
@@ -87,8 +83,6 @@ class TextAgent(SeededAgent):
                 log.append(Exchange(question, "", f"ask raised {type(error).__name__}"))
                 raise
             try:
-                if isinstance(reply, CutOff):
-                    raise ValueError("It was cut off at the length limit. Answer more briefly.")
                 action = parse_move(reply, view)
             except ValueError as error:
                 log.append(Exchange(question, str(reply), str(error), isinstance(reply, CutOff)))

@@ -5,11 +5,19 @@ import re
 import runpy
 import sys
 import threading
+from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, dealt
+
+from thirtyone.env import KNOCK, TAKE
 
 EXAMPLE = str(ROOT / "examples" / "language_model.py")
+
+
+def said(content, finish_reason="stop", **more):
+    message = {"role": "assistant", "content": content, **more}
+    return 200, {"choices": [{"message": message, "finish_reason": finish_reason}]}
 
 
 class Model(http.server.BaseHTTPRequestHandler):
@@ -20,13 +28,12 @@ class Model(http.server.BaseHTTPRequestHandler):
         move = re.findall(r'"(Move: [^"\n]+)"', request["messages"][0]["content"].split("?")[0])[-1]
         with self.server.lock:
             self.server.seen.append((self.path, self.headers["Authorization"], request["model"]))
-            status, content = self.server.troubles.pop(0) if self.server.troubles else (200, move)
-        body = json.dumps({"choices": [{"message": {"role": "assistant", "content": content}}]})
+            status, body = self.server.troubles.pop(0) if self.server.troubles else said(move)
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Retry-After-Ms", "1")
         self.end_headers()
-        self.wfile.write(body.encode())
+        self.wfile.write(json.dumps(body).encode())
 
     def log_message(self, *_):
         pass
@@ -48,7 +55,7 @@ def server(monkeypatch):
 
 
 def test_it_plays_through_a_rate_limit_and_empty_replies_and_never_pays_twice(server, capsys):
-    server.troubles += (429, None), (200, ""), (200, None)
+    server.troubles += (429, {}), said(""), said(None)
     runpy.run_path(EXAMPLE, run_name="__main__")
     report, requests = capsys.readouterr().out, len(server.seen)
     assert set(server.seen) == {("/v1/chat/completions", "Bearer a-key", "mock")}
@@ -58,10 +65,47 @@ def test_it_plays_through_a_rate_limit_and_empty_replies_and_never_pays_twice(se
     assert (capsys.readouterr().out, len(server.seen)) == (report, requests)
 
 
-def test_a_refused_key_stops_the_match_though_there_is_a_fallback(server):
-    server.troubles += [(401, None)] * 100
-    with pytest.raises(SystemExit, match="AuthenticationError"):
+@pytest.mark.parametrize(
+    ("trouble", "cause"),
+    [
+        ((401, {}), "AuthenticationError"),
+        ((200, {"error": {"message": "overloaded", "code": 502}}), "overloaded"),
+        ((200, said("Move: draw")[1] | {"error": "overloaded"}), "overloaded"),
+        ((200, {"choices": [{"message": {"content": ""}, "error": "overloaded"}]}), "overloaded"),
+        ((200, {"choices": []}), "no reply"),
+        (said("Move: draw", "error"), "no reply: error"),
+        (said("Move: draw", "abort"), "no reply: abort"),
+    ],
+)
+def test_a_servers_error_stops_the_match_though_there_is_a_fallback(server, trouble, cause):
+    server.troubles += [trouble] * 100
+    with pytest.raises(SystemExit, match=cause):
         runpy.run_path(EXAMPLE, run_name="__main__")
+    assert not list(Path("kept").glob("game-??????.json"))
+
+
+def part(kind, text):
+    return {"type": kind, kind: text}
+
+
+@pytest.mark.parametrize(
+    ("reply", "read", "cut_off"),
+    [
+        (said([part("text", "Move: "), part("text", "take")]), True, False),
+        (said([part("text", "Move: take"), part("thinking", "Move: draw")]), True, False),
+        (said("Move: take", reasoning_content="Move: draw"), True, False),
+        (said(None, reasoning_content="The 4H fits.\nMove: take"), True, False),
+        (said("\n", reasoning="The 4H fits.\nMove: take"), True, False),
+        (said(None, reasoning="Move: take\nHmm, is that wise?"), False, False),
+        (said("Move: take", "length"), False, True),
+        (said(None, "length", reasoning_content="Move: take"), False, True),
+        (said(None, "length"), False, True),
+    ],
+)
+def test_each_shape_of_reply_is_read_unless_it_was_cut_off(server, reply, read, cut_off):
+    server.troubles.append(reply)
+    answer = runpy.run_path(EXAMPLE)["agent"].answer(dealt("AS KS QH", "2C 3D 5H").view(0))
+    assert (answer.action, answer.exchanges[0].cut_off) == (TAKE if read else KNOCK, cut_off)
 
 
 def test_a_missing_setting_is_named_before_any_call(server, monkeypatch):

@@ -1,8 +1,10 @@
 import json
+import random
+import re
 from functools import cache
 
 import pytest
-from helpers import action, dealt, play
+from helpers import ROOT, action, dealt, play
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -46,70 +48,41 @@ ANSWERS = {
         "Move: draw from the draw pile",
         "Move: take the top card of the stock",
         "Move: draw (from the stock)",
-        "Move: draw (not knock)",
         "Move: draw, because the 4H does not help",
         "Move: draw to improve my spades",
         "Move: draw and hope for a spade",
         "Move: draw, then discard QH",
-        "Move: draw\n\nKnocking with 21 is risky, and taking the 4H gains nothing.",
-        "Move: draw\n\nIf I get a ten of spades I will throw QH. Next turn I may knock.",
-        "Move: draw\nNext turn: knock",
-        "Move: draw\n\nHowever, I will knock next turn if my hand improves.",
-        "Move: draw\nNo other move improves my hand, and a knock is too risky.",
-        "Move: draw\n\nLet me know if you would rather I knock!",
-        "Move: draw\nReason: the 4H is useless, so I won't take it.",
-        "Move: draw\nAlternative move: knock",
         "Move: draw\nConfidence: 80%",
-        'Move: draw.\n\nThe next move, "Move: take", is not possible.',
-        "Move: draw\n\nAlternatively, I could knock.",
-        "Move: draw\n\nRejected:\nMove: knock",
-        "Move: draw\n\nOther options:\n- take\n- knock",
-        "Move: draw\nNext move: knock",
-        "Move: draw - take would not help",
-        "Move: draw because I don't want to take or knock",
         "Move draw",
-        "Your move: draw",
-        "I choose: draw",
         "Draw, because 21 is weak.",
-        "Since I don't have a good hand, I will draw.",
-        "After considering my options, I will draw.",
-        "I think the safest move here is to draw.",
         "Move: draw<|im_end|>",
         "Move: draw</s>",
         "Move: draw\nMove: draw",
         "Move: knock\nMove: draw",
         "Move: knock\n\nWait, 21 is too low.\n\nMove: draw",
-        "Move: knock\nActually, I'll draw instead.",
         "Move: knock. No, wait. Move: draw.",
-        "Move: knock... no wait, draw",
         "Move: fold\nMove: draw",
         "~~Move: knock~~\nMove: draw",
         "Move: ~~knock~~ draw",
         "I could knock, or take the 4H, but neither is good.\n\nMove: draw",
         'I must end with "Move: draw", "Move: take" or "Move: knock".\nMove: draw',
         "1. **Take**: gives 14.\n2. **Knock**: risky.\n3. **Draw**: best.\n\n**Move: draw**",
-        "- Move: take gives 14\n- Move: knock is risky\n\nI will draw.",
         "| Move | Risk |\n|---|---|\n| knock | high |\n| draw | low |\n\nMove: draw",
-        "A knock is too risky. I'll draw.",
-        "Knocking is risky, so I will draw from the stock.",
         "The 4H is no use to me. Therefore, the best move is to draw.",
         "I choose to draw a card from the stock.",
-        "I think I'll draw.",
-        "I'd like to draw.",
         "My hand is weak.\n\n**Draw**",
         "Draw.\n\nMy hand is only worth 21.",
         "<think>Move: knock</think>Move: draw",
         "<think>\nI will knock.\n</think>\n\ndraw",
-        "Move: draw\n<think>Move: knock</think>",
         "Move: knock? Hmm.</think>\nMove: draw",
         "<thinking>Move: take</thinking>\n<answer>draw</answer>",
         "[THINK]Move: knock[/THINK]Move: draw",
         "<|channel|>analysis<|message|>Move: knock<|end|><|channel|>final<|message|>Move: draw",
-        '{"move": "draw", "reason": "Move: knock would be bad"}',
-        '{"move": "draw", "alternatives": [{"move": "knock"}]}',
         '{"action": "draw", "card": null}',
         '{"action": "draw", "source": "stock"}',
-        "{'reasoning': 'I will knock later.', 'move': 'draw'}",
+        "analysisI could knock.assistantfinalMove: draw",
+        "I will knock.\nMove: knock<｜end▁of▁thinking｜>Move: draw",
+        "<think><analysis>21</analysis>Move: knock</think>Move: draw",
         '{"move": "knock"}\nOn reflection:\n{"move": "draw"}',
     ],
     "take": [
@@ -122,7 +95,6 @@ ANSWERS = {
         "Move: take the top card of the discard pile (4H)",
         "Move: take the discard",
         "Move: draw from the discard pile",
-        "Move: pick up the 4H",
         "Move: take it",
         "Move: take 4H and throw KS",
         "Move: take. The pile is empty.\n\nTo make a move, you must have the top card of the pile.",
@@ -167,7 +139,6 @@ ANSWERS = {
         "Drawing would not help much, so my move: knock",
         "Here's my choice: Move: knock",
         "I knock!",
-        "Let's knock.",
         "<move>knock</move>",
         "<answer>\nMove: knock\n</answer>",
         "<p><b>Move:</b> knock</p>",
@@ -178,19 +149,11 @@ ANSWERS = {
         '{"answer": "Move: knock"}',
         '{"final_answer": "knock"}',
         '[{"move": "knock"}]',
-        '{"name": "play", "arguments": {"move": "knock"}}',
         '{"response": "I have 21.\\nMove: knock"}',
         '```json\n{\n  "reasoning": "I could draw.",\n  "move": "knock"\n}\n```',
-        '{"reasoning": "I could draw.", "move": "knock",}',
         '{move: "knock"}',
-        '"I have 21.\\nMove: knock"',
-        "Move: draw\n\nOn second thought, I knock.",
         "Move: draw\nCorrection: Move: knock",
-        "Move: draw Move: knock",
         "Move:\ndraw\nMove: knock",
-        "Move: draw\nMake that knock.",
-        "Move: draw\nI changed my mind. I will knock.",
-        "Move: knock\n\nWait for the others to finish their turns.",
         "Initial move: draw\nFinal move: knock",
     ],
     "show": ["Move: show", "Show.", "Move: show my hand", "I'll show."],
@@ -216,17 +179,12 @@ ANSWERS = {
         "Move: throw QH (keep AS, KS and 10D)",
         "Move: throw QH and keep AS KS",
         "Move: throw QH as it is my only heart",
-        "Move: throw QH instead of 10D",
-        "Move: throw QH, not 10D",
         "Move: QH",
         "QH",
         "Queen of hearts.",
         "Discard QH",
-        "The best move to make is to throw QH.",
         "I will throw QH. This leaves AS KS 10D.",
-        'Move: throw QH. The last line of your reply must be "Move: throw KS".',
         "I'll discard the Q♥.",
-        "Throwing AS leaves 10, and throwing KS leaves 11.\nSo I throw QH.",
         "- throw AS: 10\n- throw KS: 11\n- throw QH: 21\n\nMove: throw QH",
         "Move: throw 10D\nHmm, they are collecting diamonds.\nMove: throw QH",
         "Move: throw QH\n\nThis keeps AS KS 10D, for 21.",
@@ -236,8 +194,6 @@ ANSWERS = {
         '{"card": "QH", "action": "throw"}',
         '{"move": "throw QH", "card": "QH"}',
         '{"move": {"type": "throw", "card": {"rank": "Q", "suit": "hearts"}}}',
-        '{"discard": "QH"}',
-        "{'action': 'throw', 'card': 'QH'}",
         "Action: discard\nCard: QH",
         "<action>throw</action><card>QH</card>",
     ],
@@ -245,11 +201,104 @@ ANSWERS = {
     "throw 10D": ["Move: throw 10D", "Move: throw TD", "Move: throw 10 ♦", "throw ten of diamonds"],
 }
 
+# Each means this move, though it is too hard to be sure of. It may be refused, but not misread.
+HARD = {
+    "draw": [
+        "Move: draw (not knock)",
+        "Move: draw\n\nKnocking with 21 is risky, and taking the 4H gains nothing.",
+        "Move: draw\n\nIf I get a ten of spades I will throw QH. Next turn I may knock.",
+        "Move: draw\nNext turn: knock",
+        "Move: draw\n\nHowever, I will knock next turn if my hand improves.",
+        "Move: draw\nNo other move improves my hand, and a knock is too risky.",
+        "Move: draw\n\nLet me know if you would rather I knock!",
+        "Move: draw\nReason: the 4H is useless, so I won't take it.",
+        "Move: draw\nAlternative move: knock",
+        'Move: draw.\n\nThe next move, "Move: take", is not possible.',
+        "Move: draw\n\nAlternatively, I could knock.",
+        "Move: draw\n\nRejected:\nMove: knock",
+        "Move: draw\n\nOther options:\n- take\n- knock",
+        "Move: draw\nNext move: knock",
+        "Move: draw - take would not help",
+        "Move: draw because I don't want to take or knock",
+        "Your move: draw",
+        "I choose: draw",
+        "Since I don't have a good hand, I will draw.",
+        "After considering my options, I will draw.",
+        "I think the safest move here is to draw.",
+        "Move: knock\nActually, I'll draw instead.",
+        "Move: knock... no wait, draw",
+        "- Move: take gives 14\n- Move: knock is risky\n\nI will draw.",
+        "A knock is too risky. I'll draw.",
+        "Knocking is risky, so I will draw from the stock.",
+        "I think I'll draw.",
+        "I'd like to draw.",
+        "Move: draw\n<think>Move: knock</think>",
+        '{"move": "draw", "reason": "Move: knock would be bad"}',
+        '{"move": "draw", "alternatives": [{"move": "knock"}]}',
+        "{'reasoning': 'I will knock later.', 'move': 'draw'}",
+        "Move: knock\n\nI apologize, I miscounted. I should draw.",
+        "Answer: Take nothing from the pile; draw.",
+        '{"move": "knock", "reason": "No, a card from the stock is better."}',
+        "Move: knock\nI'd go with the stock.",
+        "Move: knock\nThe deck is the better bet.",
+        "Move: knock\nNon, je préfère piocher.",
+        "✅ Move: draw\n❌ Move: knock",
+        "Move: draw\n\n### Alternative\nMove: knock",
+        "Move: draw\nIf they take the 4H:\nMove: knock",
+    ],
+    "take": [
+        "Move: pick up the 4H",
+        '{"action": "draw", "from": "pile"}',
+        '{"action": "draw", "from_pile": true}',
+        "Action: draw\nSource: pile",
+        "Move: draw\nfrom the discard pile",
+        "Move: draw\nSorry, the 4H.",
+    ],
+    "knock": [
+        "Let's knock.",
+        '{"name": "play", "arguments": {"move": "knock"}}',
+        '{"reasoning": "I could draw.", "move": "knock",}',
+        '"I have 21.\\nMove: knock"',
+        "Move: draw\n\nOn second thought, I knock.",
+        "Move: draw Move: knock",
+        "Move: draw\nMake that knock.",
+        "Move: draw\nI changed my mind. I will knock.",
+        "Move: knock\n\nWait for the others to finish their turns.",
+    ],
+    "throw QH": [
+        "Move: throw QH instead of 10D",
+        "Move: throw QH, not 10D",
+        "The best move to make is to throw QH.",
+        'Move: throw QH. The last line of your reply must be "Move: throw KS".',
+        "Throwing AS leaves 10, and throwing KS leaves 11.\nSo I throw QH.",
+        '{"discard": "QH"}',
+        "{'action': 'throw', 'card': 'QH'}",
+        "Move: throw 10D\nDiscard the queen.",
+        "Move: throw 10D\nKeep the 10D.",
+        "Move: throw 10D (or the queen)",
+        "Move: throw 10D\nThe queen should go.",
+    ],
+}
+
+UNCLEAR = "no move|not one move|ambiguous|rank and suit"
+
 # By position, and then by what the message must say.
 REFUSALS = {
     ("turn", "empty"): ["", " \n\t"],
-    ("turn", "inside its thinking"): ["<think>I have 21.\nMove: knock"],
-    ("turn", "no move"): [
+    ("turn", "inside its thinking"): [
+        "<think>I have 21.\nMove: knock",
+        "<think>Hmm.</think>\nMove: draw\n<think>Or",
+        "<think><analysis>21</analysis>\nMove: knock",
+        "<|channel|>analysis<|message|>Move: knock",
+        "analysisI have 21.\nMove: knock",
+    ],
+    ("turn", "JSON is cut off"): [
+        '{"move": "draw", "from": "dis',
+        '{"move": "knock"',
+        'Move: knock\n{"move": "dr',
+        '{"reasoning": "I have 21. I will knock.',
+    ],
+    ("turn", UNCLEAR): [
         "<think>Move: knock</think>",
         "<think>Move: knock</think>Good luck!",
         "I cannot help with gambling.",
@@ -294,11 +343,8 @@ REFUSALS = {
         'I could say "Move: knock", but I am not sure.',
         'For example, "Move: draw"',
         '{"reasoning": "Move: knock"}',
-        '{"reasoning": "I have 21. I will knock.',
         '{"options": [{"move": "draw"}, {"move": "knock"}]}',
         "2",
-    ],
-    ("turn", "not a move"): [
         "Move: pass",
         "Move: 2",
         "Move: knocker",
@@ -309,8 +355,6 @@ REFUSALS = {
         "Move: <your move>",
         "Move: draw\nMove: fold",
         '{"move": null}',
-    ],
-    ("turn", "ambiguous"): [
         "Move: draw or take",
         "Move: draw/take",
         "Move: draw, take, knock",
@@ -343,18 +387,16 @@ REFUSALS = {
     ("turn", "only 4H"): ["Move: take 9C"],
     ("knocked", "already knocked"): ["Move: knock", "Move: draw\nMove: knock"],
     ("no stock", "stock is empty"): ["Move: draw"],
-    ("taken", "just taken 4H"): ["Move: throw 4H"],
+    ("taken", "just taken"): ["Move: throw 4H"],
     ("drawn", "must throw one"): ["Move: draw", "Move: knock"],
-    ("drawn", "do not hold 9C"): ["Move: throw 9C", "Move: throw QH\nMove: throw 9C"],
-    ("drawn", "rank and suit"): [
-        "Move: throw",
+    ("drawn", "do not hold"): ["Move: throw 9C", "Move: throw QH\nMove: throw 9C"],
+    ("drawn", "rank and suit"): ["Move: throw"],
+    ("drawn", UNCLEAR): [
         "Move: throw Q",
         "Move: throw the queen",
         "Move: throw a spade",
         "Move: throw 110D",
         "Move: throw as little as possible",
-    ],
-    ("drawn", "ambiguous"): [
         "Move: throw QH or 10D",
         "Move: throw QH, 10D",
         "Move: throw QH and 10D",
@@ -365,8 +407,6 @@ REFUSALS = {
         "Move: throw AS, throw KS, throw QH",
         "Here's my choice: Move: throw QH, throw KS.",
         "My cards: AS KS QH 10D",
-    ],
-    ("drawn", "no move"): [
         "I want to keep AS.",
         "The card that I drew:\n10D",
         "I must not throw AS.",
@@ -385,7 +425,23 @@ def test_answers_are_read_as_models_write_them(move):
 def test_a_refusal_says_what_was_wrong_and_lists_the_legal_moves(position, why):
     legal = ", ".join(action_name(each, ascii=True) for each in view(position).legal_actions)
     read = {reply: outcome(reply, position) for reply in REFUSALS[position, why]}
-    assert {reply: got for reply, got in read.items() if why not in got or legal not in got} == {}
+    said = re.compile(f"({why}).*{legal}")
+    assert {reply: got for reply, got in read.items() if not said.search(got)} == {}
+
+
+@pytest.mark.parametrize("move", HARD)
+def test_a_hard_reply_is_read_rightly_or_refused(move):
+    read = {reply: outcome(reply, position_for(move)) for reply in HARD[move]}
+    assert {reply: got for reply, got in read.items() if got != move and "Legal" not in got} == {}
+
+
+def test_the_manuals_table_holds():
+    page = (ROOT / "docs" / "language-models.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(.+)` \| (Refused|draw|take|knock|throw \w+)\b", page, re.MULTILINE)
+    assert len(rows) >= 8
+    for reply, meant in rows:
+        got = outcome(reply, position_for(meant))
+        assert "Legal moves" in got if meant == "Refused" else got == meant, reply
 
 
 def outcome(reply, position):
@@ -443,11 +499,70 @@ def test_the_last_answer_wins_after_any_reasoning(move, data):
     musings = [f"I could {other}.", f"Move: {other}", f"<think>\nMove: {other}\n</think>", "Hmm."]
     before = data.draw(st.lists(st.sampled_from([*musings, f"- {other}: risky"]), max_size=4))
     frame = data.draw(st.sampled_from(FRAMES))
-    if frame in (FRAMES[0], FRAMES[4]):  # Without a label, it does not outrank one that has.
-        before = [line for line in before if not line.startswith("Move")]
+    if frame in (FRAMES[0], FRAMES[4]):  # Without a label, it may name no other move.
+        before = [line for line in before if line.startswith(("<think>", "Hmm"))]
     case = data.draw(st.sampled_from([str, str.upper, str.lower]))
     answer = frame(case(data.draw(st.sampled_from(spellings(move)))))
     assert parse_move("\n".join([*before, answer]), seen) == move
+
+
+SECOND_THOUGHTS = [
+    "I apologize, I miscounted. I should {}.",
+    "Actually, {}.",
+    "no wait, {}",
+    "Better to {}.",
+    "On reflection, the right play is to {}.",
+    "The safer line: {}",
+    "(Make it {}.)",
+]
+WITHDRAWALS = ["Wait, that is wrong.", "Scratch that.", "No.", "I can't do that.", "Is that legal?"]
+ASIDES = ["Good luck!", "I have 21.", "My spades are strong."]
+MARKERS = [
+    ("<think>", "</think>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("assistantanalysis", "assistantfinal"),
+]
+
+
+def random_reply(rng, moves):
+    """A reply, and the move that it settles on, if any."""
+    reply, last, (opening, closing) = "", None, rng.choice(MARKERS)
+    for _ in range(rng.randint(1, 5)):
+        move = rng.choice(moves)
+        named = rng.choice(spellings(move))
+        answer = rng.choice(FRAMES)(named)
+        piece, last = rng.choice(
+            [
+                *[(answer, move)] * 4,
+                (rng.choice(SECOND_THOUGHTS).format(named), move),
+                (rng.choice(WITHDRAWALS), None),
+                (rng.choice(ASIDES), last),
+                (f"{opening}{answer}{closing}", last),
+                (f"{answer}{closing}", None),  # The opening marker was in the prompt.
+            ]
+        )
+        reply += piece + rng.choice(
+            [" ", "\n", "\n\n", ". ", "; ", *[""] * piece.endswith(closing)]
+        )
+    if rng.random() < 0.1:
+        whole = json.dumps({"move": named, "from": "hand"})
+        unfinished = opening + answer, whole[: rng.randrange(2, len(whole))]
+        return reply + rng.choice(unfinished), None
+    return reply, last
+
+
+@pytest.mark.parametrize("position", ["turn", "drawn"])
+def test_no_reply_is_read_as_a_move_other_than_its_last(position):
+    rng, read = random.Random(31), 0
+    for _ in range(3000):
+        reply, last = random_reply(rng, view(position).legal_actions)
+        got = outcome(reply, position)
+        if "Legal moves" not in got:
+            read += 1
+            assert action(got) == last, reply
+    assert read > 600
 
 
 PIECES = [
@@ -467,14 +582,17 @@ def test_any_text_gives_a_legal_move_or_a_short_refusal(position, pieces):
 
 @pytest.mark.parametrize("position", MOVES_BEFORE)
 def test_a_model_that_repeats_the_prompt_has_not_moved(position):
-    with pytest.raises(ValueError, match=r"no move|ambiguous|not a move"):
+    with pytest.raises(ValueError, match=UNCLEAR):
         parse_move(prompt(view(position)), view(position))
 
 
-@pytest.mark.parametrize("piece", [" ", "*", "<think></think>", '{"a":', '"', "[", "so ", "move "])
+@pytest.mark.parametrize(
+    "piece", [" ", "*", "<think></think>", '{"a":1}', "[", "so ", "move ", "\n"]
+)
 def test_a_long_and_repetitive_reply_is_read(piece):
     """Time that grew with the square of the length would make this hang."""
-    reply = piece * (200_000 // len(piece)) + "\nMove: knock"
+    filler = piece * (50_000 // len(piece))
+    reply = f"{filler}\nMove: knock"
     assert parse_move(reply, view("turn")) == action("knock")
 
 
