@@ -16,16 +16,25 @@ PLAYERS = ("random", "easy", "medium", "expert", "net")
 PER_GAME = 5
 DEALS = 480
 QUICK_RIVALS = (1, 2, 3)
-"""The coach's small networks. On the same time, they leave less noise than the large one."""
+"""The coach's small networks. In the same time, they leave less noise than the large one."""
 
 
 def positions_of(number: int, players: int, rules: Rules, seed: int) -> list[dict[str, Any]]:
     """The lines that come from one game of a dataset."""
     rng = np.random.default_rng(key := key_from(seed, f"dataset game {number}"))
     with one_thread_each():
-        views = _decisions(Game(players, rules, key), rng)
-        chosen = [views[at] for at in rng.permutation(len(views))[:PER_GAME]]
-        return [_line(view, int(rng.integers(2**62))) | {"game": number} for view in chosen]
+        views = varied_positions(Game(players, rules, key), rng)[:PER_GAME]
+        return [_line(view, int(rng.integers(2**62)), number) for view in views]
+
+
+def varied_positions(game: Game, rng: np.random.Generator) -> list[View]:
+    """Every choice in `game`, as played by agents that are picked at random, in a random order."""
+    seated = [load_agent(str(rng.choice(PLAYERS)), int(rng.integers(2**62))) for _ in game.lives]
+    views = []
+    while not game.over:
+        views.append(view := game.view(game.to_move))
+        game.step(seated[view.seat].act(view))
+    return [views[at] for at in rng.permutation(len(views)) if len(views[at].legal_actions) > 1]
 
 
 def move_values(view: View, key: int) -> list[float]:
@@ -34,16 +43,7 @@ def move_values(view: View, key: int) -> list[float]:
     return found.outcomes.win_chance.mean(axis=1).round(4).tolist()
 
 
-def _decisions(game: Game, rng: np.random.Generator) -> list[View]:
-    seated = [load_agent(str(rng.choice(PLAYERS)), int(rng.integers(2**62))) for _ in game.lives]
-    views = []
-    while not game.over:
-        views.append(view := game.view(game.to_move))
-        game.step(seated[view.seat].act(view))
-    return [view for view in views if len(view.legal_actions) > 1]
-
-
-def _line(view: View, key: int) -> dict[str, Any]:
+def _line(view: View, key: int, game: int) -> dict[str, Any]:
     moves, values = legal_moves(view), move_values(view, key)
     return {
         "prompt": [{"role": "user", "content": prompt(view)}],
@@ -51,5 +51,6 @@ def _line(view: View, key: int) -> dict[str, Any]:
         "moves": moves,
         "values": values,
         "top": card_names(view.pile[-1:], ascii=True),
+        "game": game,
         "version": VERSION,
     }

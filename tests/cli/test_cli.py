@@ -14,6 +14,7 @@ COMMANDS = (
     "compare",
     "tournament",
     "exploit",
+    "dataset",
     "advise",
     "review",
     "games",

@@ -88,8 +88,6 @@ def test_a_seat_with_no_move_has_a_position_but_no_prompt():
         prompt(game)
 
 
-def test_the_manual_shows_a_real_prompt():
-    page = (ROOT / "docs" / "language-models.md").read_text("utf-8")
-    shown = re.search(r"```text\n(You are playing.*?)```", page, re.DOTALL)[1]
-    view = play(Game(2, seed=1), "draw", "throw 2H", "draw", "throw 5H", "draw", "throw 4D").view(0)
-    assert shown.split() == prompt(view).split()
+def test_the_manual_shows_a_real_position():
+    view = play(Game(2, seed=1), "draw", "throw 2H").view(0)
+    assert position_prompt(view) in (ROOT / "docs" / "language-models.md").read_text("utf-8")
