@@ -7,10 +7,10 @@ With no label, the reply must state one move and name no other.
 import re
 from collections.abc import Sequence
 
-from ...env import DRAW, KNOCK, SHOW, THROW, View, action_name
+from ...env import DRAW, KNOCK, SHOW, TAKE, THROW, View, action_name
 from ...env.support.checks import shown
 from .markup import LABEL, pattern, plain
-from .phrases import CARD, PHRASE, VERB, action_in, cards_in, kind_of
+from .phrases import CARD, PHRASE, PILE, STOCK, VERB, action_in, cards_in, kind_of
 from .prompts import legal_moves
 
 _SENTENCE = r"(?:(?<![^\n])|(?<=[.!?;:)] )|\b(?:so|therefore|thus),? )[^\w\n❌✗✘🚫]{0,8}+"
@@ -21,29 +21,38 @@ _LABELLED = pattern(  # One label may hold another, as in "Final answer: Move: d
 )
 _UNLABELLED = pattern(
     rf"(?:{_SENTENCE}(?:{_INTENT}|{LABEL} (?:is )?(?:to )?)|\A|\n(?=.*+\Z))(?={VERB})"
-    rf"|\A(?={CARD}\.?\Z)"
+    rf"(?!\w+ing)|\A(?={CARD}\.?\Z)"
 )
 _LISTED = pattern(r"(?m)^(?:[-+•]|#++|\d++[.)]) ")
 _SUPPOSED = pattern(
-    r"\b(?:if|or\W*+$|suppose|example|e\.g|format|could|otherwise|alternat\w+|other|another|reject\w*"
-    r"|option \w|not to|avoid|wrong|worst|next turn|later|backup|opponent|player|their)\b"
+    r"\b(?:if|or$|suppose|example|e\.g|format|could|otherwise|alternat\w+|other|another|option \w"
+    r"|not to|do not|\w+n't (?:do|say)|reject\w*|avoid|wrong|worst|next turn|later|previous|backup"
+    r"|opponent|player|their|keep:)(?!\w)"
 )
-_COMPLETE = pattern(  # What may follow a move in its own sentence.
+_COMPLETE = pattern(  # What may follow a move. A card without its verb must end the line.
     r"[^\w\n.!;(—–-]*+(?:$|[\n.!;(—–-]|(?:because|since|as|so|to|for|with|which|and|\w+ing"
     r"|then (?:throw|discard))\b)"
 )
-# This need not understand a second thought, only suspect one: a false alarm costs one call.
-_SECOND_THOUGHT = pattern(
-    r"[?❌✗]|[^\W\x00-\x7f]|\A\W*+(?:or|next|after|when|once)\b|\b(?:no(?! use| help)|nope|nah|oh"
-    r"|wait|hold on|hang on|actually|but|however|though|although|instead|rather|maybe|perhaps|if"
-    r"|unless|otherwise|later|let|too|bad|risky|back|again|scratch|strike|forget|never\w*|undo|example"
-    r"|(?:hm|oops|whoops|sorry|apolog|mis[^s]|wrong|error|incorrect|correction|illegal|invalid|typo"
-    r"|kidding|joking|ignor|disregard|cancel|retract|withdraw|rescind|revis|recons|rethink|regret"
-    r"|reflect|second thought|chang|switch|prefer|pick|grab|skip|avoid|reject|unwise|blunder)\w*+"
-    r"|(?<!because )(?<!since )(?<!as )(?:I|we)(?! (?:have|hold|only|already|hope|need a)\b))\b"
-    r"|\b(?:better(?! card| hand| score| chance)|safer|wiser|(?:should|must) go)\b"
-    r"|(?:not|n't)\b(?! (?:help|improve|match|fit|add|use|need))"
+_LINE_END = pattern(r"(?m)[ .]*+$")
+
+# These need not understand a second thought, only suspect one: a false alarm costs one call.
+_DOUBTING = (
+    "no(?! use| help)|nope|nah|oh|wait|hold on|hang on|actually|but|however|though|although"
+    "|instead|rather|maybe|perhaps|if|unless|otherwise|later|let|too|bad|risky|back|again"
+    "|scratch|strike|forget|undo|example|edit|update|safer|wiser"
+    "|better(?! card| hand| score| chance)|(?:should|must) go|that(?:'s| is| was| would)"
+    "|(?<!because )(?<!since )(?<!as )(?:I|we)(?! have| hold| only| already| hope| need a)"
 )
+_DOUBTING_STEMS = (
+    "hm|oops|whoops|never|sorry|apolog|mis[^s]|wrong|error|incorrect|correction|illegal|invalid"
+    "|typo|kidding|joking|ignor|disregard|cancel|retract|withdraw|rescind|revis|recons|rethink"
+    "|regret|reflect|second thought|chang|switch|prefer|pick|grab|skip|avoid|reject|unwise|blunder"
+)
+_SECOND_THOUGHT = pattern(  # Or a question, a letter from another language, or most denials.
+    rf"\b(?:{_DOUBTING})\b|\b(?:{_DOUBTING_STEMS})|\A\W*+(?:or|next|after|when|once)\b"
+    r"|[?❌✗]|[^\W\x00-\x7f]|(?:not|n't)\b(?! help| improve| match| fit| add| use| need)"
+)
+_RANK = pattern(r"\b(?:ace|king|queen|jack|ten)\b(?! of)")
 _KEPT = pattern(rf"\b(?:keep|leav|hold)\w*+(?:[ ,]++(?:{CARD}|(?:me|with|the|my|and)\b))++")
 
 
@@ -80,12 +89,12 @@ def answer_in(reply: str, legal: Sequence[int], top: int | None) -> int:
     labels = list(_LABELLED.finditer(text))
     start = labels[-1] if labels else _UNLABELLED.search(text)
     phrase = start and PHRASE.match(text, start.end())
-    if not (start and phrase and _COMPLETE.match(text, phrase.end())):
+    ending = _COMPLETE if phrase and phrase["verb"] else _LINE_END
+    if not (start and phrase and ending.match(text, phrase.end())):
         given = shown(text[start.end() :].partition("\n")[0]) if start and labels else ""
         raise ValueError(f"{given} is not one move" if given else "The reply states no move")
     action, before, after = action_in(phrase, top), text[: start.start()], text[phrase.end() :]
-    lines = (text.rfind("\n", 0, each.end()) + 1 for each in labels[-2:])
-    if _SUPPOSED.search(_lead(before)) or sum(bool(_LISTED.match(text, at)) for at in lines) > 1:
+    if _is_an_option(text, before, labels):
         raise ValueError(f"The reply is ambiguous: {_name(action)} may be only an option")
     if _names_another(after if labels else f"{before}\n{after}", action, legal, top):
         raise ValueError(f"The reply is ambiguous: it names {_name(action)} and another move")
@@ -94,15 +103,22 @@ def answer_in(reply: str, legal: Sequence[int], top: int | None) -> int:
     return action
 
 
-def _lead(before: str) -> str:
-    """The words that introduce an answer, if any: a short heading, or such as "For example:"."""
+def _is_an_option(text: str, before: str, labels: list[re.Match[str]]) -> bool:
+    """As after "For example:". A later answer in a list, or under a heading, may be one too."""
     lead = re.split(r"[.!?]\s|\n(?=.)", before)[-1].strip()
-    return lead if lead.endswith((":", ",", " or")) or len(lead.split()) <= 3 else ""
+    led = lead.endswith((":", ",", " or"))
+    if (led or len(lead.split()) <= 3) and _SUPPOSED.search(lead):
+        return True
+    ends = [each.end() for each in labels[-2:] if PHRASE.match(text, each.end())]
+    listed = all(_LISTED.match(text, text.rfind("\n", 0, end) + 1) for end in ends)
+    return len(ends) == 2 and (listed or (led and not _SECOND_THOUGHT.search(lead)))
 
 
 def _names_another(text: str, action: int, legal: Sequence[int], top: int | None) -> bool:
-    """When a card must be thrown, to name one is to name its throw, unless it is being kept."""
-    if action - THROW in cards_in(" ".join(_KEPT.findall(text))):
+    """A move is named by its verb, its source, or its card unless that is being kept."""
+    hints = {DRAW: [PILE], TAKE: [STOCK]}.get(action, [PILE, STOCK] if action < THROW else [_RANK])
+    kept = cards_in(" ".join(_KEPT.findall(text)))
+    if action - THROW in kept or any(hint.search(text) for hint in hints):
         return True
     for phrase in PHRASE.finditer(_KEPT.sub(" ", text)):
         if (kind_of(phrase) == THROW) == (action >= THROW):

@@ -23,8 +23,8 @@ PHRASE = pattern(
     rf"(?P<verb>{VERB}|(?={CARD}))"
     rf"(?P<object>(?:{_GAP}(?:(?:{_LINK}) ){{0,6}}(?:{CARD}|\b(?:{_THING})\b)){{0,6}}+)"
 )
-_STOCK = pattern("stock|deck|draw pile|face.down|new")
-_PILE = pattern("(?<!stock)(?<!stock )(?<!draw )pile|face.up|discard")
+STOCK = pattern("stock|deck|draw pile|face.down|\\bnew|fresh")
+PILE = pattern("(?<!stock)(?<!stock )(?<!draw )pile|face.up|visible|discard(?! \\w)")
 
 
 def cards_in(text: str) -> set[int]:
@@ -38,7 +38,7 @@ def kind_of(phrase: re.Match[str]) -> int:
 def action_in(phrase: re.Match[str], top: int | None) -> int:
     """The action that a `PHRASE` names, legal or not. `top` is the pile's top card, if known."""
     kind, named, quoted = kind_of(phrase), phrase["object"], shown(phrase[0])
-    cards, stock, pile = cards_in(named), _STOCK.search(named), _PILE.search(named)
+    cards, stock, pile = cards_in(named), STOCK.search(named), PILE.search(named)
     if kind == THROW and not cards:
         raise ValueError(f"{quoted} does not name a card by its rank and suit")
     if len(cards) > 1 or (kind in (KNOCK, SHOW) and (cards or stock or pile)):
