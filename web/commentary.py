@@ -13,6 +13,7 @@ from ..table.report import grade, reason_for
 from ..table.wording import Narrator
 from .drawing import Drawing, draw_advice, sparse
 from .frames import Frame
+from .practice import draw_exercise
 from .watching import Probabilities
 
 _ROOM_FOR_REPLIES = 200_000  # Characters in one page, so that it can still be mailed.
@@ -59,13 +60,8 @@ def graph_lines(frames: Sequence[Frame], review: Review, narrator: Narrator) -> 
             elif at and frame.open.hand > frames[at - 1].open.hand:
                 points[at] = _chance_before(frame, frames[at - 1])[person.seat]
         mistakes = [
-            {
-                "frame": frame_after[made.number + 1],
-                "chance": round(made.played.win_chance, 3),
-                "says": f"Mistake at move {made.number + 1}: {made.played.move}, {grade(made)}",
-            }
-            for made in person.decisions
-            if made.cost
+            _draw_mistake(made, frames, frame_after[made.number + 1], narrator)
+            for made in person.mistakes
         ]
         lines.append(
             {
@@ -76,6 +72,15 @@ def graph_lines(frames: Sequence[Frame], review: Review, narrator: Narrator) -> 
             }
         )
     return lines
+
+
+def _draw_mistake(made: Decision, frames: Sequence[Frame], at: int, narrator: Narrator) -> Drawing:
+    return {
+        "frame": at,
+        "chance": round(made.played.win_chance, 3),
+        "says": f"move {made.number + 1}, {made.played.move}, which cost {made.cost:.1%}",
+        "exercise": draw_exercise(made, frames[at - 1].open, narrator),
+    }
 
 
 def _frames_by_move(frames: Sequence[Frame]) -> dict[int, int]:

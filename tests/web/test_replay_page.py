@@ -1,6 +1,9 @@
 """The replay in a real browser."""
 
+import functools
 import itertools
+import math
+import re
 from pathlib import Path
 
 import pytest
@@ -8,12 +11,13 @@ from playwright.sync_api import expect
 from table_helpers import data_folder  # noqa: F401
 from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, names, played
 
-from thirtyone.env import Rules, parse_cards, score
+from thirtyone.env import KNOCK, Rules, parse_cards, score
 from thirtyone.env.record import Seat
 from thirtyone.env.render.text import lives_text
+from thirtyone.evaluation.coach.reasons import LONGEST
 from thirtyone.table.hints import move_rows
 from thirtyone.table.history.reviews import KeptReview
-from thirtyone.web import replay
+from thirtyone.web import commentary, replay
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
@@ -22,6 +26,44 @@ STEP_THROUGH = f"""() => Array.from({{ length: Number(slider.max) + 1 }}, () => 
     document.getElementById("forward").click();
     return table;
 }})"""
+
+SIZES = [(360, 640), (667, 375), (844, 390), (1024, 600)]
+BOXES = """(selectors) => selectors.map((each) => {
+    const { x, y, width, height } = document.querySelector(each).getBoundingClientRect();
+    return [x, y, width, height].map(Math.round);
+})"""
+# As Safari does.
+LIMIT_HISTORY = """const times = [], replace = history.replaceState.bind(history);
+history.replaceState = (...given) => {
+    if (times.at(-100) > performance.now() - 10000) throw new DOMException("", "SecurityError");
+    times.push(performance.now());
+    replace(...given);
+};"""
+
+
+@functools.cache
+def reviewed():
+    """A game of two people and two bots, its review, and the page of that."""
+    seats = [Seat("Ada"), Seat("Bruno"), Seat("Chen", "easy"), Seat("Dagny", "easy")]
+    record = played(4, Rules(lives=1), seats=seats)
+    page = replay(record, review=True)
+    return record, KeptReview(record).review(), page
+
+
+def address_in(page):
+    """Playwright's own copy of it can lag behind a tap."""
+    return page.evaluate("location.href")
+
+
+def middle_of(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def type_key(page, key, code, **more):
+    """As a keyboard with another layout would, or one whose key is held."""
+    page.dispatch_event("body", "keydown", {"key": key, "code": code, **more})
 
 
 def address_of(page):
@@ -95,7 +137,7 @@ def test_every_control_works_by_pointer_and_by_keyboard(visit):
         page.keyboard.press(key) if by_key else page.get_by_label(label).click()
         expect(page.locator("#where")).to_contain_text(where)
     page.locator("#moves button").nth(2).click()
-    assert page.url == f"{address}#move=2"
+    assert address_in(page) == f"{address}#move=2"
     page.locator("#slider").fill("1")
     expect(page.locator("#where")).to_contain_text("move 1 ")
     for key in "++ ":
@@ -133,18 +175,141 @@ def test_the_review_leads_to_each_mistake_whatever_the_names(visit, size):
     assert page.locator(".blunder").count() == len(mistakes) > 1
     for made in mistakes[:2]:
         page.click("#mistake")
-        assert page.url.endswith(f"#move={made.number + 1}")
+        assert address_in(page).endswith(f"#move={made.number + 1}")
         assert page.locator("#note .meter").all_text_contents() == [
             row.wins for row in move_rows(made.moves) if row.wins
         ]
-    page.locator(".blunder").last.click()
-    assert page.url.endswith(f"#move={mistakes[-1].number + 1}")
+    page.locator(".blunder").last.press("Enter")
+    assert address_in(page).endswith(f"#move={mistakes[-1].number + 1}")
     assert page.locator(".name").all_text_contents() == [seat.name for seat in seats]
     assert page.locator("img").count() == 0
     check_looks(page)
     page.select_option("#viewer", "1")
     expect(page.locator("#note")).to_contain_text("would show hidden cards")
     assert page.locator(".blunder").count() == 0
+    expect(page.locator("#practise")).to_be_disabled()
+
+
+def test_the_costliest_mistake_is_named_and_no_dot_opens_another_move(visit):
+    _, review, saved = reviewed()
+    page = visit(address_of(saved), PHONE)
+    for person in review.people:
+        page.select_option("#viewer", str(person.seat))
+        worst, *others = person.mistakes
+        dots = {made.number: page.get_by_label(f"at move {made.number + 1},") for made in others}
+        page.get_by_text(f"Costliest: move {worst.number + 1}, {worst.played.move}").tap()
+        assert f"#move={worst.number + 1}&" in address_in(page)
+        page.keyboard.press("Home")
+        page.get_by_label("Costliest mistake").tap()
+        assert f"#move={worst.number + 1}&" in address_in(page)
+        top = middle_of(page.get_by_label("Costliest mistake"))
+        in_sight = {n: at for n, dot in dots.items() if math.dist(at := middle_of(dot), top) > 11}
+        assert in_sight
+        for number, spot in in_sight.items():
+            page.mouse.click(*spot)
+            assert f"#move={number + 1}&" in address_in(page)
+
+
+def test_at_any_size_the_reason_is_whole_and_nothing_moves_under_the_finger(visit, monkeypatch):
+    record, review, _ = reviewed()
+    longest = ("A knock would fail 81% of the time, since they can take K♥. " * 6)[:LONGEST]
+    reasons = itertools.cycle([longest, "Short."])
+    monkeypatch.setattr(commentary, "reason_for", lambda _: next(reasons))
+    monkeypatch.setattr(KeptReview, "finish", lambda *_: review)
+    page = visit(address_of(replay(record, review=True)), PHONE)
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("() => new Promise(requestAnimationFrame)")
+        page.evaluate("mistake.scrollIntoView()")
+        places = page.evaluate(BOXES, steady := ["#mistake", "#slider", ".plot", "#moves"])
+        for _ in range(sum(len(person.mistakes) for person in review.people)):
+            page.evaluate("mistake.click()")
+            *now, (_, top, _, tall) = page.evaluate(BOXES, [*steady, ".reason"])
+            assert now == places and top + tall <= height
+            assert page.evaluate("[note.scrollHeight, note.scrollWidth]") == page.evaluate(
+                "[note.clientHeight, note.clientWidth]"
+            )
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_knock_at_any_seat_of_four_does_not_widen_a_small_phone(visit):
+    seats = [Seat("W" * 40), Seat("玩家" * 20, "easy"), Seat("Chen", "expert"), Seat("D", "net")]
+    record = played(4, Rules(lives=2), seats=seats)
+    page = visit(address := address_of(replay(record)), PHONE, motion="no-preference")
+    knocks = [at for at, action in enumerate(record.moves) if action == KNOCK]
+    for at, seat in itertools.product(knocks[:2], range(4)):
+        page.goto(f"{address}#move={at}&seat={seat}")
+        expect(page.locator("#viewer")).to_have_value(str(seat))
+        assert page.evaluate("forward.click(), document.documentElement.scrollWidth") == 360
+
+
+def test_a_double_click_in_the_list_stays_on_its_move(visit):
+    page = visit(address_of(replay(played(4))))
+    (x, y, width, height), *_ = page.evaluate(BOXES, ["#moves"])
+    page.mouse.click(*(spot := (x + width / 2, y + height - 10)))
+    first = address_in(page)
+    page.wait_for_timeout(650)  # Too slow for the guard: the entry itself must not have moved.
+    page.mouse.click(*spot)
+    assert address_in(page) == first and "#" in first
+
+
+def test_space_plays_after_a_click_and_presses_a_button_that_was_tabbed_to(visit):
+    page = visit(address_of(replay(played())))
+    page.click("#hand-forward")
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_attribute("aria-label", "Pause")
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_attribute("aria-label", "Play")
+    page.keyboard.press("Home")
+    page.click("#hand-back")
+    for key in ("Tab", "Tab", "Tab", "Space"):
+        page.keyboard.press(key)
+    expect(page.locator("#where")).to_contain_text("move 1 ")
+    expect(page.locator("#play")).to_have_attribute("aria-label", "Play")
+
+
+def test_the_keys_work_on_a_russian_and_a_french_layout(visit):
+    _, review, saved = reviewed()
+    page = visit(address_of(saved))
+    first, second, *_ = (made.number + 1 for made in review.decisions if made.cost)
+    type_key(page, "ь", "KeyM")
+    assert address_in(page).endswith(f"#move={first}")
+    type_key(page, "m", "Semicolon")
+    assert address_in(page).endswith(f"#move={second}")
+    type_key(page, "м", "KeyV")
+    expect(page.locator("#viewer")).to_have_value("0")
+    type_key(page, "-", "Digit6")
+    expect(page.locator("#speed")).to_have_value("0.5")
+
+
+def test_a_reload_keeps_the_move_and_the_seat_after_many_steps_and_with_no_storage(visit):
+    page = visit(address_of(replay(played(4))))
+    page.add_init_script(LIMIT_HISTORY)
+    for name in ("localStorage", "sessionStorage"):
+        page.add_init_script(f"Object.defineProperty(window, '{name}', {{ get() {{ throw 1 }} }})")
+    page.reload()
+    page.select_option("#viewer", "2")
+    page.evaluate("for (let step = 0; step < 120; step++) forward.click()")
+    before = page.inner_text("#where"), page.evaluate(READ_TABLE)
+    hand, move, _ = re.findall(r"\d+", before[0])
+    expect(page).to_have_url(re.compile(f"#(move={move}|hand={hand})&seat=2$"))
+    page.reload()
+    assert (page.inner_text("#where"), page.evaluate(READ_TABLE)) == before
+    assert int(move) > 100 and "?" in before[1]["hands"][0] + before[1]["hands"][1]
+
+
+def test_a_held_arrow_steps_once_for_each_paint_and_piles_up_no_flights(visit):
+    page = visit(address_of(replay(played(4))), motion="no-preference")
+    steps, flying = page.evaluate("""async () => {
+        const held = { key: "ArrowRight", repeat: true, bubbles: true };
+        for (let paint = 0; paint < 12; paint++) {
+            for (let n = 0; n < 5; n++)
+                document.body.dispatchEvent(new KeyboardEvent("keydown", held));
+            if (paint < 11) await new Promise(requestAnimationFrame);
+        }
+        return [Number(slider.value), document.getAnimations().length];
+    }""")
+    assert (steps, flying) == (12, 0)
 
 
 def test_two_replays_in_one_notebook_keep_apart(visit):

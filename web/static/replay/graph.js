@@ -3,12 +3,21 @@
 import { button, fill, html, svg } from "../shared/dom.js";
 
 /**
+ * @typedef {object} Mistake
+ * @property {number} frame
+ * @property {number} chance
+ * @property {string} says
+ * @property {import("./practice.js").Exercise} exercise
+ */
+/**
  * @typedef {object} Line
  * @property {number} seat
  * @property {string} summary
  * @property {[number, number][]} points A frame, and the chance there.
- * @property {{ frame: number, chance: number, says: string }[]} mistakes
+ * @property {Mistake[]} mistakes The costliest first.
  */
+
+const REACH = 14; // Pixels. A tap this near to a dot was meant for it.
 
 /**
  * @param {HTMLElement} root
@@ -39,28 +48,52 @@ export function drawGraph(root, lines, last, goTo) {
     ...curves,
     cursor,
   );
-  plot.addEventListener("click", (event) => {
-    const { left, width } = plot.getBoundingClientRect();
-    goTo(Math.round((last * (event.clientX - left)) / width));
-  });
+  const mistakes = lines.flatMap((line) => line.mistakes).sort((a, b) => a.frame - b.frame);
+  const worst = lines.flatMap((line) => line.mistakes.slice(0, 1));
+  /**
+   * Dots overlap, so a tap goes to the nearest, and not to the topmost.
+   * @param {MouseEvent} event
+   * @param {Mistake[]} among
+   */
+  const onTap = ({ clientX, clientY }, among) => {
+    const { left, top, width, height } = plot.getBoundingClientRect();
+    const away = (/** @type {Mistake} */ { frame, chance }) =>
+      Math.hypot(
+        left + (width * x(frame)) / 100 - clientX,
+        top + (height * y(chance)) / 100 - clientY,
+      );
+    const [nearest] = among.filter((it) => away(it) <= REACH).sort((a, b) => away(a) - away(b));
+    goTo(nearest?.frame ?? Math.round((last * (clientX - left)) / width));
+  };
+  plot.addEventListener("click", (event) => onTap(event, mistakes));
   const ticks = [0, 50, 100].map((at) =>
     html("span", { class: "tick", style: `top: ${100 - at}%` }, `${at}%`),
   );
-  const marks = lines
-    .flatMap((line) => line.mistakes)
-    .map(({ frame, chance, says }) => {
-      const style = `left: ${x(frame)}%; top: ${y(chance)}%`;
-      return button({ class: "blunder", style, title: says, "aria-label": says }, () =>
-        goTo(frame),
-      );
+  const marks = mistakes.map((mistake) => {
+    const { frame, chance, says } = mistake;
+    const costliest = worst.includes(mistake);
+    const name = `${costliest ? "Costliest mistake" : "Mistake"} at ${says}`;
+    const dot = html("button", {
+      type: "button",
+      class: costliest ? "blunder costliest" : "blunder",
+      style: `left: ${x(frame)}%; top: ${y(chance)}%`,
+      title: name,
+      "aria-label": name,
     });
-  const legend = lines.map(({ seat, summary }) => {
+    // The costliest lies over the others. A click by the keyboard has no detail, and no place.
+    dot.addEventListener("click", (event) =>
+      event.detail ? onTap(event, costliest ? worst : mistakes) : goTo(frame),
+    );
+    return dot;
+  });
+  const legend = lines.map(({ seat, summary, mistakes: [first] }) => {
     const sample = svg(
       "svg",
       { class: `line-${seat}`, "aria-hidden": "true" },
       svg("path", { d: "M0 4H22" }),
     );
-    return html("li", {}, sample, summary);
+    const named = first && button({}, () => goTo(first.frame), `Costliest: ${first.says}`);
+    return html("li", {}, sample, summary, named);
   });
   fill(
     root,

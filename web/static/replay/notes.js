@@ -1,7 +1,7 @@
 // What stands beside a move: the coach's verdict, an agent's probabilities, a model's replies.
 
 import { drawAdvice, meter, moveLabel } from "../shared/advice.js";
-import { grid, html } from "../shared/dom.js";
+import { fill, grid, html } from "../shared/dom.js";
 
 /**
  * @typedef {object} Note
@@ -15,6 +15,26 @@ import { grid, html } from "../shared/dom.js";
  * @property {boolean} [fellBack]
  * @property {string} [fault]
  */
+
+const ROOM_FOR_REPLIES = 320; // Pixels. A longer reply scrolls.
+
+/**
+ * Makes the panel as tall as its tallest note, so that no reason is cut off, and nothing below it
+ * moves from one note to the next.
+ * @param {HTMLElement} panel
+ * @param {[string, Note][]} notes Each with its heading.
+ */
+export function makeRoom(panel, notes) {
+  const shown = [...panel.childNodes];
+  const samples = notes.map(([says, note]) =>
+    html("div", { class: "note" }, ...drawNote(says, { ...note, replies: [], fault: "" })),
+  );
+  fill(panel, ...samples);
+  const heights = samples.map((sample) => sample.offsetHeight + 1);
+  if (notes.some(([, note]) => note.replies || note.fault)) heights.push(ROOM_FOR_REPLIES);
+  panel.style.height = heights.length ? `${Math.max(...heights)}px` : "";
+  fill(panel, ...shown);
+}
 
 /** @param {string} says @param {Note} note */
 export function drawNote(

@@ -1,73 +1,59 @@
 // The replay: steps through the frames that Python made of a game.
 
-import { button, byId, control, fill, html, pageData } from "../shared/dom.js";
+import { button, byId, control, fill, guardGestures, html } from "../shared/dom.js";
 import { Felt } from "../shared/felt.js";
+import { readAddress, writeAddress } from "./address.js";
+import { frames, game, handStart, last, opensHand, seats, tableAt } from "./game.js";
 import { drawGraph } from "./graph.js";
-import { drawNote } from "./notes.js";
+import { keyIsHeld, listenForKeys } from "./keys.js";
+import { drawNote, makeRoom } from "./notes.js";
+import { Practice, practisable } from "./practice.js";
 
-/**
- * @typedef {object} Frame The table just after a deal or a move.
- * @property {number} move How many moves have been made.
- * @property {Omit<import("../shared/felt.js").Table, "players">} table
- * @property {number[]} open Each seat's drawing with its cards face up, as a place in `players`.
- * @property {number[]} hidden The same, as the other seats see it.
- * @property {string} says
- * @property {string} [headline]
- * @property {string} [verdict]
- * @property {import("./notes.js").Note} [note]
- */
-/**
- * @type {{
- *   about: string, seats: import("../shared/felt.js").Seat[], front: number, only?: number,
- *   players: import("../shared/felt.js").Player[], frames: Frame[], start: number,
- *   lines: import("./graph.js").Line[],
- * }}
- */
-const game = pageData();
-const { frames, seats } = game;
-const last = frames.length - 1;
 const felt = new Felt(byId("felt"));
-const [slider, speed, viewer] = ["slider", "speed", "viewer"].map(control);
+const slider = control("slider");
+const [speed, viewer, whose] = /** @type {HTMLSelectElement[]} */ (
+  ["speed", "viewer", "whose"].map(byId)
+);
 const PACE = { move: 1100, showdown: 3500, flight: 450 }; // In milliseconds, at normal speed.
 
 let now = 0;
 let timer = 0;
+/** @type {Element | undefined} */
+let tappedEntry;
 let moveCursor = (/** @type {number} */ _frame) => {};
+/** @type {Practice | undefined} */
+let practice;
 
 const canSee = (/** @type {number} */ seat) =>
   viewer.value === "all" || Number(viewer.value) === seat;
-const opensHand = (/** @type {number} */ at) =>
-  frames[at].table.hand !== frames[at - 1]?.table.hand;
-const handStart = (/** @type {number} */ hand) =>
-  frames.findIndex((frame) => frame.table.hand === hand);
 const mistakes = () =>
   frames.flatMap(({ note }, at) => (note?.cost && canSee(note.seat) ? [at] : []));
+const toPractise = () =>
+  practisable.find((line) => line.seat === front()) ??
+  practisable.find((line) => canSee(line.seat));
+const front = () => (viewer.value === "all" ? game.front : Number(viewer.value));
+const earlier = (/** @type {import("./game.js").Frame} */ { move, says }) =>
+  `Move ${move}: ${says}`;
 
-/** @param {number} at @param {boolean} [gliding] */
-function show(at, gliding = Math.abs(at - now) === 1) {
+/** @param {number} at @param {boolean} gliding */
+function show(at, gliding) {
   now = at;
   const frame = frames[at];
-  const players = seats.map(
-    (_, seat) => game.players[(canSee(seat) ? frame.open : frame.hidden)[seat]],
-  );
-  const front = viewer.value === "all" ? game.front : Number(viewer.value);
+  const flight = gliding ? PACE.flight / Number(speed.value) : 0;
   felt.say(frame);
-  felt.draw(
-    { ...frame.table, players },
-    seats,
-    front,
-    gliding ? PACE.flight / Number(speed.value) : 0,
-  );
+  felt.draw(tableAt(at, canSee), seats, front(), flight);
   showNote();
   moveCursor(at);
 
   const where = `Hand ${frame.table.hand} · move ${frame.move} of ${frames[last].move}`;
   byId("where").textContent = slider.ariaValueText = where;
   slider.value = `${at}`;
+  slider.style.setProperty("--share", `${at / Math.max(last, 1)}`);
   const list = byId("moves");
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const entry = /** @type {HTMLElement} */ (list.children[at]);
   entry.ariaCurrent = "step";
+  if (entry === tappedEntry) return; // It stays under the finger.
   // Unlike scrollIntoView, this never moves the page, or the notebook around it.
   const bottom = entry.offsetTop + entry.offsetHeight * 2 - list.clientHeight;
   list.scrollTop = Math.min(Math.max(list.scrollTop, bottom), entry.offsetTop - 28);
@@ -77,24 +63,37 @@ function show(at, gliding = Math.abs(at - now) === 1) {
 function showNote() {
   const soFar = frames.slice(handStart(frames[now].table.hand), now + 1);
   const noted = soFar.findLast(({ note }) => note && canSee(note.seat));
-  const heading = noted === frames[now] ? noted.says : `Move ${noted?.move}: ${noted?.says}`;
   const none = frames[now].note
     ? "The notes on this move would show hidden cards."
     : "Step forward, and the notes on each move appear here.";
-  fill(
+  const parts = noted?.note
+    ? drawNote(noted === frames[now] ? noted.says : earlier(noted), noted.note)
+    : [html("p", { class: "muted" }, none)];
+  fill(byId("note"), html("div", { class: "note" }, ...parts));
+}
+
+let measuredWidth = 0;
+function fitNotes() {
+  const width = byId("side").offsetWidth;
+  if (width === measuredWidth || width === 0) return;
+  measuredWidth = width;
+  makeRoom(
     byId("note"),
-    ...(noted?.note ? drawNote(heading, noted.note) : [html("p", { class: "muted" }, none)]),
+    frames.flatMap((frame) => (frame.note ? [[earlier(frame), frame.note]] : [])),
   );
 }
 
-/** Go to a frame, and name it in the address. @param {number} at */
+function keepAddress() {
+  const seat = viewer.selectedIndex > 0 ? viewer.value : undefined;
+  writeAddress(now, { seat, practise: practice?.progress });
+}
+
+/** @param {number} at */
 function goTo(at) {
   const target = Math.max(0, Math.min(at, last));
   if (target === now) return;
-  show(target);
-  const { move, table } = frames[now];
-  if (window.top !== window) return; // In a notebook there is no address to keep.
-  history.replaceState(null, "", opensHand(now) ? `#hand=${table.hand}` : `#move=${move}`);
+  show(target, Math.abs(target - now) === 1 && !keyIsHeld());
+  keepAddress();
 }
 
 /** @param {number} at */
@@ -117,18 +116,22 @@ function playOn() {
   setPlaying(true);
 }
 
-function changeViewer() {
+function drawReview() {
   moveCursor = drawGraph(
     byId("graph"),
     game.lines.filter((line) => canSee(line.seat)),
     last,
     stopAt,
   );
-  control("mistake").disabled = mistakes().length === 0;
+  control("mistake").disabled = control("practise").disabled = mistakes().length === 0;
   const entries = frames.map(({ move, says, headline, verdict, note }, at) =>
     button(
       { class: opensHand(at) && "deal" },
-      () => stopAt(at),
+      () => {
+        tappedEntry = entries[at];
+        stopAt(at);
+        tappedEntry = undefined;
+      },
       !opensHand(at) && html("span", { class: "number" }, move > frames[at - 1].move && `${move}`),
       html("span", {}, says, headline && html("small", {}, `${headline} — ${verdict}`)),
       note?.cost && canSee(note.seat) && html("span", { class: "cost" }, `−${note.cost}`),
@@ -138,9 +141,43 @@ function changeViewer() {
   show(now, false);
 }
 
-/** @param {HTMLInputElement} element A select. @param {(at: number, count: number) => number} next */
-function turn(element, next) {
-  const select = /** @type {HTMLSelectElement} */ (/** @type {unknown} */ (element));
+/** With no line, it goes back to the review. @param {import("./graph.js").Line} [line] */
+function practise(line, marks = "") {
+  setPlaying(false);
+  document.body.classList.toggle("practising", Boolean(line));
+  byId("practice").hidden = !line;
+  byId("side").hidden = byId("controls").hidden = byId("showing").hidden = Boolean(line);
+  practice = line && new Practice(felt, line, marks, { changed: keepAddress, leave });
+  if (line) return;
+  fitNotes();
+  drawReview();
+}
+
+/** @param {import("./graph.js").Line} [line] */
+function begin(line) {
+  practise(line);
+  keepAddress();
+}
+
+function leave() {
+  begin();
+  byId("practise").focus();
+}
+
+function followAddress() {
+  const { at, seat, practise: progress } = readAddress();
+  const [, practising, marks] = progress?.match(/^(\d)([abc]*x?)$/) ?? [];
+  now = at;
+  viewer.value = seat ?? "";
+  viewer.selectedIndex = Math.max(viewer.selectedIndex, 0);
+  practise(
+    practisable.find((line) => `${line.seat}` === practising),
+    marks,
+  );
+}
+
+/** @param {HTMLSelectElement} select @param {(at: number, count: number) => number} next */
+function turn(select, next) {
   select.selectedIndex = next(select.selectedIndex, select.length);
   select.dispatchEvent(new Event("change"));
 }
@@ -158,6 +195,8 @@ const BUTTONS = {
         : last,
     ),
   mistake: () => stopAt(mistakes().find((at) => at > now) ?? mistakes()[0] ?? now),
+  practise: () => begin(toPractise()),
+  leave,
 };
 const faster = () => turn(speed, (at, count) => Math.min(at + 1, count - 1));
 /** @type {Record<string, () => void>} */
@@ -179,30 +218,14 @@ const KEYS = {
   "-": () => turn(speed, (at) => Math.max(at - 1, 0)),
 };
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const key = event.key.toLowerCase();
-  const action = (event.shiftKey && KEYS[`shift+${key}`]) || KEYS[key];
-  const itsOwn = key === " " && /** @type {Element} */ (event.target).matches("button, select");
-  if (!action || itsOwn || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  action();
-}
-
-/** The frame that the address names, as in #move=12 or #hand=3. */
-function namedFrame() {
-  const [, kind, number] = location.hash.match(/^#(move|hand)?[=-]?(\d+)$/) ?? [];
-  const wanted = Number(number ?? game.start);
-  const at = frames.findIndex(
-    (frame) => (kind === "hand" ? frame.table.hand : frame.move) >= wanted,
-  );
-  return at < 0 ? last : at;
-}
-
 byId("about").textContent = byId("about").title = game.about;
-byId("review").hidden = game.lines.length === 0;
+byId("review").hidden = byId("tools").hidden = game.lines.length === 0;
 byId("note").hidden = !frames.some((frame) => frame.note);
+byId("where").style.minWidth =
+  `${14 + `${frames[last].table.hand}`.length + 2 * `${last}`.length}ch`;
 slider.max = `${last}`;
+whose.hidden = practisable.length < 2;
+fill(whose, ...practisable.map(({ seat }) => new Option(seats[seat].name, `${seat}`)));
 fill(
   viewer,
   game.only === undefined && new Option("All hands", "all"),
@@ -213,8 +236,13 @@ fill(
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).addEventListener("click", action);
 slider.addEventListener("input", () => stopAt(Number(slider.value)));
 speed.addEventListener("change", () => setPlaying(timer > 0));
-viewer.addEventListener("change", changeViewer);
-addEventListener("keydown", onKey);
-addEventListener("hashchange", () => stopAt(namedFrame()));
-now = namedFrame();
-changeViewer();
+viewer.addEventListener("change", () => {
+  drawReview();
+  keepAddress();
+});
+whose.addEventListener("change", () => begin(practisable[whose.selectedIndex]));
+guardGestures();
+listenForKeys(() => practice?.keys ?? KEYS);
+addEventListener("resize", fitNotes);
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -1,0 +1,44 @@
+"""A player's mistakes as positions to try again, with what the coach says to each try."""
+
+from ..env import DRAW, KNOCK, SHOW, TAKE, throw
+from ..evaluation.coach.analysis import move_name
+from ..evaluation.review import Decision
+from ..table.controller import MOVE_KEYS, THROW_KEYS, refusal
+from ..table.report import Verdict, verdicts
+from ..table.scene import Scene
+from ..table.wording import Narrator
+from .drawing import Drawing, sparse
+
+
+def draw_exercise(made: Decision, before: Scene, narrator: Narrator) -> Drawing:
+    """`before` is the table on which the move was made. The keys are those of a live table."""
+    view, keys = made.view, {DRAW: "d", SHOW: "d", TAKE: "p", KNOCK: "k"}
+    for key, card in zip(THROW_KEYS, before.players[view.seat].cards, strict=False):
+        if card.number is not None:
+            keys[throw(card.number)] = key
+    tries = {keys[each.action]: _draw_try(each) for each in verdicts(made)}
+    return sparse(
+        says=narrator.since_turn_of(view.seat, view.history),
+        asks=_question(made, narrator),
+        show=SHOW in view.legal_actions,
+        tries=tries,
+        refusals={key: refusal(key, tries) for key in MOVE_KEYS if key not in tries},
+    )
+
+
+def _question(made: Decision, narrator: Narrator) -> str:
+    view, knocker = made.view, made.view.knocker
+    warning = (
+        "" if knocker is None else f"{narrator.names[knocker]} knocked: this is your last turn. "
+    )
+    if TAKE not in view.legal_actions:
+        return f"{warning}Which card do you throw?"
+    *others, final = (move_name(view, action) for action in view.legal_actions)
+    return f"{warning}Do you {', '.join(others)} or {final}?"
+
+
+def _draw_try(verdict: Verdict) -> Drawing:
+    move = verdict.move[0].upper() + verdict.move[1:]
+    wrong = f"costs {verdict.cost:.1%} in win chance. Try again"
+    says = f"{move} {'is right' if verdict.right else wrong}."
+    return sparse(right=verdict.right, says=says, why=verdict.why)
