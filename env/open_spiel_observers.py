@@ -49,11 +49,15 @@ class _Observer:
     """OpenSpiel reads one flat `tensor`, and its parts by name in `dict`."""
 
     def __init__(self, sight: Sight, shapes: Mapping[str, tuple[int, ...]]) -> None:
-        self.sight = sight
-        ends = np.cumsum([0, *map(math.prod, shapes.values())])
-        self.tensor = np.zeros(ends[-1], np.float32)
-        parts = zip(shapes.items(), np.split(self.tensor, ends[1:]), strict=False)
-        self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
+        self.sight, self.shapes = sight, shapes
+        self.tensor = np.zeros(sum(map(math.prod, shapes.values())), np.float32)
+        self.dict = self.parts_of(self.tensor)
+
+    def parts_of(self, tensors: np.ndarray) -> dict[str, np.ndarray]:
+        """Views into one tensor, or into each of a stack of them."""
+        ends = np.cumsum(list(map(math.prod, self.shapes.values())), dtype=int)
+        parts = zip(self.shapes.items(), np.split(tensors, ends, axis=-1), strict=False)
+        return {name: part.reshape(*part.shape[:-1], *shape) for (name, shape), part in parts}
 
 
 class InformationState(_Observer):
