@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..agents.loading import AgentLike
-from ..env.rules import RulesLike
-from ..env.support.checks import one_of
 from ..env.support.extras import need_extra
 from ..env.support.files import PathLike
-from ..evaluation.exploits import Exploit, exact, search
 from .comparison.results import Comparison, compare
-from .config import DEFAULT_STEPS, Config
+from .config import Config
+from .exploit_methods import exploit
 
 if TYPE_CHECKING:
     from .runtime.run import TrainResult
@@ -34,32 +31,3 @@ def train(
     from .runtime import run
 
     return run.train(config, out, resume, progress)
-
-
-def exploit(
-    agent: AgentLike,
-    steps: int = DEFAULT_STEPS,
-    games: int | None = None,
-    rules: RulesLike = "county",
-    seed: int = 0,
-    start: str = "all",
-    progress: Callable[[float, float, str], None] | None = None,
-    device: str = "cpu",
-    threads: int = 1,
-    method: str = "train",
-) -> Exploit:
-    """How much a rival who knows `agent` can win from it, with two players.
-
-    `train` trains against it for `steps` decisions from each start (`scratch`, the agent's `own`
-    weights if it has any, and `net`'s), and plays the best found. The others need no torch.
-    """
-    if one_of(method, "method", ("train", "search", "exact")) == "exact":
-        return Exploit(exact.solve(agent, rules, progress), None, method, {})
-    if method == "search":
-        games = search.DEFAULT_GAMES if games is None else games
-        return Exploit(search.search(agent, games, rules, seed, progress), None, method, {})
-    need_extra("train", "training", "torch", "filelock")
-    from . import best_response
-
-    games = 10_000 if games is None else games
-    return best_response.exploit(agent, steps, games, rules, seed, start, progress, device, threads)

@@ -17,7 +17,7 @@ from ..evaluation import MatchResult, evaluate
 from ..evaluation.exploits import Exploit
 from ..evaluation.matches.match import MAX_MATCH_GAMES
 from ..evaluation.matches.names import label
-from .config import Config
+from .config import DEFAULT_STEPS, Config
 from .hardware import choose_device
 from .ppo.learner import Learner, SingleRank
 from .ppo.network import COMPACT, Network
@@ -32,15 +32,16 @@ _FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024, "gae_
 
 def exploit(
     agent: AgentLike,
-    steps: int,
-    games: int,
     rules: RulesLike,
     seed: int,
-    start: str,
-    progress: Callable[[float, float, str], None] | None,
-    device: str,
-    threads: int,
+    progress: Callable[[float, float, str], None],
+    games: int = 10_000,
+    steps: int = DEFAULT_STEPS,
+    start: str = "all",
+    device: str = "cpu",
+    threads: int = 1,
 ) -> Exploit:
+    """Trains from each start (`scratch`, the agent's `own` weights, `net`'s) and plays the best."""
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)
     config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), **_SEARCH)
     config = dataclasses.replace(config, device=device, threads=threads)
@@ -49,7 +50,6 @@ def exploit(
     starts = _starts(target)
     if one_of(start, "start", ("all", *starts)) != "all":
         starts = {start: starts[start]}
-    report = progress or (lambda done, total, note: None)
 
     def match(policy: Policy, match_seed: int) -> MatchResult:
         counter = PolicyAgent(policy, name="counter-strategy")
@@ -61,13 +61,13 @@ def exploit(
             learner = _learner(target, config, starts[each], hardware)
             while learner.progress < 1:
                 learner.iterate()
-                report(place + learner.progress, len(starts), f"start: {each}")
+                progress(place + learner.progress, len(starts), f"start: {each}")
             found[each] = learner.policy()
             del learner
         if len(starts) > 1:
             trials[each] = match(found[each], key_from(seed, "choosing"))
     best = max(trials, key=lambda each: trials[each].win_rate, default=next(iter(starts)))
-    return Exploit(match(found[best], seed), found[best], best, trials)
+    return Exploit("train", match(found[best], seed), found[best], best, tuple(trials.items()))
 
 
 def _starts(target: Agent) -> dict[str, Policy | None]:
