@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -7,13 +8,15 @@ import pytest
 from helpers import python, refusal, thirtyone
 from tiny_runs import logged, stop_at, tiny
 
+from thirtyone.agents import Policy, load_agent
 from thirtyone.env import Rules
-from thirtyone.evaluation import evaluate
+from thirtyone.evaluation import evaluate, exploitability
 from thirtyone.evaluation.intervals import t95
 from thirtyone.training import compare, train
-from thirtyone.training.comparison.curves import band
-from thirtyone.training.comparison.groups import Run, grouped
+from thirtyone.training.comparison.curves import band, draw_comparison
+from thirtyone.training.comparison.groups import Run, names_by_settings
 from thirtyone.training.comparison.results import GroupResult
+from thirtyone.training.runtime.run_folder import RunFolder
 from thirtyone.training.runtime.tensorboard import logged_win_rates
 
 SMALL = {"steps": 1024, "referee": False, "precondition": False, "learning_rate": 0.1}
@@ -26,6 +29,9 @@ def trained(tmp_path_factory):
     for name, seed, width in [("a1", 1, 16), ("a2", 2, 16), ("b1", 1, 8)]:
         train(tiny(**SMALL, seed=seed, hidden=width), folder / name)
     train(tiny(**SMALL, seed=3), folder / "stopped", progress=stop_at(0.5))
+    for seed in (1, 2):
+        on_tiny = tiny(**SMALL, seed=seed, rules="tiny", players=2, keep_every=512)
+        train(on_tiny, folder / ".tiny" / str(seed))
     return folder
 
 
@@ -63,7 +69,7 @@ def cut(name):
         (lambda run: (run / "config.toml").unlink(), "is not a run's folder"),
         (lambda run: (run / "policy.safetensors").unlink(), "policy.safetensors"),
         (lambda run: (run / "checkpoint.safetensors").unlink(), "has no checkpoint"),
-        (lambda run: shutil.copytree("runs/a1", run, dirs_exist_ok=True), "same settings, seed"),
+        (lambda run: shutil.copytree("runs/a1", run, dirs_exist_ok=True), "same weights as"),
         (shutil.rmtree, "does not exist"),
     ],
 )
@@ -75,8 +81,9 @@ def test_an_unfinished_or_damaged_run_is_named_and_the_rest_are_compared(
     status, out, err = thirtyone(capsys, "compare", *named, "--games", 2, "--json")
     found = json.loads(out)
     assert status == 0 and [each["runs"] for each in found["groups"]] == [["runs/a1"]]
-    assert [each["run"] for each in found["left_out"]] == ["runs/a2", "runs/stopped"]
-    assert "a2" in found["left_out"][0]["reason"] and said in found["left_out"][0]["reason"]
+    reasons = {each["run"]: each["reason"] for each in found["left_out"]}
+    assert set(reasons) == {"runs/a2", "runs/stopped"}
+    assert "a2" in reasons["runs/a2"] and said in reasons["runs/a2"]
     assert said in err and "runs/stopped is unfinished, with 50% of its budget spent" in err
 
 
@@ -124,13 +131,53 @@ def test_a_band_is_the_runs_spread_and_never_less_than_the_luck_of_the_games():
     ],
 )
 def test_a_group_is_named_by_the_settings_that_differ(changes, names):
-    assert [
-        name for name, _ in grouped([Run("a", tiny(), 1), Run("b", tiny(**changes), 1)])
-    ] == names
+    assert group_names({}, changes) == names
+
+
+def group_names(*changes):
+    runs = [Run("run", "run", tiny(**each)) for each in changes]
+    return list(dict.fromkeys(names_by_settings(runs)))
+
+
+@pytest.mark.parametrize(
+    ("change", "matters_with"),
+    [
+        ({"save_seconds": 1, "save_critic": False, "keep_every": 5}, None),
+        ({"eval_every": 7, "eval_games": 8, "eval_against": "net"}, None),
+        ({"threads": 2}, {"minutes": 1}),
+        ({"device": "cuda"}, {"minutes": 1}),
+        ({"snapshot_every": 9, "snapshots": 2}, {"opponents": "past"}),
+        ({"snapshot_noise": 1}, {"finish": {"opponents": ["past"]}}),
+        ({"finish_share": 0.5}, {"finish": {"epochs": 2}}),
+        ({"critic": 7}, {"referee": True}),
+        ({"refresh_every": 3}, {"precondition": True}),
+        ({"hidden": 7, "hands_weight": 0}, {"network": None}),
+    ],
+)
+def test_only_a_setting_that_is_in_use_splits_runs(change, matters_with):
+    plain = {"referee": False, "precondition": False, "network": "mine:Net"}
+    assert group_names(plain, plain | change) == ["all runs"]
+    if matters_with:
+        assert len(group_names(plain | matters_with, plain | matters_with | change)) == 2
+
+
+def test_a_losss_options_may_come_in_any_order():
+    options = {"a": 1, "b": 2}, {"b": 2, "a": 1}, {"a": 1, "b": 3}
+    names = group_names(*({"loss": "mine:loss", "loss_options": each} for each in options))
+    assert names == ["loss_options={a=1, b=2}", "loss_options={a=1, b=3}"]
+
+
+def test_runs_are_grouped_by_the_weights_that_they_started_from(runs):
+    for seed, (weights, path) in enumerate([("a1", "start"), ("a2", "start"), ("a1", "other")]):
+        Policy.load(f"runs/{weights}").save(path)
+        train(tiny(**SMALL | {"eval_games": 0}, seed=seed, init=path), f"tuned/{seed}")
+    first, second = compare("tuned", "random", 2).groups
+    assert [Path(run.path).name for run in (*first.runs, *second.runs)] == ["0", "2", "1"]
+    assert len(first.runs) == 2 and first.name.startswith("init=start@")
 
 
 def test_rules_that_differ_in_one_number_make_two_groups():
-    assert len(grouped([Run("run", tiny(rules=Rules(lives)), 1) for lives in (7, 8, 7)])) == 2
+    assert len(group_names(*({"rules": Rules(lives)} for lives in (7, 8, 7)))) == 2
 
 
 @pytest.mark.parametrize(("runs", "spread"), [(2, 0.05), (3, 0), (3, 0.05), (10, 0), (10, 0.1)])
@@ -167,3 +214,93 @@ def test_python_takes_an_agent_and_reports_progress(runs):
     )
     assert reports == sorted(reports) and (1, 2) in reports and reports[-1] == (2, 2)
     assert found.groups[0].results[0].outcomes.shape == (2, 1, 2)
+
+
+def test_the_rules_are_those_that_the_runs_trained_under_and_are_named(capsys, runs):
+    def said(*arguments):
+        return thirtyone(capsys, "compare", *arguments, "--vs", "random", "--games", 2)[1]
+
+    out = said("runs/.tiny", "net")
+    assert "tiny rules" in out and "all trained under those rules" in out
+    for out in (said("runs/.tiny", "runs/a1"), said("runs/.tiny", "--rules", "county")):
+        assert "county rules" in out and "trained under other rules" in out
+    (result,) = compare("runs/.tiny/1", "random", 200).groups[0].results
+    assert result.win_rate == evaluate("runs/.tiny/1", "random", games=200, rules="tiny").win_rate
+
+
+def test_labelled_agents_stand_beside_runs(capsys, runs):
+    for name in ("a1", "a2"):
+        Policy.load(f"runs/{name}").save(f"{name}.safetensors")
+    shutil.copy("a1.safetensors", "a3.safetensors")
+    Path("runs/b1").rename("hidden=8")
+    given = "files=a?.safetensors", "hidden=8", "levels=easy", "levels=medium", "ours=runs", "net"
+    status, out, err = thirtyone(capsys, "compare", *given, "--games", 20, "--json")
+    groups = {each["name"]: each for each in json.loads(out)["groups"]}
+    assert {name: [Path(run).name for run in each["runs"]] for name, each in groups.items()} == {
+        "files": ["a1.safetensors", "a2.safetensors"],
+        "all runs": ["hidden=8"],
+        "levels": ["easy", "medium"],
+        "ours": ["a1", "a2"],
+        "net": ["net"],
+    }
+    assert groups["files"]["results"][0]["win_rates"] == groups["ours"]["results"][0]["win_rates"]
+    assert status == 0 and "a3.safetensors has the same weights" in err and "unfinished" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("runs/a1 mine=nothing-*.onnx", "no file matches nothing-*.onnx"),
+        ("runs/a1 mine=exprt", "'mine' is empty: unknown agent"),
+        ("runs/a1/policy.safetensors", "needs a label"),
+        ("runs/a1 --exact", "too large to solve"),
+        ("runs/.tiny --exact --players 3", "for two players"),
+        ("runs/.tiny easy --exact", "easy slips"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused_before_any_game(
+    capsys, monkeypatch, runs, arguments, cause
+):
+    monkeypatch.setattr("thirtyone.training.comparison.results.evaluate", None)
+    assert cause in refusal(capsys, "compare", *arguments.split())
+
+
+def test_no_code_is_imported_that_a_run_names_or_that_lies_beside_it(capsys, runs):
+    for path in ("trap.py", "runs/trap.py"):
+        Path(path).write_text("open('sprung', 'w')")
+    folder, names = RunFolder("runs/.tiny/1"), {"loss": "trap:loss", "network": "trap:Net"}
+    names |= {"init": "trap:agent", "opponents": "trap.py", "eval_against": "trap:agent"}
+    config = dataclasses.replace(folder.config(), **names)
+    (folder.path / "config.toml").write_text(config.to_toml())
+    given = folder.path, "runs/trap.py", "--games", 2, "--exact", "--plot", "a.svg"
+    assert thirtyone(capsys, "compare", *given)[0] == 0 and not Path("sprung").exists()
+
+
+def test_each_group_has_its_exact_exploitability_over_seeds(capsys, runs):
+    arguments = "compare", "runs/.tiny", "random", "--exact", "--games", 2
+    ours, alone = json.loads(thirtyone(capsys, *arguments, "--json")[1])["groups"]
+    values = [exploitability(f"runs/.tiny/{seed}") for seed in (1, 2)]
+    mean, margin = np.mean(values), 12.7062 * abs(values[0] - values[1]) / 2
+    assert ours["exploitability"] == {
+        "mean": pytest.approx(mean),
+        "ci95": pytest.approx([max(mean - margin, 0), mean + margin], rel=1e-4),
+        "values": values,
+    }
+    chance = exploitability("random")
+    assert alone["exploitability"] == {"mean": chance, "ci95": None, "values": [chance]}
+    assert f"{mean:.4f}" in thirtyone(capsys, *arguments)[1]
+
+
+def test_the_plot_solves_the_kept_policies(monkeypatch, runs):
+    drawn = []
+    monkeypatch.setattr("thirtyone.evaluation.charts.save_figure", lambda f, _: drawn.append(f))
+    shutil.rmtree("runs/.tiny/2/kept")
+    found = compare(["runs/.tiny", {"bots": [load_agent("random")]}], games=2, exact=True)
+    (missing,) = draw_comparison(found, "a.png")
+    assert "2 kept no earlier policy" in missing
+    curve, level = drawn[0].axes[0].lines[:2]
+    kept = RunFolder("runs/.tiny/1").kept()
+    expected = [(steps / 1e6, exploitability(path)) for steps, path in kept.items()]
+    assert len(kept) == 2
+    np.testing.assert_allclose(curve.get_xydata(), expected)
+    assert set(level.get_ydata()) == {exploitability("random")}
