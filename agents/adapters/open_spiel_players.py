@@ -81,8 +81,8 @@ class Learners:
         now = TimeStep(seen | {"current_player": _player_of(learner)}, None, None, StepType.MID)
         mode = contextlib.nullcontext()
         if hasattr(learner, "temp_mode_as"):  # NFSP's answer is its average, not its best response.
-            modes = {each.name.lower(): each for each in type(learner._mode)}
-            mode = learner.temp_mode_as(modes["average_policy"])
+            kind: Any = type(learner._mode)
+            mode = learner.temp_mode_as(next(m for m in kind if m.name.upper() == "AVERAGE_POLICY"))
         with mode:
             chances = learner.step(now, is_evaluation=True).probs
         return {action: chances[action] for action in legal}

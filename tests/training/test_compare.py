@@ -295,7 +295,7 @@ def test_the_plot_solves_the_kept_policies(monkeypatch, runs):
     drawn = []
     monkeypatch.setattr("thirtyone.evaluation.charts.save_figure", lambda f, _: drawn.append(f))
     shutil.rmtree("runs/.tiny/2/kept")
-    found = compare(["runs/.tiny", {"bots": [load_agent("random")]}], games=2, exact=True)
+    found = compare(["runs/.tiny", {"bots": map(load_agent, ["random"])}], games=2, exact=True)
     (missing,) = draw_comparison(found, "a.png")
     assert "2 kept no earlier policy" in missing
     curve, level = drawn[0].axes[0].lines[:2]

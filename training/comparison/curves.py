@@ -116,7 +116,7 @@ def _draw(panel: Any, curves: list[np.ndarray], games: int, final: Any, style: A
     """A group that has no curves is drawn as a level: its `final` mean and interval, if any."""
     if curves:
         steps, mean, margin = band(curves, games)
-        low, high = (mean - margin).clip(min=0), (mean + margin).clip(max=1 if games else None)
+        low, high = (mean - margin).clip(min=0), (mean + margin).clip(max=1 if games else np.inf)
         shade, alpha = (panel.fill_between, 0.2) if len(steps) > 1 else (panel.vlines, 1)
         shade(steps / 1e6, low, high, color=style["color"], alpha=alpha)
         panel.plot(steps / 1e6, mean, **style)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...agents import DESCRIPTIONS, PolicyAgent, load_agent
-from ...agents.loading import AgentLike
+from ...agents.loading import AgentLike, path_as_name
 from ...env.support.checks import real_number, shown, whole_number
 from ...env.support.files import PathLike, exists, naming
 from ...evaluation.matches.names import label, named
@@ -62,19 +62,17 @@ def _entries(given: Any) -> Iterator[tuple[str | None, AgentLike]]:
     """Each agent with its label, or a run's path with `None`."""
     if isinstance(given, Mapping):
         for name, agents in named(given).items():
-            if not several(agents):
+            if not (members := [each for agent in several(agents) for each in _matching(agent)]):
                 raise ValueError(f"the group {shown(name)} is empty")
-            paths = (each for agent in several(agents) for each in _matching(agent))
-            yield from ((name, each) for path in paths for each in _runs_in(path))
+            yield from ((name, each) for each in members)
     elif isinstance(given, str | os.PathLike):
-        text = os.fspath(given)
-        paths = [text] if exists(text) else sorted(glob.glob(os.path.expanduser(text)))
+        text, paths = os.fspath(given), list(_paths(given))
         if not paths and (parts := _LABELLED.fullmatch(text)):  # A run may be called `lr=0.1`.
             yield from _entries({parts[1]: parts[2]})
         elif not paths and text.lower() in DESCRIPTIONS:
             yield text, text
         else:
-            yield from ((None, each) for path in paths or [text] for each in _runs_in(path))
+            yield from ((None, path) for path in paths or [text])
     elif isinstance(given, Iterable):
         yield from (entry for each in given for entry in _entries(each))
     else:
@@ -82,17 +80,18 @@ def _entries(given: Any) -> Iterator[tuple[str | None, AgentLike]]:
 
 
 def _matching(agent: AgentLike) -> list[AgentLike]:
-    if not isinstance(agent, str) or exists(agent):
+    if not isinstance(agent, str | os.PathLike) or agent in DESCRIPTIONS:
         return [agent]
-    return [*sorted(glob.glob(os.path.expanduser(agent)))] or list(named([agent]).values())
+    return [*_paths(agent)] or list(named([agent]).values())
 
 
-def _runs_in(path: Any) -> list[Any]:
-    """A folder of runs stands for them all."""
-    if not isinstance(path, str | os.PathLike) or (folder := RunFolder(path)).holds_run():
-        return [path]
-    inside = [] if path in DESCRIPTIONS else sorted(folder.path.glob(f"[!.]*/{CONFIG_FILE}"))
-    return [os.path.join(path, each.parent.name) for each in inside] or [path]
+def _paths(pattern: PathLike) -> Iterator[str]:
+    """Those that it names or matches. A folder of runs stands for them all."""
+    text = path_as_name(pattern) if exists(pattern) else os.path.expanduser(pattern)
+    for path in [text] if exists(text) else sorted(glob.glob(text)):
+        folder = RunFolder(path)
+        inside = [] if folder.holds_run() else sorted(folder.path.glob(f"[!.]*/{CONFIG_FILE}"))
+        yield from [os.path.join(path, each.parent.name) for each in inside] or [path]
 
 
 def _member(agent: Any, labelled: bool) -> Run:
@@ -156,13 +155,13 @@ def _what_matters(run: Run) -> dict[str, Any]:
 def names_by_settings(runs: list[Run]) -> list[str]:
     """For each run, its values of the settings in which the runs differ."""
     settings, names = list(map(_what_matters, runs)), []
-    starts = {run.init_digest: run.config.init for run in reversed(runs) if run.config}
+    starts = {r.init_digest: r.config.init for r in reversed(runs) if r.config and r.init_digest}
     for own in settings:
         values = {k: v for k, v in own.items() if any(each.get(k, v) != v for each in settings)}
         if values.get("rules") == Config().to_dict()["rules"]:
             values["rules"] = "mixture"
-        if (digest := values.get("init")) and digest in starts:
-            values["init"] = f"{starts[digest]}@{digest[:8]}"
+        if (digest := values.get("init")) in starts:
+            values["init"] = f"{starts[digest]}@{digest!s:.8}"
         same = settings.index(own)  # A table's keys may come in any order.
         names.append(names[same] if same < len(names) else _pairs(values) or "all runs")
     return names

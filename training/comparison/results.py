@@ -218,12 +218,12 @@ def compare(
     return Comparison(groups, left_out, in_play, players, seed)
 
 
-def shares(progress: Progress | None, total: int) -> Callable[[int], Progress | None]:
+def shares(progress: Progress | None, total: int) -> Callable[[int], Progress]:
     """One `progress` for jobs in turn. Call the result with each job's size, for that job's."""
-    ends = [0]
+    ends, report = [0], progress or (lambda done, total: None)
 
-    def job(size: int) -> Progress | None:
+    def job(size: int) -> Progress:
         ends.append((start := ends[-1]) + size)
-        return progress and (lambda done, whole: progress(start + size * done / whole, total))
+        return lambda done, whole: report(start + size * done / whole, total)
 
     return job
