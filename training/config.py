@@ -209,7 +209,7 @@ class Config:
         "Seconds between saves", default=10.0
     )
     keep_every: Decisions | None = setting(
-        "Decisions between the policies that stay in the run's `kept/`",
+        "Decisions between the policies saved in `kept/`, which are agents too",
         default=None,
         converter=_whole,
     )
