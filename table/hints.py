@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..env import View
 from ..evaluation import MoveValue, analyse, explain
+from ..evaluation.coach.reasons import DOUBTS
 
 
 class Hint(NamedTuple):
@@ -29,7 +30,7 @@ def hint_for(view: View) -> Hint:
 
 def top_group(moves: Sequence[MoveValue]) -> list[MoveValue]:
     """The advised move and those as good. It ends above the first that is clearly worse."""
-    return list(itertools.takewhile(lambda value: value.equal_to_best, moves))
+    return list(itertools.takewhile(lambda value: not value.charge, moves))
 
 
 def move_rows(moves: Sequence[MoveValue]) -> list[Row]:
@@ -39,15 +40,22 @@ def move_rows(moves: Sequence[MoveValue]) -> list[Row]:
         wins, risks = (each.win_chance for each in shared), (each.life_risk for each in shared)
         return Row(shared[0].move, _span(wins, 1), _span(risks, 0), note)
 
+    def note(value: MoveValue) -> str:
+        if value.charge:
+            return f"costs {cost_text(value.charge)}"
+        close = "as good" if value in group else "may be as good"
+        return "less reliable" if value.doubt in DOUBTS else close
+
     group = top_group(moves)
     return [
         row(group, "coach's pick" if group[1:] else "best"),
-        *(Row(f"or {value.move}", "", "", "as good") for value in group[1:]),
-        *(
-            row([value], "may be as good" if value.equal_to_best else f"costs {value.cost:.1%}")
-            for value in moves[len(group) :]
-        ),
+        *(Row(f"or {value.move}", "", "", note(value)) for value in group[1:]),
+        *(row([value], note(value)) for value in moves[len(group) :]),
     ]
+
+
+def cost_text(cost: float) -> str:
+    return f"{cost:.1%}" if cost >= 0.0005 else "<0.1%"
 
 
 def move_lines(moves: Sequence[MoveValue], played: int | None = None) -> list[str]:

@@ -1,5 +1,6 @@
 """A game's review, in words."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ..env import card_names
 from ..evaluation import explain
 from ..evaluation.coach.reasons import explain_each
 from ..evaluation.review import WORST_FEW, Decision, Performance, Review
+from .hints import cost_text
 from .wording import Narrator
 
 _MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
@@ -28,14 +30,9 @@ def verdicts(made: Decision) -> list[Verdict]:
     """For each legal move of a decision, the advised one first."""
     why = explain_each(made.view, made.moves)
     return [
-        Verdict(each.action, each.move, each.equal_to_best, each.charge, why[each.action])
+        Verdict(each.action, each.move, not each.charge, each.charge, why[each.action])
         for each in made.moves
     ]
-
-
-def review_lines(review: Review) -> list[str]:
-    narrator = Narrator(review.record.seats, review.record.rules)
-    return [*decision_lines(review.decisions, narrator), *summary_lines(review, narrator)]
 
 
 def decision_lines(decisions: Iterable[Decision], narrator: Narrator) -> Iterator[str]:
@@ -46,6 +43,8 @@ def decision_lines(decisions: Iterable[Decision], narrator: Narrator) -> Iterato
             yield f"Hand {hand}"
         name = narrator.names[made.view.seat]
         yield f"  {name}: {_position(made):<22} {made.played.move:<9}  {grade(made)}"
+        if not made.obvious:
+            yield textwrap.indent(textwrap.fill(reason_for(made), 73), 6 * " ")
 
 
 def summary_lines(review: Review, narrator: Narrator) -> Iterator[str]:
@@ -89,20 +88,18 @@ def _share_lines(person: Performance) -> Iterator[str]:
 
 def _mistake_row(made: Decision) -> str:
     moves = made.played.move, made.moves[0].move
-    return _MISTAKE_ROW.format(made.hand, _position(made), *moves, f"{made.cost:.1%}")
+    return _MISTAKE_ROW.format(made.hand, _position(made), *moves, cost_text(made.cost))
 
 
 def grade(made: Decision) -> str:
     best = made.moves[0]
     if made.cost:
-        return f"cost {made.cost:.1%}; better: {best.move}"
+        return f"cost {cost_text(made.cost)}; better: {best.move}"
     return "best" if best.action == made.action else f"as good as {best.move}"
 
 
 def reason_for(made: Decision) -> str:
-    if made.obvious:
-        return "An obvious move: the network had no doubt, and the coach found nothing better."
-    return explain(made.view, made.moves)
+    return explain(made.view, made.moves, played=made.action)
 
 
 def _position(made: Decision) -> str:

@@ -36,7 +36,7 @@ class Findings(NamedTuple):
     def best(self, liked: dict[int, float]) -> int:
         """`liked` is the network's probability for each move."""
         return max(
-            (action for action in self.candidates if self._holds(action, liked)),
+            (action for action in self.candidates if not self.doubt(action, liked)),
             key=lambda action: (self.comparison.gain(action, self.usual).mean, liked[action]),
             default=self.usual,
         )
@@ -46,16 +46,18 @@ class Findings(NamedTuple):
         gains = (self.comparison.gain(action, over) for action in (self.usual, *self.candidates))
         return max(mean + AT_MOST * error for mean, error in gains) - ROUNDING
 
-    def _holds(self, action: int, liked: dict[int, float]) -> bool:
-        """Whether its gain is clear both over the deals and over the rivals."""
+    def doubt(self, action: int, liked: dict[int, float]) -> str:
+        """Why its gain over the network's move is not trusted: "luck", "rivals" or "rare"."""
         found, usual = self.comparison, self.usual
         if found.dominates(action, usual):
-            return True
+            return ""
         (mean, error), each = found.gain(action, usual), found.gains_by_rival(action, usual)
         suspect = UNLIKELY * liked[action] < liked[usual]
-        if suspect and (each.min() <= 0 or mean <= BEYOND_DOUBT * error):
-            return False
-        return mean > CLEARLY * max(error, Estimate.of(each).error) + ROUNDING
+        if mean <= CLEARLY * error + ROUNDING:
+            return "luck"
+        if mean <= CLEARLY * Estimate.of(each).error + ROUNDING or (suspect and each.min() <= 0):
+            return "rivals"
+        return "rare" if suspect and mean <= BEYOND_DOUBT * error else ""
 
 
 def nothing_to_gain(found: Findings) -> bool:

@@ -36,6 +36,8 @@ class MoveValue:
     """The chance that a rival knocks in this hand, and pays for it."""
     gain_unproven: bool = False
     """It measured above the best move, but not clearly enough, or not against every rival."""
+    doubt: str = ""
+    """Why such a move is not advised: "luck", "rivals" or "rare"."""
 
     @property
     def charge(self) -> float:
@@ -99,6 +101,7 @@ def ranked(view: View, found: Findings) -> tuple[MoveValue, ...]:
                 makes_31=made_31.mean,
                 catches_knock=caught.mean,
                 gain_unproven=behind < -ROUNDING,
+                doubt=(found.doubt(action, liked) or "luck") * (behind < -ROUNDING),
             )
         )
     return tuple(sorted(moves, key=lambda m: (m.action != best, -m.win_chance, -liked[m.action])))

@@ -6,84 +6,108 @@ from ...agents.search.deals import likely_deals
 from ...agents.search.public_states import next_seat
 from ...agents.search.ranges import scores
 from ...agents.search.rivals import rivals
-from ...env import RANK_VALUES, View, card_names
+from ...env import RANK_VALUES, View, card_name, card_names
 from ...env.core.cards import SUIT_NAMES
-from ...env.core.sampling import which_show_31
 from ...env.support.cores import one_thread_each
 from .histories import TypedView
 
 DEALS = 450
 COLLECTING = 0.7
 """The share of its likely hands in which one suit is a rival's best."""
+A_GIFT = 0.3
+"""The points, beyond what a draw would give, by which one throw must help more than another."""
 
 
 class Reading:
-    """Of the knocker if there is one, and otherwise of the next player.
+    """A typed position is read over all its histories, so that their made-up cards cancel out."""
 
-    A typed position is read over all its histories, so that their made-up cards cancel out.
-    """
-
-    def __init__(self, view: View) -> None:
-        self.view, self.next_seat = view, next_seat(view)
-        self.seat = self.next_seat if view.knocker is None else view.knocker
-        role = "The next player" if view.knocker is None else "The knocker"
-        self.name = "Your rival" if sum(map(bool, view.lives)) == 2 else role
+    def __init__(self, view: View, ascii: bool) -> None:
+        self.view, self.ascii, self.seat = view, ascii, next_seat(view)
+        rest = [
+            n for n, lives in enumerate(view.lives) if lives and n not in (view.seat, self.seat)
+        ]
+        self.one_rival = not rest
+        self.name = "the next player" if rest else "your rival"
         if isinstance(view, TypedView):
-            views, seen, told = (
-                view.guesses,
-                view.report.named,
-                view.report.took + view.report.threw,
-            )
-            self.watched = {seat for seat, _ in told}
-            """The seats that were seen to take or throw a card."""
+            views, seen = view.guesses, view.report.named
+            watched = {seat for seat, _ in view.report.took + view.report.threw}
         else:
             views, seen = [view], {*view.hand, *view.pile}.union(*view.known)
-            self.watched = {move.seat for move in view.history if move.card is not None}
+            watched = {move.seat for move in view.history if move.card is not None}
         self.unseen = [card for card in view.rules.cards if card not in seen]
         self.known = sorted(seen.intersection(*(each.known[self.seat] for each in views)))
         rng, batches = np.random.default_rng(0), max(len(views), len(rivals()))
         with one_thread_each():
             pairs = ((rivals()[n % len(rivals())], views[n % len(views)]) for n in range(batches))
             dealt = [likely_deals(one.reader, each, DEALS // batches, rng) for one, each in pairs]
-        self._hands = np.concatenate([deals["hands"] for deals in dealt])
+        hands = np.concatenate([deals["hands"] for deals in dealt]).T[[self.seat, *rest]]
+        held = np.nonzero(hands[0, :, None] >> np.arange(52) & 1)[1].reshape(-1, 3)
+        self._pairs = [hands[0] ^ 1 << card for card in held.T]
+        """The three ways in which the next player can keep two cards."""
+        self._scores = np.array([scores(each, view.rules.triple) for each in hands]) / 2
+        """[rival, deal], the next player first."""
+        totals = (hands[0, :, None] >> np.arange(52) & 1).reshape(-1, 4, 13) @ np.array(RANK_VALUES)
+        suits = np.bincount(totals.argmax(axis=1)) / len(totals)
+        self._suit = suits.argmax() if suits.max() >= COLLECTING and self.seat in watched else None
+        verb = "is" if self.known else "seems to be"
+        self._collects = f"{verb} collecting {SUIT_NAMES[suits.argmax()]}"
 
-    def _scores(self, seat: int) -> np.ndarray:
-        return scores(self._hands[:, seat], self.view.rules.triple) / 2
+    def to_beat(self) -> str:
+        """Such as "Your rival took A♥, is collecting hearts and probably holds 17 to 24.".
 
-    def holding(self, ascii: bool) -> str:
-        """Such as "Your rival took A♥, is collecting hearts, and probably holds 17 to 24.".
-
-        It is empty if that player has not moved.
+        With more rivals, only the lowest of them matters. It is empty if none has moved.
         """
-        if all(move.seat != self.seat for move in self.view.history):
+        if all(move.seat == self.view.seat for move in self.view.history):
             return ""
-        hands, known = self._hands[:, self.seat], self.known
-        totals = (hands[:, None] >> np.arange(52) & 1).reshape(-1, 4, 13) @ np.array(RANK_VALUES)
-        suits = np.bincount(totals.argmax(axis=1), minlength=4) / len(hands)
-        worth = np.sort(self._scores(self.seat))
+        worth, known = np.sort(self._scores.min(axis=0)), self.known
         low, high = worth[len(worth) // 6], worth[-len(worth) // 6]
-        facts = [f"took {card_names(known, ascii)}"] if known else []
-        if suits.max() >= COLLECTING and len(known) < 3 and self.seat in self.watched:
-            facts.append(
-                f"{'is' if known else 'seems to be'} collecting {SUIT_NAMES[suits.argmax()]}"
-            )
         span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+        if not self.one_rival:
+            return f"The hand to beat is the lowest of the others, probably {span}."
+        facts = [f"took {card_names(known, self.ascii)}"] if known else []
+        if self._suit is not None and len(known) < 3:
+            facts.append(self._collects)
         facts.append(f"holds {span}" if len(known) == 3 else f"probably holds {span}")
-        return f"{self.name} {' and '.join(filter(None, [', '.join(facts[:-1]), facts[-1]]))}."
+        return f"Your rival {' and '.join(filter(None, [', '.join(facts[:-1]), facts[-1]]))}."
 
     def beats(self, worth: float) -> float:
         """The chance that a score is above somebody else's, as the hands stand."""
-        view = self.view
-        others = [seat for seat, lives in enumerate(view.lives) if lives and seat != view.seat]
-        return float(np.mean(worth > np.min([self._scores(seat) for seat in others], axis=0)))
+        return float(np.mean(worth > self._scores.min(axis=0)))
 
-    def fed_by(self, card: int) -> tuple[float, float]:
-        """If `card` tops the pile: the next player's chance of making 31 with it, and of rising."""
-        if self.next_seat == self.view.knocker or self.next_seat not in self.watched:
-            return 0.0, 0.0
-        hands, triple = self._hands[:, self.next_seat], self.view.rules.triple
-        held = np.nonzero(hands[:, None] >> np.arange(52) & 1)[1].reshape(-1, 3)
-        swaps = [hands ^ 1 << held[:, place] | 1 << card for place in range(3)]
-        makes_31 = np.any([which_show_31(each) for each in swaps], axis=0)
-        rises = np.max([scores(each, triple) for each in swaps], axis=0) > scores(hands, triple)
-        return float(makes_31.mean()), float(rises.mean())
+    def _lifted(self, card: int) -> np.ndarray:
+        """The next player's score in each deal, if they were given `card`."""
+        swaps = [scores(each | 1 << card, self.view.rules.triple) / 2 for each in self._pairs]
+        return np.max([self._scores[0], *swaps], axis=0)
+
+    def to_31(self, card: int) -> float:
+        return float(np.mean(self._lifted(card) == 31))
+
+    def gift(self, card: int, instead: int | None = None) -> str:
+        """What `card` does for the next player: if it is much, or clearly more than `instead`."""
+        drawn = np.mean([self._lifted(each) for each in self.unseen], axis=0)
+        gain = (self._lifted(card) - drawn).clip(0)
+        usual = 1 if instead is None else (self._lifted(instead) - drawn).clip(0).mean()
+        if self.seat == self.view.knocker or gain.mean() < usual + A_GIFT:
+            return ""
+        if (chance := self.to_31(card)) >= 0.15:
+            return f"it would hand {self.name} 31{_how_often(chance)}"
+        if self._suit == card // 13:
+            return f"{self.name} {self._collects}"
+        return f"{self.name} would want it{_how_often(np.mean(gain > 0))}"
+
+    def threat(self, worth: float, risk: float) -> str:
+        """The main cause of a knock's `risk` of failing."""
+        top, behind = self.view.pile[-1], worth < self._scores.min(axis=0)
+        after = self._lifted(top)
+        passed = (worth < np.min([after, *self._scores[1:]], axis=0)) | (after == 31)
+        if np.mean(passed & ~behind) >= risk / 3:
+            result = "make 31" if self.to_31(top) >= 0.5 else f"pass your {worth}"
+            return f"{self.name} can take {card_name(top, self.ascii)} and {result}"
+        if behind.mean() >= risk / 2:
+            verb = "is probably" if behind.mean() > 0.5 else "may be"
+            return f"your {worth} {verb} lowest already"
+        return f"{self.name if self.one_rival else 'everyone'} gets a turn to pass your {worth}"
+
+
+def _how_often(chance: float) -> str:
+    return f" about {chance:.0%} of the time" if chance < 0.995 else ""

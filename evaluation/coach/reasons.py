@@ -1,6 +1,7 @@
-"""Why the best move is best. A fact is given only if it argues for that move."""
+"""Why a move is advised, and what is wrong with another. A fact is given only if it is a cause."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...env import DRAW, KNOCK, TAKE, THROW, View, card_name, score
 from ...env.render.text import score_text
@@ -13,224 +14,252 @@ WORTH_A_KNOCK = 17
 """Nobody needs telling not to knock on less."""
 HOPELESS = 0.95
 """The risk at which outs are beside the point. On a last turn, even one out is worth naming."""
-_UNPROVEN = "Measured higher, but the gain is unproven"
 _SURE = 0.995
+DOUBTS = {
+    "rivals": "its lead depends too much on who you are playing",
+    "rare": "strong players hardly ever do it, so the coach suspects a fluke",
+}
+"""Why a move that scored clearly higher is not advised."""
+_PENALTY = "a failed knock costs two"
 
 
-def explain(view: View, moves: Sequence[MoveValue], ascii: bool = False) -> str:
-    """A few sentences on `moves`, which come from `analyse(view)`."""
-    closing = [
-        f"{heading}: {', '.join(names)}."
-        for heading, unproven in (("As good, within the noise", False), (_UNPROVEN, True))
-        if (
-            names := [
-                move_name(view, move.action, ascii)
-                for move in moves[1:]
-                if move.equal_to_best and move.gain_unproven == unproven
-            ]
-        )
-    ]
-    said: list[str] = []
-    for sentence in _Case(view, moves, ascii).sentences():
-        fresh = sentence and sentence not in said
-        if fresh and len(" ".join([*said, sentence, *closing])) <= LONGEST:
-            said.append(sentence)
-    return " ".join(said + closing)
+def explain(
+    view: View, moves: Sequence[MoveValue], ascii: bool = False, played: int | None = None
+) -> str:
+    """A few sentences on `moves`, from `analyse(view)`. A `played` mistake's fault comes first."""
+    return _Case(view, moves, ascii).advice(played)
 
 
 def explain_each(view: View, moves: Sequence[MoveValue]) -> dict[int, str]:
     """By action: what is wrong with a costly move, without naming the best; or why it is good."""
-    good = explain(view, moves)
-    return {
-        move.action: good
-        if move.equal_to_best
-        else f"You would lose a life {move.life_risk:.0%} of the time."
-        for move in moves
-    }
+    case = _Case(view, moves, False)
+    good = case.advice()
+    return {move.action: _fitted(case.fault(move)) if move.charge else good for move in moves}
+
+
+def _fitted(sentences: Iterable[str], closing: Sequence[str] = ()) -> str:
+    said: list[str] = []
+    for sentence in dict.fromkeys(filter(None, sentences)):
+        if len(" ".join([*said, sentence, *closing])) <= LONGEST:
+            said.append(sentence)
+    return " ".join(each[0].upper() + each[1:] for each in (*said, *closing))
 
 
 class _Case:
     def __init__(self, view: View, moves: Sequence[MoveValue], ascii: bool) -> None:
         self.view, self.moves, self.ascii = view, moves, ascii
         self.best, self.now = moves[0], score(view.hand, view.rules)
-        self.reading = Reading(view)
-        self.holding = self.reading.holding(ascii)
+        self.knocked, self.can_pay_more = view.knocker is not None, view.lives[view.seat] > 1
+        self.ends_on_31 = self.best.makes_31 > 0.5 and self._worth(self.best) == 31
 
-    def sentences(self) -> Iterator[str]:
-        action, view, last_turn = self.best.action, self.view, self.view.knocker is not None
-        if action >= THROW and self._kept(action - THROW) == 31:
-            yield f"Throwing {self._name(action - THROW)} makes 31, which wins the hand at once."
-        elif action == TAKE and self._with(view.pile[-1]) == 31 and self.best.makes_31 > 0.5:
-            yield f"Taking {self._name(view.pile[-1])} makes 31, which wins the hand at once."
-        elif min(move.life_risk for move in self.moves) > (_SURE if last_turn else HOPELESS):
-            yield from self._lost()
-        elif action == KNOCK:
-            yield from self._knock()
-        else:
-            opening = {TAKE: self._take, DRAW: self._draw}.get(action, self._show)
-            yield from self._throw(action - THROW) if action >= THROW else opening()
-            yield from self._against_31()
-            yield from self._against_knocking()
-            yield from self._safer()
+    @functools.cached_property
+    def reading(self) -> Reading:
+        return Reading(self.view, self.ascii)
 
-    def _name(self, card: int) -> str:
-        return card_name(card, self.ascii)
+    def advice(self, played: int | None = None) -> str:
+        for move in self.moves:
+            if move.action == played and move.charge:
+                return _fitted([*self.fault(move), *self._merits(), *self._close_calls()])
+        return _fitted(self._merits(), list(self._close_calls()))
 
-    def _with(self, card: int) -> float:
-        return score((*self.view.hand, card), self.view.rules)
+    def fault(self, move: MoveValue) -> list[str]:
+        """Why it is worse than the advised move, which is not named."""
+        risk, least = move.life_risk, self.best.life_risk
+        worse = f"loses a life {risk:.0%} of the time, not {least:.0%}"
+        worse = worse if risk >= least + 0.02 else "wins less often"
+        measured = f"The coach sees no simple cause, but in its trials {self._doing(move)} {worse}."
+        return list(self._causes(move)) or [measured]
 
-    def _without(self, card: int) -> tuple[int, ...]:
-        return tuple(each for each in self.view.hand if each != card)
+    def _doing(self, move: MoveValue) -> str:
+        verb, *rest = move_name(self.view, move.action, self.ascii).split()
+        return " ".join([verb.removesuffix("e") + "ing", *rest])
 
-    def _kept(self, thrown: int) -> float:
-        return score(self._without(thrown), self.view.rules)
+    def _kept(self, move: MoveValue) -> tuple[int, ...]:
+        """The hand after a move, where that is certain. After a take, the one that scores most."""
+        hand = self.view.hand
+        if move.action != TAKE:
+            return tuple(card for card in hand if card != move.action - THROW)
+        swaps = ((*hand[:at], *hand[at + 1 :], self.view.pile[-1]) for at in range(len(hand)))
+        return max(swaps, key=lambda kept: (score(kept, self.view.rules), sum(self._draws(kept))))
 
-    def _outs(self, hand: tuple[int, ...]) -> list[float]:
-        """The score that each unseen card would give, if that is a rise."""
-        now = score(hand, self.view.rules)
+    def _worth(self, move: MoveValue) -> float:
+        return score(self._kept(move), self.view.rules)
+
+    def _draws(self, hand: tuple[int, ...], past: float = 0) -> list[float]:
+        """The score that each unseen card would give, where that is `past` a figure."""
         after = (score((*hand, card), self.view.rules) for card in self.reading.unseen)
-        return [each for each in after if each > now]
+        return [each for each in after if each > past]
 
-    def _lost(self) -> Iterator[str]:
-        yield self.holding
-        sure = min(move.life_risk for move in self.moves) > 1 - 1e-9
-        sure = sure and self.view.knocker is not None and len(self.reading.known) == 3
-        yield f"Whatever you play, you {'will' if sure else 'are all but sure to'} lose a life."
-        if self.view.lives[self.view.seat] > 1 and KNOCK in self.view.legal_actions:
-            yield "A failed knock costs two." * (self.best.action != KNOCK)
+    def _of_unseen(self, outs: Sequence[float]) -> str:
+        return f"{len(outs)} of the {len(self.reading.unseen)} unseen cards"
 
-    def _throw(self, card: int) -> Iterator[str]:
-        view, reading = self.view, self.reading
-        yield f"Throwing {self._name(card)} keeps {score_text(self._without(card), view.rules)}."
-        others = [move.action - THROW for move in self.moves[1:] if not move.equal_to_best]
-        # Warn of a card only if keeping it is a choice: it is no costlier to throw.
-        spare = [each for each in others if self._kept(each) >= self._kept(card)]
-        fed = max(spare, key=reading.fed_by, default=card)
-        if reading.fed_by(fed) > reading.fed_by(card) and (danger := self._feeding(fed)):
-            if reading.seat == reading.next_seat:
-                yield f"{self.holding} {self._name(fed)} {danger}."
-            else:
-                yield f"The next player still has a turn, and {self._name(fed)} {danger}."
-        elif spare and view.knocker is None:
-            rival = max(spare, key=self._kept)
-            outs, fewer = (self._better_than(self._kept(rival), each) for each in (card, rival))
-            if outs > fewer + 1:
-                yield (
-                    f"{outs} unseen cards would then lift you past {self._kept(rival)}, "
-                    f"against {fewer} if you throw {self._name(rival)}."
-                )
+    def _more_outs(self, hand: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, ...]:
+        """For each hand, the cards that would pass the other's score, if the first has more."""
+        outs = [len(self._draws(each, score(other, self.view.rules))) for each in (hand, other)]
+        return tuple(outs) if outs[0] >= outs[1] + 3 and not self.knocked else ()
 
-    def _better_than(self, worth: float, thrown: int) -> int:
-        return sum(each > worth for each in self._outs(self._without(thrown)))
+    def _merits(self) -> Iterator[str]:
+        best, least_risk = self.best, min(move.life_risk for move in self.moves)
+        if self.ends_on_31:
+            yield f"{self._doing(best)} makes 31, which wins the hand at once."
+        elif least_risk > (_SURE if self.knocked else HOPELESS):
+            sure = least_risk > 1 - 1e-9 and self.knocked and len(self.reading.known) == 3
+            yield self.reading.to_beat()
+            yield f"Whatever you play, you {'will' if sure else 'are all but sure to'} lose a life."
+            yield f"{_PENALTY}." * (self.can_pay_more and not self.knocked and best.action != KNOCK)
+        elif best.action >= THROW:
+            yield from self._throw()
+        else:
+            yield from {TAKE: self._take, DRAW: self._draw}.get(best.action, self._stop)()
+            worse = [move for move in self.moves if move.charge or self._worth(move) == 31]
+            for move in worse[:1] if best.action == KNOCK else worse:
+                if move.action != KNOCK or self.now >= WORTH_A_KNOCK:
+                    yield from self._causes(move)
 
-    def _feeding(self, card: int) -> str:
-        """What the card would do for the next player, if that is worth a warning."""
-        to_31, rises = self.reading.fed_by(card)
-        if to_31 == 1:
-            return "would hand them 31"
-        if to_31 >= 0.15:
-            return f"would hand them 31 about {to_31:.0%} of the time"
-        return "would probably raise their score" if rises >= 0.5 else ""
+    def _throw(self) -> Iterator[str]:
+        """It answers the player who would keep as many points as they can."""
+        best, worth = self.best, self._worth(self.best)
+        greedy = max(self.moves[1:], key=lambda move: (self._worth(move), move.charge))
+        most, kept = self._worth(greedy), score_text(self._kept(best), self.view.rules)
+        yield f"{self._doing(best)} keeps {kept}{', the most that you can' * (worth >= most)}."
+        if most > worth or (most == worth and greedy.charge):
+            yield from (self.fault if greedy.charge >= 0.01 else self._causes)(greedy)
+        if (
+            most > worth
+            and not self.knocked
+            and self.reading.one_rival
+            and self.reading.beats(most)
+        ):
+            card = card_name(best.action - THROW, self.ascii)
+            yield f"If your rival knocks, you can take {card} back for {most}."
 
     def _take(self) -> Iterator[str]:
-        view, top = self.view, self.view.pile[-1]
-        if (after := self._with(top)) > self.now:
-            yield f"{self._name(top)} lifts you from {self.now} to {after}."
-            yield self.holding * (view.knocker is not None)
-        elif view.knocker is None and self.reading.fed_by(top)[1] >= 0.5:
-            yield f"Taking {self._name(top)} keeps it from the next player."
-        elif not any(move.equal_to_best for move in self.moves[1:]):
-            yield f"{self._name(top)} adds no points, but taking it works out best in play."
+        worth, doing = self._worth(self.best), self._doing(self.best)
+        if worth > self.now:
+            yield f"{doing} lifts you from {self.now} to {worth}."
+        elif outs := self._more_outs(self._kept(self.best), self.view.hand):
+            more = f"more cards would then raise your {self.now} ({outs[0]} against {outs[1]})"
+            yield f"{doing} adds no points yet, but {more}."
+        else:
+            yield f"{doing} adds no points, but it does well in the coach's trials."
+        yield self.reading.to_beat() * self.knocked
 
     def _draw(self) -> Iterator[str]:
-        view, top, outs = self.view, self.view.pile[-1], self._outs(self.view.hand)
-        if view.knocker is not None:
-            yield self.holding
-            yield from self._last_draw(outs)
-        elif outs:
+        outs, beats = self._draws(self.view.hand, self.now), self.reading.beats
+        yield self.reading.to_beat() * self.knocked
+        if not self.knocked and outs:
             to_31 = outs.count(31)
             makes = f", and {to_31} would make 31" if to_31 < len(outs) else " to 31"
             yield f"{self._of_unseen(outs)} would raise your {self.now}{makes * bool(to_31)}."
-        else:
+        elif not self.knocked or not outs:
             yield f"A draw lets you keep your {self.now}, since the new card can go back."
-        if self._with(top) == self.now:
-            yield f"{self._name(top)} adds no points."
-        elif view.knocker is not None and self.reading.beats(self._with(top)) < 0.5:
-            yield f"{self._name(top)} would only make {self._with(top)}."
-
-    def _last_draw(self, outs: list[float]) -> Iterator[str]:
-        """Here a card counts only if it lifts the hand off the bottom."""
-        beats = self.reading.beats
-        if beats(self.now) >= 0.5 and self.best.life_risk < 0.5:
-            risk = self.best.life_risk
+        elif beats(self.now) >= 0.5 and (risk := self.best.life_risk) < 0.5:
             verb = "is" if risk < 1e-9 else "is probably" if risk < 0.3 else "may be"
             yield f"Your {self.now} {verb} enough already, and a draw cannot lower it."
         elif saving := [each for each in outs if beats(each) >= 0.5]:
             verb = "would" if beats(min(saving)) == 1 else "would probably"
             yield f"{self._of_unseen(saving)} {verb} save you, with {min(saving)} or more."
-        elif outs and beats(max(outs)) > beats(self.now):
+        else:
             yield f"A draw can make {max(outs)} at most, which is probably too low."
 
-    def _of_unseen(self, outs: list[float]) -> str:
-        return f"{len(outs)} of the {len(self.reading.unseen)} unseen cards"
-
-    def _show(self) -> Iterator[str]:
-        yield f"You hold {score_text(self.view.hand, self.view.rules)}, and the stock is empty."
-        yield self.holding
-
-    def _knock(self) -> Iterator[str]:
-        view, best, waiting = self.view, self.best, self.moves[1]
-        yield f"You hold {score_text(view.hand, view.rules)}."
-        yield self.holding * (best.life_risk < 0.5)
-        if best.life_risk + 0.02 <= waiting.life_risk:
-            yield (
-                f"A knock {_fails(best)}; play on, and they have time to improve, so you pay in "
-                f"{waiting.life_risk:.0%} of hands."
-            )
-        if view.lives[view.seat] == 1 < view.rules.lives and best.life_risk >= 0.05:
-            yield "On your last life, a failed knock costs no more than any other loss."
-
-    def _against_31(self) -> Iterator[str]:
-        view = self.view
-        can = 31 in (self.now, self._with(view.pile[-1]) if len(view.hand) == 3 else 0)
-        if can and self.best.catches_knock > 0.5:
-            yield "The knocker is probably lowest and pays two, but only one for a 31."
-
-    def _against_knocking(self) -> Iterator[str]:
+    def _stop(self) -> Iterator[str]:
         view, best = self.view, self.best
-        knock = next((move for move in self.moves if move.action == KNOCK), None)
-        if knock is None or knock.equal_to_best or self.now < WORTH_A_KNOCK:
+        why = f"a knock {_fails(best)}" if best.action == KNOCK else "the stock is empty"
+        yield f"You hold {score_text(view.hand, view.rules)}, and {why}."
+        yield self.reading.to_beat() * (best.life_risk < 0.5)
+        if best.action == KNOCK and view.rules.lives > 1 and not self.can_pay_more:
+            yield "On your last life, a failed knock is no worse than any other loss."
+
+    def _causes(self, move: MoveValue) -> Iterable[str]:
+        if self.ends_on_31:
+            return [f"{self._doing(move)} passes up 31."]
+        if self._worth(move) == 31:
+            trap = f"A rival's knock will probably fail, and {_PENALTY}. A 31 costs them only one."
+            return [trap] * (self.best.catches_knock > 0.5)
+        kinds = {KNOCK: self._poor_knock, TAKE: self._poor_take, DRAW: self._poor_draw}
+        return kinds.get(move.action, self._poor_keep)(move)
+
+    def _poor_keep(self, move: MoveValue) -> Iterator[str]:
+        """A throw, or a show."""
+        best, worth, doing = self.best, self._worth(move), self._doing(move)
+        if worth < self._worth(best):
+            yield f"{doing} keeps only {worth}, where you could have {self._worth(best)}."
+        elif move.action >= THROW:
+            causes = [self.reading.gift(move.action - THROW, best.action - THROW)]
+            if outs := self._more_outs(self._kept(best), self._kept(move)):
+                causes.append(f"fewer cards lift you past {worth} ({outs[1]} against {outs[0]})")
+            if said := ", and ".join(filter(None, causes)):
+                yield f"{doing} would keep {worth}, but {said}."
+
+    def _poor_take(self, move: MoveValue) -> Iterator[str]:
+        worth, doing = self._worth(move), self._doing(move)
+        if worth < self.now:
+            yield f"{doing} would break up your {self.now}, as you cannot throw it straight back."
+        elif self.best.action == KNOCK:
+            yield from self._poor_draw(move)
+        elif worth == self.now:
+            yield f"{doing} adds no points, so it wastes your turn."
+        else:
+            (spare,) = set(self.view.hand) - set(self._kept(move))
+            if gift := self.reading.gift(spare):
+                yield f"After {doing} you would throw {card_name(spare, self.ascii)}, and {gift}."
+            if self.best.action == DRAW and (better := self._draws(self.view.hand, worth)):
+                yield f"{doing} makes only {worth}, and {len(better)} unseen cards would make more."
+
+    def _poor_draw(self, move: MoveValue) -> Iterator[str]:
+        best, worth = self.best, self._worth(self.best)
+        if best.action == KNOCK and move.life_risk > best.life_risk:
+            others = "your rival" if self.reading.one_rival else "the others"
+            risk = f"you lose a life {move.life_risk:.0%} of the time"
+            yield f"Playing on gives {others} time to improve, and {risk}."
+        elif best.action == TAKE and worth > self.now:
+            outs = self._draws(self.view.hand, worth)
+            yield f"{f'Only {self._of_unseen(outs)}' if outs else 'No draw'} would beat {worth}."
+        elif best.action == TAKE and self._more_outs(self._kept(best), self.view.hand):
+            yield "A draw passes up a card that gives you more ways to improve."
+
+    def _poor_knock(self, knock: MoveValue) -> Iterator[str]:
+        best, risk, reading = self.best, knock.life_risk, self.reading
+        risky = risk >= 0.05 and (1 + self.can_pay_more) * risk > best.life_risk
+        if (gain := _upside(best, knock)) and (not risky or best.catches_knock > 2 * risk):
+            yield f"A knock {_fails(knock)}. Waiting can win more, since it {gain}."
+        elif risky:
+            yield f"A knock {_fails(knock)}, since {reading.threat(self.now, risk)}."
+            yield f"{_PENALTY}." * (self.can_pay_more and reading.to_31(self.view.pile[-1]) < 0.5)
+            yield reading.to_beat()
+
+    def _close_calls(self) -> Iterator[str]:
+        """On the moves that are not clearly worse: why one's figures look better, or worse."""
+        best, (_, *close) = self.best, [move for move in self.moves if not move.charge]
+        if not close:
             return
-        costs_two = view.lives[view.seat] > 1
-        if knock.life_risk >= 0.05 and (1 + costs_two) * knock.life_risk > best.life_risk:
-            yield f"A knock {_fails(knock)}{', and a failed knock costs two' * costs_two}."
-            yield self.holding * (knock.life_risk >= 0.3 or bool(self.reading.known))
-        if knock.life_risk < 0.2:
-            lives = [lives for seat, lives in enumerate(view.lives) if seat != view.seat and lives]
-            caught = f"in {best.catches_knock:.0%} of hands a rival knocks into you and pays two"
-            gains = [caught] * (best.catches_knock >= 0.1 and min(lives) > 1)
-            gains += [f"you make 31 in {best.makes_31:.0%} of hands"] * (best.makes_31 >= 0.05)
-            if gains:
-                yield f"Waiting pays: {', and '.join(gains)}."
-                yield "A knock wins only one life." * (max(lives) > 1 or len(lives) > 1)
+        if (top := close[0]).doubt in DOUBTS or top.win_chance >= best.win_chance + 0.01:
+            doubt = DOUBTS.get(top.doubt, "too unsteadily for the coach to trust it")
+            yield f"{self._doing(top)} scored higher, but {doubt}."
+        else:
+            names = " or ".join(map(self._doing, close)).replace("or throwing", "or")
+            yield f"{names} is about as good."
+        other = max(close, key=lambda move: abs(move.life_risk - best.life_risk))
+        safe, risky = sorted([best, other], key=lambda move: move.life_risk)
+        luck = "" if other.doubt in DOUBTS else "its effect on the game is too small to be sure of"
+        offset = _PENALTY * (safe.action == KNOCK and self.can_pay_more) or _upside(risky, safe)
+        if risky.life_risk >= safe.life_risk + 0.05 and (offset or luck):
+            risks = f"({risky.life_risk:.0%} against {safe.life_risk:.0%})"
+            more = f"{self._doing(risky)} risks a life more than {self._doing(safe)} {risks}"
+            yield f"{more}, but {offset or luck}."
 
-    def _tempting(self, action: int) -> bool:
-        """A move that gives up points for nothing needs no arguing against."""
-        if action >= THROW:
-            return self._kept(action - THROW) >= self._kept(self.best.action - THROW)
-        return self._with(self.view.pile[-1]) > self.now if action == TAKE else action != KNOCK
 
-    def _safer(self) -> Iterator[str]:
-        best = self.best
-        other = next((move for move in self.moves[1:] if self._tempting(move.action)), best)
-        if other.life_risk >= best.life_risk + 0.02 and not other.equal_to_best:
-            yield (
-                f"You lose a life {best.life_risk:.0%} of the time this way, against "
-                f"{other.life_risk:.0%} if you {move_name(self.view, other.action, self.ascii)}."
-            )
+def _upside(move: MoveValue, other: MoveValue) -> str:
+    """What `move` wins, beyond safety, more often than `other`."""
+    gains = {
+        "catches a rival in a failed knock": move.catches_knock - other.catches_knock,
+        "makes 31": move.makes_31 - other.makes_31,
+    }
+    said = " or ".join(gain for gain, more in gains.items() if more >= 0.03)
+    return said and f"more often {said}"
 
 
 def _fails(knock: MoveValue) -> str:
-    if knock.life_risk < 1 - _SURE:
-        return "is all but safe"
-    return f"would fail {knock.life_risk:.0%} of the time"
+    if 1 - _SURE <= knock.life_risk <= _SURE:
+        return f"would fail {knock.life_risk:.0%} of the time"
+    return "is all but " + ("sure to fail" if knock.life_risk > _SURE else "safe")

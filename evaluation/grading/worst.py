@@ -11,6 +11,7 @@ from ...env import View, card_names
 from ...env.record import Record
 from ...env.render.text import lives_text
 from ..coach.analysis import move_name
+from ..coach.reasons import explain
 from ..review import Choice, Decision, judge_all
 from .costs import kind_of_cost
 
@@ -69,6 +70,9 @@ class Mistake:
                 said.append(f"Seat {seat} {_standing(view, seat)}{holding}.{knocked}")
         return " ".join(said)
 
+    def reason(self, ascii: bool = False) -> str:
+        return explain(self.decision.view, self.decision.moves, ascii, self.decision.action)
+
     def lines(self, ascii: bool = False) -> list[str]:
         made = self.decision
         played = move_name(made.view, made.action, ascii)
@@ -77,6 +81,7 @@ class Mistake:
         return [
             f"Game {self.game:,}, move {self.move}: {verdict}",
             *textwrap.wrap(self.position(ascii), _WIDTH),
+            *textwrap.wrap(f'The coach: "{self.reason(ascii)}"', _WIDTH),
         ]
 
     def __str__(self) -> str:
@@ -94,6 +99,7 @@ class Mistake:
             "position": self.position(),
             "played": self.decision.played.move,
             "better": self.decision.moves[0].move,
+            "reason": self.reason(),
             "kind": self.kind,
             "cost": self.cost,
         }

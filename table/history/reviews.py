@@ -171,6 +171,7 @@ def _move_value(kept: Any) -> MoveValue:
         makes_31=_chance(kept.get("makes_31", 0.0)),
         catches_knock=_chance(kept.get("catches_knock", 0.0)),
         gain_unproven=typed(kept.get("gain_unproven", False), bool),
+        doubt=typed(kept.get("doubt", ""), str),
     )
 
 

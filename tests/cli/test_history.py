@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -17,8 +18,9 @@ from thirtyone.table.history import catalogue
 from thirtyone.table.history.progress import progress_of
 from thirtyone.table.history.progress_report import _chart
 from thirtyone.table.history.reviews import KeptReview
-from thirtyone.table.report import review_lines
+from thirtyone.table.report import summary_lines
 from thirtyone.table.setup import Setup, remember_setup, suggested_setup
+from thirtyone.table.wording import Narrator
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811
@@ -209,6 +211,15 @@ def test_a_review_is_kept_until_the_coach_changes(looks, monkeypatch):
     assert reviewed(one_hand("k")) == first and looks
 
 
+def test_a_review_that_was_kept_without_doubts_opens_as_it_is(looks, data_folder):
+    first = reviewed(record := one_hand("k"))
+    (path,) = data_folder.glob("reviews/*")
+    older, removed = re.subn(r', ?"doubt": ?"\w*"', "", path.read_text())
+    path.write_text(older)
+    looks.clear()
+    assert removed and reviewed(record).to_dict() == first.to_dict() and not looks
+
+
 def test_a_review_goes_on_from_where_it_or_the_game_stopped(looks):
     whole = load_record(SAMPLES / "game-v1.json")
     begun = KeptReview(dataclasses.replace(whole, moves=whole.moves[:12]))
@@ -246,7 +257,8 @@ def test_any_one_wrong_value_in_a_kept_file_does_no_harm(put, data_folder):
 
     record = load_record(put("game", one_hand("k")))
     remember_setup(FLAGS)
-    lines = review_lines(reviewed(record))
+    narrator = Narrator(record.seats, record.rules)
+    lines = list(summary_lines(reviewed(record), narrator))
     catalogue.list_games()
     for path in [*data_folder.glob("*.json"), *data_folder.glob("reviews/*")]:
         sound = path.read_text()
@@ -255,7 +267,7 @@ def test_any_one_wrong_value_in_a_kept_file_does_no_harm(put, data_folder):
             games = catalogue.list_games().games
             json.dumps(progress_of(games).to_dict(), allow_nan=False)
             assert len(games) == 1 and suggested_setup(FLAGS).seats[1] == ALONE[1]
-            assert review_lines(reviewed(record)) == lines
+            assert list(summary_lines(reviewed(record), narrator)) == lines
         path.write_text(sound)
 
 

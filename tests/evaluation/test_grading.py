@@ -175,6 +175,8 @@ def test_the_worst_decisions_are_the_coachs_verdicts_on_the_view(monkeypatch):
     assert first.cost == played.cost and first.seat == (first.game - 1) % 2
     for words in (f"Game {first.game}, move {first.move}", played.move, moves[0].move, " held "):
         assert words in str(first) and words in str(result)
+    assert first.reason().lower().count(played.move.replace("throw", "throwing").lower())
+    assert first.reason() in str(first) and first.to_dict()["reason"] == first.reason()
 
 
 def test_the_command_keeps_the_worst_games_and_says_how_to_open_them(capsys, monkeypatch):

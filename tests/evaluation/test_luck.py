@@ -12,7 +12,8 @@ from thirtyone.evaluation.coach import luck
 from thirtyone.evaluation.grading.blend import margin
 from thirtyone.evaluation.review import review_game
 from thirtyone.table.history import reviews
-from thirtyone.table.report import review_lines
+from thirtyone.table.report import summary_lines
+from thirtyone.table.wording import Narrator
 
 
 def reckless_knock(other="KS QS 9S"):
@@ -31,7 +32,8 @@ def test_one_players_blunder_is_the_others_gain_and_not_the_cards():
     assert winner.cards.chance + winner.others.chance == pytest.approx(winner.luck)
     assert review.to_dict()["people"][1]["cards"]["chance"] == winner.cards.chance
     split = r"Luck .*\n +of it, [+-]\d+% ± \d+% from the cards\n.*from the others' play"
-    assert re.search(split, "\n".join(review_lines(review)))
+    narrator = Narrator(review.record.seats, review.record.rules)
+    assert re.search(split, "\n".join(summary_lines(review, narrator)))
 
 
 def test_a_move_is_valued_without_the_cards_that_its_player_could_not_see():

@@ -1,6 +1,7 @@
 """The hints' words, and advice that does not rest on one network."""
 
 import copy
+import itertools
 import json
 import re
 
@@ -8,12 +9,13 @@ import numpy as np
 import pytest
 from helpers import action, dealt, play, positions, thirtyone
 
-from thirtyone.env import DRAW, TAKE, parse_cards
+from thirtyone.env import DRAW, TAKE, THROW, parse_cards
 from thirtyone.env.core.cards import mask_of
 from thirtyone.env.core.state import STATE
 from thirtyone.evaluation import MoveValue, Position, advise, analyse, explain
 from thirtyone.evaluation.coach import advice as advice_module
 from thirtyone.evaluation.coach import reading
+from thirtyone.evaluation.coach.reasons import LONGEST, explain_each
 
 
 @pytest.fixture(autouse=True)
@@ -29,12 +31,12 @@ def advised(capsys, hand, *flags):
 
 def test_it_says_which_card_would_hand_the_rival_31(capsys):
     moves, reason = advised(capsys, "KS 9S QH 4D", "--turns", 3, "--took", "AH", "--took", "KH")
-    assert moves[0] == "throw 4♦" and "Q♥ would hand them 31" in reason
+    assert moves[0] == "throw 4♦" and "Q♥ would keep 19, but it would hand your rival 31." in reason
 
 
 def test_it_says_why_waiting_pays(capsys):
     moves, reason = advised(capsys, "KS QS JS", "--pile", "3D")
-    assert moves[0] == "draw" and "Waiting pays" in reason and "would fail" not in reason
+    assert moves[0] == "draw" and "Waiting can win more" in reason and "would fail" not in reason
 
 
 def test_a_draw_with_an_out_beats_a_certain_loss(capsys):
@@ -65,7 +67,7 @@ def test_the_last_turn_is_solved_exactly():
 )
 def test_a_typed_position_is_read_only_from_what_was_typed(capsys, flags):
     reason = advised(capsys, *flags.split())[1]
-    assert not re.search("collecting|took|hand them|their score|keeps it from", reason)
+    assert not re.search("collecting|took|hand your rival", reason)
     typed = len(re.findall(r"[\dAKQJ][SHDC]", flags))
     assert re.findall(r"of the (\d+) unseen", reason) in ([], [str(52 - typed)], [str(10 - typed)])
 
@@ -127,7 +129,7 @@ def reason_if(monkeypatch, view, figures, hands=("2C 3D 4S",)):
 def test_outs_are_not_counted_in_a_hopeless_hand(monkeypatch, risk, counted):
     view = dealt("9S 2D 3C", "KH QH 5D").view(0)
     reason = reason_if(monkeypatch, view, {"draw": risk, "take": 1, "knock": 1})
-    assert ("unseen" in reason, "lose a life" in reason) == (counted, not counted)
+    assert ("unseen" in reason, "sure to lose a life" in reason) == (counted, not counted)
 
 
 @pytest.mark.parametrize(("in_100", "said"), [(69, False), (70, True)])
@@ -140,10 +142,76 @@ def test_a_rival_collects_a_suit_that_is_best_in_7_hands_of_10(monkeypatch, in_1
 
 @pytest.mark.parametrize(
     ("to_31", "rising", "warning"),
-    [(15, 0, "31 about 15%"), (14, 36, "probably raise"), (14, 35, "")],
+    [(15, 0, "31 about 15%"), (14, 36, "would want it about 50%"), (0, 2, "")],
 )
 def test_a_card_that_may_help_the_rival_gets_a_warning(monkeypatch, to_31, rising, warning):
     view = play(dealt("KH AH 5D", "9S 8S QH", stock="7D 2D"), "pass", "draw").view(1)
     hands = ["KH AH 5C"] * to_31 + ["9H 8H 5C"] * rising + ["AC KC 5C"] * (100 - to_31 - rising)
     reason = reason_if(monkeypatch, view, dict.fromkeys(["2D", "QH", "8S", "9S"], 0.5), hands)
-    assert warning in reason and ("Q♥ would" in reason) == bool(warning)
+    assert warning in reason and ("your rival" in reason) == bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("rival", "cause"),
+    [
+        ("QH JH 2C", "your rival can take K♥ and pass your 24. A failed knock costs two."),
+        ("AH JH 2C", "your rival can take K♥ and make 31. Your rival"),
+        ("QS JS 9S", "your 24 is probably lowest already."),
+        ("QS JS 2C", "your rival gets a turn to pass your 24."),
+    ],
+)
+def test_a_failing_knock_is_put_down_to_its_cause(monkeypatch, rival, cause):
+    view = play(dealt("2D 3D 4C", "7H 8H 9H", stock="KH"), "pass").view(1)
+    reason = reason_if(monkeypatch, view, {"take": 0.3, "knock": 0.81, "draw": 0.4}, [rival])
+    assert f"A knock would fail 81% of the time, since {cause}" in reason
+
+
+def test_breaking_up_a_hand_has_its_reason(capsys):
+    moves, reason = advised(capsys, "10C 9H 7D JD", "--took", "KC QH")
+    assert moves[0] == "throw 7♦" and "would keep 17, but your rival would want it" in reason
+    assert "If your rival knocks, you can take 7♦ back for 17." in reason
+
+
+@pytest.mark.parametrize(
+    ("pile", "fault"),
+    [
+        ("2C", "Taking 2♣ would break up your 24"),
+        ("10H", "After taking 10♥ you would throw 7♥, and your rival seems to be collecting"),
+    ],
+)
+def test_a_take_is_judged_by_the_throw_that_it_forces(monkeypatch, pile, fault):
+    view = play(dealt("2D 3D 4C", "7H 8H 9H", stock=pile), "pass").view(1)
+    figures = {"draw": 0.3, "take": 0.6, "knock": 0.8}
+    assert fault in reason_if(monkeypatch, view, figures, ["QH JH 3C"])
+
+
+@pytest.mark.parametrize(
+    ("safe", "extra", "why"),
+    [
+        ("knock", {}, "but a failed knock costs two."),
+        ("take", {"catches_knock": 0.1}, "but more often catches a rival in a failed knock."),
+        ("take", {"makes_31": 0.1}, "but more often makes 31."),
+        ("take", {}, "too small to be sure of."),
+    ],
+)
+def test_a_move_that_is_as_good_at_a_higher_risk_says_why(safe, extra, why):
+    moves = [
+        MoveValue(DRAW, "draw", 0.5, (0, 1), 0.58, (0, 1), 0, True, **extra),
+        MoveValue(action(safe), safe, 0.5, (0, 1), 0.44, (0, 1), 0, True),
+    ]
+    reason = explain(dealt("9S 8S 2D", "KH QH 5D").view(0), moves)
+    assert "Drawing risks a life more than" in reason and "(58% against 44%)" in reason
+    assert reason.endswith(why)
+
+
+@pytest.mark.parametrize(("players", "rules"), [(2, "county"), (3, "three-lives"), (4, "county")])
+def test_every_move_gets_a_reason_and_a_fault_does_not_give_the_answer_away(players, rules):
+    for game in itertools.islice(positions(players, players, rules, every=5), 4):
+        view = game.view(game.to_move)
+        best, *others = moves = analyse(view, samples=60)
+        reasons = explain_each(view, moves)
+        assert all(0 < len(reasons[each]) <= LONGEST for each in view.legal_actions)
+        for move in filter(lambda move: move.charge, others):
+            assert best.action < THROW or best.move.split()[1] not in reasons[move.action]
+            first = reasons[move.action].split(". ")[0]
+            assert explain(view, moves, played=move.action).startswith(first)

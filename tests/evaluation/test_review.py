@@ -16,7 +16,7 @@ from thirtyone.evaluation import analyse
 from thirtyone.evaluation import review as review_module
 from thirtyone.evaluation.coach.analysis import examined
 from thirtyone.evaluation.review import Choice, judge_all, review_game
-from thirtyone.table.report import review_lines
+from thirtyone.table.report import decision_lines, summary_lines, verdicts
 from thirtyone.table.wording import Narrator
 
 # An imported fixture is named again as an argument.
@@ -34,8 +34,9 @@ def one_hand(keys, other="KS QS 9S", lives=1):
 
 def everything_shown(record):
     review = review_game(record)
-    pages = pages_of(review, Narrator(record.seats, record.rules))
-    return review.to_dict(), review_lines(review), pages
+    pages = pages_of(review, narrator := Narrator(record.seats, record.rules))
+    lines = *decision_lines(review.decisions, narrator), *summary_lines(review, narrator)
+    return review.to_dict(), lines, pages
 
 
 def test_passing_up_a_31_is_a_mistake_and_taking_it_is_not():
@@ -133,9 +134,18 @@ def test_no_game_or_a_bad_file_gets_one_line(command, tmp_path):
 
 
 def test_the_printed_review_lists_the_worst_move_beside_the_better_one():
-    text = "\n".join(review_lines(review_game(one_hand("kd4"))))
+    text = "\n".join(everything_shown(one_hand("kd4"))[1])
+    assert "better: take A♥\n      Knocking passes up 31. Taking A♥ makes 31" in text
     assert re.search(r"1  2♠ Q♥ K♥, pile A♥ +knock +take A♥ +\d+\.\d%", text)
     assert re.search(r"Skill +-\d.*\n  Luck +[+-]\d", text)
+
+
+def test_each_legal_move_of_a_mistake_has_a_verdict():
+    (made,) = review_game(one_hand("kd4")).people[0].mistakes
+    best, *wrong = verdicts(made)
+    assert (best.move, best.right, best.cost) == ("take A♥", True, 0)
+    assert [(each.right, each.cost) for each in wrong] == [(False, m.cost) for m in made.moves[1:]]
+    assert all(each.why.endswith("passes up 31.") for each in wrong)
 
 
 def test_any_seat_can_be_reviewed_and_a_game_of_agents_is_reviewed_for_all(command):

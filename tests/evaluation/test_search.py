@@ -3,10 +3,13 @@
 import collections
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
 from helpers import dealt, patient_move, play
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from thirtyone.agents import load_agent
 from thirtyone.agents.search import coach, deals, last_turn
@@ -15,7 +18,8 @@ from thirtyone.agents.search.comparison import Comparison, joined
 from thirtyone.agents.search.rivals import Sensible, network, rivals
 from thirtyone.agents.search.simulation import Outcomes, play_out
 from thirtyone.env import DRAW, KNOCK, TAKE, Game, load_rules
-from thirtyone.evaluation import analyse
+from thirtyone.evaluation import analyse, explain
+from thirtyone.evaluation.coach.analysis import ranked
 from thirtyone.evaluation.review import Choice, judge_all
 from thirtyone.table.hints import move_rows
 
@@ -97,6 +101,36 @@ def test_a_move_is_as_good_inside_the_95_percent_interval(script, lead, note):
     script({TAKE: WOBBLE + lead * ERROR})
     moves = analyse(VIEW, samples=600)
     assert move_rows(moves)[1].note == note
+
+
+@pytest.mark.parametrize(
+    ("gain", "take", "note", "why"),
+    [
+        (3 * WOBBLE + 0.015, 0.3, "as good", "too unsteadily"),
+        ((SPREAD + 1.9) / 100, 0.3, "less reliable", "who you are playing"),
+        (WOBBLE + 2.9 * ERROR, 0.01, "less reliable", "hardly ever"),
+    ],
+)
+def test_a_move_that_scores_higher_and_is_not_advised_says_why(script, gain, take, note, why):
+    script({TAKE: gain}, take=take)
+    moves = analyse(VIEW, samples=600)
+    assert move_rows(moves)[1] == ("or take 3♦", "", "", note)
+    assert re.search(f"Taking 3♦ scored higher, but [^.]*{why}", explain(VIEW, moves))
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.tuples(st.integers(-30, 30), st.integers(0, 4)), min_size=2, max_size=2))
+def test_no_row_of_the_table_has_a_higher_figure_than_the_first(figures):
+    take, knock = (gain / 1000 + noise * WOBBLE for gain, noise in figures)
+    moves = ranked(VIEW, Findings(results({TAKE: take, KNOCK: knock}), DRAW, (TAKE, KNOCK)))
+    first, *rest = rows = move_rows(moves)
+    low, high = (float(first.wins[:-1].split("–")[end]) for end in (0, -1))
+    for move, row in zip(moves, rows, strict=True):
+        grouped = row is first or not row.wins
+        assert grouped == (row is first or row.move.startswith("or "))
+        assert low <= round(100 * move.win_chance, 1) <= high or not grouped
+    assert all(float(row.wins[:-1]) <= low for row in rest if row.wins)
+    assert (first.note == "best") == bool(rest[0].wins)
 
 
 def test_a_move_that_was_dropped_early_is_not_flattered_by_its_lucky_deals():
