@@ -1,11 +1,20 @@
 """Words and figures for people to read. Any layer may use it."""
 
+import re
 import sys
+
+# What names hold though Python calls it unprintable: wide spaces, joiners, new emoji and flags.
+_HARMLESS = re.compile(
+    "[\xa0\u2000-\u200a\u200c\u200d\u202f\u205f\u3000\U0001f000-\U0001faff\U000e0020-\U000e007f]"
+)
 
 
 def printable(text: object) -> str:
     """Text from a user, with control characters spelled out so that a terminal cannot obey them."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+    return "".join(
+        c if c.isprintable() or _HARMLESS.match(c) else c.encode("unicode_escape").decode()
+        for c in str(text)
+    )
 
 
 def counted(number: int, one: str, many: str = "") -> str:

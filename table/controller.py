@@ -30,14 +30,14 @@ class RefusedKeyError(ValueError):
     """The key makes no legal move now. The message says what would."""
 
 
-def refusal(key: str, live_keys: Collection[str]) -> str:
+def refusal(key: str, live_keys: Collection[str], keyboard: bool = True) -> str:
     """Why `key`, which is not among them, makes no move."""
     if not live_keys:
         return "It is not your turn."
     if "d" not in live_keys:
         if key in THROW_KEYS:
             return "You must keep the card that you took. Throw another."
-        return f"Throw a card first: press 1 to {max(live_keys)}."
+        return f"Throw a card first{f': press 1 to {max(live_keys)}' * keyboard}."
     if key == "k":
         return "There is only one knock in a hand."
     if key in THROW_KEYS:
@@ -52,7 +52,7 @@ class TableController:
         """`longest` shortens names to fit a screen."""
         self.narrator = Narrator(record.seats, record.rules, longest)
         self.people = [seat for seat, who in enumerate(record.seats) if who.agent is None]
-        self._earlier_winners: list[int | None] = []
+        self.earlier_winners: list[int | None] = []
         self._open(record, save_file)
 
     def reload(self) -> None:
@@ -133,13 +133,15 @@ class TableController:
 
     def warning(self) -> str:
         """What the mover must not miss."""
-        view = self.view()
+        view, warnings = self.view(), []
         if view.knocker is not None:
-            return f"{self.narrator.names[view.knocker]} knocked: this is your last turn."
-        return "The stock is empty." if SHOW in view.legal_actions else ""
+            warnings.append(f"{self.narrator.names[view.knocker]} knocked: this is your last turn.")
+        if SHOW in view.legal_actions:
+            warnings.append('The stock is empty. "Show hands" ends the hand, and the lowest pays.')
+        return " ".join(warnings)
 
     def wins(self) -> list[int]:
-        winners = [*self._earlier_winners, self.game.winner if self.stage is Stage.OVER else None]
+        winners = [*self.earlier_winners, self.game.winner if self.stage is Stage.OVER else None]
         return [winners.count(seat) for seat in range(self.game.num_players)]
 
     def live_keys(self) -> dict[str, int]:
@@ -200,7 +202,7 @@ class TableController:
             self.front = self.viewer
 
     def rematch(self) -> None:
-        self._earlier_winners.append(self.game.winner)
+        self.earlier_winners.append(self.game.winner)
         seed = key_from(self.record.seed, "rematch") % 2**SEED_BITS
         self._open(Record.new(self.record.rules, self.record.seats, seed), self.save_file.sequel())
 

@@ -14,6 +14,7 @@ from ..env.record import Seat
 from ..env.render.text import lives_text
 
 YOU = "You"
+_FEW_LETTERS = 4
 _VERBS = {
     "draw": "drew",
     "take": "took",
@@ -43,10 +44,9 @@ class Narrator:
 
     def __init__(self, seats: Sequence[Seat], rules: Rules, longest: int | None = None) -> None:
         self.rules = rules
-        self.names = [_shortened(printable(seat.name), longest) for seat in seats]
-        self.levels = [
-            _shortened(printable(os.path.basename(seat.agent or "")), longest) for seat in seats
-        ]
+        self.names = _shortened([printable(seat.name) for seat in seats], longest)
+        agents = [printable(os.path.basename(seat.agent or "")) for seat in seats]
+        self.levels = _shortened(agents, longest)
 
     def title(self, seat: int) -> str:
         """Such as "Ada (expert)"."""
@@ -128,7 +128,9 @@ class Narrator:
             )
         who, lowest = self.listed(payers), result.scores[payers[0]]
         if result.knocker in payers:
-            return f"{who} knocked and had the lowest hand, {lowest}. A failed knock costs two."
+            short = f", but {self.listed(payers, opening=False)} had only one life left"
+            rule = f"A failed knock costs two{short * (sum(result.lost) == 1)}."
+            return f"{who} knocked and had the lowest hand, {lowest}. {rule}"
         if result.knocker is not None and result.scores[result.knocker] == lowest:
             return f"{who} tied with the knocker on {lowest} and paid one: a knocker wins a tie."
         if len(payers) > 1:
@@ -136,7 +138,29 @@ class Narrator:
         return f"{who} had the lowest hand, {lowest}, and paid one."
 
 
-def _shortened(text: str, longest: int | None) -> str:
-    if longest is None or cell_len(text) <= longest:
-        return text
-    return set_cell_size(text, longest - 1).rstrip() + "…"
+def shared_start(name: str, names: Iterable[str]) -> str:
+    """The start that does not tell `name` from the others, so that it is the part to shorten."""
+    others = tuple(other for other in names if other != name)
+    starts = (name[:end] for end in range(len(name), 0, -1))
+    start = next((each for each in starts if any(other.startswith(each) for other in others)), "")
+    words = start[: start.rfind(" ") + 1]
+    return words if len(start) - len(words) < _FEW_LETTERS else start
+
+
+def _shortened(names: Sequence[str], longest: int | None) -> list[str]:
+    def cut(text: str, cells: int) -> str:
+        return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
+
+    def short(name: str) -> str:
+        if longest is None or cell_len(name) <= longest:
+            return name
+        start = shared_start(name, names)
+        rest = name.removeprefix(start)
+        return cut(cut(start, longest // 2) + rest if rest else name, longest)
+
+    shorts = {name: short(name) for name in names}
+    alike = len(set(shorts.values())) < len(shorts)
+    return [
+        cut(f"{number} {shorts[name]}", longest) if alike and longest else shorts[name]
+        for number, name in enumerate(names, 1)
+    ]

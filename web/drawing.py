@@ -9,7 +9,7 @@ from ..env.render.text import lives_text
 from ..evaluation import MoveValue
 from ..table.hints import move_rows
 from ..table.scene import Card, Player, Scene
-from ..table.wording import Narrator
+from ..table.wording import Narrator, shared_start
 
 Drawing = dict[str, Any]
 
@@ -29,7 +29,12 @@ def draw_seats(record: Record) -> list[Drawing]:
     narrator = Narrator(record.seats, record.rules)
     pairs = zip(narrator.names, narrator.levels, strict=True)
     return [
-        sparse(name=name, level=level not in name and level, person=not level)
+        sparse(
+            name=name,
+            shared=shared_start(name, narrator.names),
+            level=level not in name and level,
+            person=not level,
+        )
         for name, level in pairs
     ]
 

@@ -207,11 +207,13 @@ class TableScreen(KeyScreen):
             self._draw_cover()
         else:
             self.query_one(Middle).draw(scene, keys, self._cursor, painter)
-            self.spot("news").draw([controller.news()])
-            self.spot("prompt").draw([self._prompt()])
+            warning = controller.warning() if stage is Stage.TURN else ""
+            crowded = warning and (self._refusal or len(warning) > SMALLEST[0] - 2)
+            self.spot("news").draw([badge(warning, GOLD) if crowded else controller.news()])
+            self.spot("prompt").draw([self._prompt("" if crowded else warning)])
         self._draw_bars(scene)
 
-    def _prompt(self) -> Text:
+    def _prompt(self, warning: str) -> Text:
         controller = self.controller
         if self._refusal:
             return badge(self._refusal, ALARM)
@@ -226,7 +228,7 @@ class TableScreen(KeyScreen):
             )
         throwing = len(controller.cards()) == 4
         ask = "Throw a card." if throwing else "Your turn."
-        if warning := controller.warning():
+        if warning:
             return badge(f"{warning} {ask}" if throwing else warning, GOLD)
         return Text.assemble((ask, f"bold {GOLD}"))
 

@@ -1,14 +1,20 @@
 """The layer that the plain game and the full-screen table share."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.cells import cell_len
 from table_helpers import ALONE, PEOPLE, data_folder, play_on, press, sit, stacked  # noqa: F401
 
+from thirtyone.agents import DESCRIPTIONS
 from thirtyone.env import Rules, card_names
 from thirtyone.env.record import Record, Seat, load_record
 from thirtyone.env.render.text import lives_text
 from thirtyone.table.controller import RefusedKeyError, Stage
 from thirtyone.table.scene import KEEP, NEW
-from thirtyone.table.seating import seats_from_flags
+from thirtyone.table.seating import STRENGTHS, seats_from_flags
+from thirtyone.table.wording import Narrator
+from thirtyone.text import printable
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
@@ -75,6 +81,7 @@ def test_a_wrong_key_says_why_and_changes_nothing(before, key, reason):
         (("2D 3D 4S", "KS QS 9S"), 4, "kd4", "Ann knocked and had the lowest hand, 5. A failed"),
         (("2D 3D 4S", "KS QS 9S"), 3, "kd4", "costs two. That put Ann on the county."),
         (("2D 3D 4S", "KS QS 9S"), 2, "kd4", "costs two. That put Ann out."),
+        (("2D 3D 4S", "KS QS 9S"), 1, "kd4", "costs two, but Ann had only one life left."),
         (("KS QS 2D", "KH QH 3D"), 4, "kd4", "Bob tied with the knocker on 20 and paid one"),
         (("KS QS 9S", "KH 2D 3S", "KD 2H 4S"), 4, "kd4d4", "Bob and Cat tied for the lowest hand"),
         (("2D 3D 4S", "KC QC 9S"), 4, "kp3", "Bob made 31, so Ann paid: a 31 costs every other"),
@@ -162,3 +169,42 @@ def test_default_seats():
     assert seats_from_flags(1, [], []) == (Seat("You"), Seat("Ada", "net"))
     assert seats_from_flags(2, ["Ann"], []) == (Seat("Ann"), Seat("Player 2"))
     assert seats_from_flags(1, ["ada"], ["easy"]) == (Seat("ada"), Seat("Bruno", "easy"))
+
+
+def test_names_keep_their_spaces_and_joiners_but_cannot_steer_a_terminal():
+    scotland = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+    for name in (
+        "山田\u3000太郎",
+        "👩\u200d🍳",
+        "علی\u200cرضا",
+        "Jo\xa0Ann",
+        "\U0001fa77",
+        scotland,
+    ):
+        assert printable(name) == name
+    assert printable("\x1b\x9b\u202e\u2028\ud800") == r"\x1b\x9b\u202e\u2028\ud800"
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["Alexandria", "山田太郎", "A", "B"]), min_size=1, max_size=5).map(
+            " ".join
+        ),
+        min_size=2,
+        max_size=9,
+        unique=True,
+    )
+)
+def test_shortened_names_fit_and_still_differ(names):
+    short = Narrator(list(map(Seat, names)), Rules(), 16).names
+    assert len(set(short)) == len(names) and max(map(cell_len, short)) <= 16
+
+
+def test_long_names_keep_the_end_that_tells_them_apart():
+    seats = [Seat(f"Grandmother Anna {end}") for end in ("Smithson", "Smithsen", "Jones")]
+    assert Narrator(seats, Rules(), 16).names == ["Grandmo…on", "Grandmo…en", "Grandmo…Jones"]
+
+
+def test_every_computer_says_how_strong_it_is():
+    assert STRENGTHS.keys() == DESCRIPTIONS.keys()

@@ -294,3 +294,13 @@ async def test_the_start_screen_offers_the_unfinished_game():
         await pilot.press("r")
         assert "Throw a card." in await settled(pilot)
         assert pilot.app.controller.save_file.path == unfinished.save_file.path
+
+
+@on_a_loop
+async def test_a_refusal_leaves_the_last_turn_warning():
+    press(controller := sit(stacked("KH QH 2S", "KS QS 9S")), "k")
+    controller.lift_cover()
+    async with TableApp(controller, NO_WAITING).run_test(size=(70, 23)) as pilot:
+        await pilot.press("k")
+        shown = await settled(pilot)
+        assert "only one knock" in shown and "this is your last turn" in shown

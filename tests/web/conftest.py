@@ -28,7 +28,7 @@ def visit(browser):
     """Opens an address on a device of its own. Any error in a page's console fails the test."""
     contexts, errors = [], []
 
-    def open_page(address, size=DESKTOP, motion="reduce", refusals=False):
+    def open_page(address, size=DESKTOP, motion="reduce", refusals=False, script=""):
         def on_message(message):
             if message.type == "error" and not (refusals and "Failed to load" in message.text):
                 errors.append(message.text)
@@ -36,6 +36,8 @@ def visit(browser):
         contexts.append(browser.new_context(**size, reduced_motion=motion))
         contexts[-1].on("console", on_message)
         contexts[-1].on("weberror", lambda failure: errors.append(failure.error))
+        if script:
+            contexts[-1].add_init_script(script)
         page = contexts[-1].new_page()
         page.goto(address)
         return page
@@ -51,9 +53,9 @@ def serve():
     """Starts a server on loopback, and returns the host's client. `.reports` is its terminal."""
     servers = []
 
-    def start(agents=(), port=0, pace=QUICK, host="127.0.0.1"):
+    def start(agents=(), port=0, pace=QUICK, host="127.0.0.1", allowed=()):
         reports = []
-        servers.append(server := Server(port, host, agents, reports.append, pace))
+        servers.append(server := Server(port, host, agents, reports.append, pace, allowed))
         server.start()
         client = Client(server.address)
         client.server, client.reports = server, reports

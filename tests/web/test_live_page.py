@@ -4,28 +4,27 @@ import dataclasses
 
 import pytest
 from playwright.sync_api import expect
-from table_helpers import ALONE, data_folder, stacked  # noqa: F401
-from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, saved
+from table_helpers import ALONE, data_folder, press, sit, stacked  # noqa: F401
+from web_helpers import (
+    DESKTOP,
+    MARKUP,
+    PHONE,
+    READ_TABLE,
+    act,
+    check_looks,
+    played,
+    saved,
+    stage_of,
+)
 
 from thirtyone.env import Rules
-from thirtyone.env.record import load_record
+from thirtyone.env.record import Seat, load_record
 from thirtyone.table.history.catalogue import list_games
+from thirtyone.web.server import live_table
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
 HANDS = "KH QH 2S", "KS QS 9D"
-
-
-def stage_of(page):
-    """Once the page can be answered."""
-    page.wait_for_selector("main [data-key]:enabled")
-    return page.get_attribute("body", "data-stage")
-
-
-def act(page, action, target):
-    before = page.evaluate("JSON.stringify(document.body.dataset)")
-    action(target)
-    page.wait_for_function("was => JSON.stringify(document.body.dataset) !== was", arg=before)
 
 
 def take_turn(page, by_keyboard, knock):
@@ -91,6 +90,8 @@ def test_the_controls_follow_the_turn(serve, visit, size):
     check_looks(page)
     page.click("#rules")
     expect(page.locator("dialog")).to_contain_text("An ace is 11")
+    page.keyboard.press("PageDown")
+    page.wait_for_function("dialog.querySelector('.content').scrollTop > 0")
     page.keyboard.press("d")
     page.keyboard.press("Escape")
     page.click("#hint")
@@ -112,6 +113,7 @@ def test_with_an_empty_stock_the_knock_button_shows_the_hands(serve, visit):
     record = stacked(*HANDS, seats=ALONE)
     record = dataclasses.replace(record, rules=rules, decks=(record.decks[0][:7],))
     page = visit(serve(host=None).resume(record).address)
+    expect(page.locator("#prompt")).to_contain_text('"Show hands" ends the hand, and the lowest')
     page.click("button:has-text('Show hands')")
     expect(page.locator(".headline")).to_have_text("Showdown: the stock ran out")
 
@@ -171,3 +173,79 @@ def test_two_phones_see_each_move_and_come_back_when_cut_off(serve, visit):
     check_looks(bob)
     ann.tap("text=Continue")
     expect(bob.locator(".headline")).to_contain_text("won the game")
+
+
+LONG_NAMES = "Grandmother Alexandria A", "Grandmother Alexandria B"
+WIDE_NAMES = "山田\u3000太郎", "👩\u200d🍳 Lee"
+SIZES = [(320, 568), (360, 640), (568, 320), (667, 375), (768, 1024), (1024, 600), (1280, 620)]
+# What is off the screen, cut short, or under something else.
+HIDDEN_AMONG = """(selector) => [...document.querySelectorAll(selector)].filter((each) => {
+    const { left, right, top, bottom } = each.getBoundingClientRect();
+    const corners = [[left + 5, top + 5], [right - 5, bottom - 5]];
+    return corners.some(([x, y]) => !each.contains(document.elementFromPoint(x, y)))
+        || (each.id && each.scrollWidth > each.clientWidth);
+}).map((each) => each.outerHTML.slice(0, 80))"""
+OVERLAP = """([one, other]) => {
+    const boxes = (selector) => [...document.querySelectorAll(selector)]
+        .map((each) => each.getBoundingClientRect()).filter((box) => box.width);
+    return boxes(one).flatMap((a) => boxes(other).map((b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom));
+}"""
+
+
+def crowded_last_turn():
+    """Every rival holds a card that was seen, the first has knocked, and the second must throw."""
+    seats = map(Seat, (*LONG_NAMES, *WIDE_NAMES))
+    hands = *HANDS, "3D 4D 5S", "7C 8C 2D"
+    press(controller := sit(stacked(*hands, seats=list(seats), pile="5H")), "p1" * 8 + "kd")
+    return controller.record
+
+
+def test_a_hint_is_whole_and_covers_no_card_at_any_size(serve, visit, monkeypatch):
+    hint_for, reason = live_table.hint_for, ("The longest reason has 300 letters. " * 9)[:300]
+    monkeypatch.setattr(live_table, "hint_for", lambda view: hint_for(view)._replace(reason=reason))
+    page = visit(serve().resume(crowded_last_turn()).phones()[1].address, PHONE)
+    page.tap("[data-key=h]")
+    expect(page.locator("#hint .reason")).to_have_text(reason)
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        parts = "#hint, #hint .reason, .piles .slot, .hand button"
+        assert page.evaluate(HIDDEN_AMONG, parts) == [], (width, height)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_crowded_phone_shows_every_name_mark_and_warning(serve, visit):
+    page = visit(serve().resume(crowded_last_turn()).phones()[1].address, PHONE)
+    expect(page.locator(".name")).to_have_text([*LONG_NAMES, *WIDE_NAMES])
+    assert page.locator(".name .shared + *").all_text_contents() == ["A", "B"]
+    assert page.evaluate(HIDDEN_AMONG, ".knocked") == []
+    overlaps = page.evaluate(OVERLAP, [".knocked", ".seen .mark, .name"])
+    assert overlaps == [False] * 7
+    page.wait_for_timeout(700)  # Sooner, it would be taken for a double tap.
+    page.tap(".stock .slot")
+    expect(page.locator("#prompt")).to_have_text(
+        "Grandmot…A knocked: this is your last turn. Throw a card first."
+    )
+    check_looks(page)
+
+
+def test_the_start_page_suits_a_newcomer_and_deals_what_it_shows_after_back(serve, visit):
+    saved(played(4, rules=Rules(lives=1)))
+    page = visit(serve(host=None).address, PHONE)
+    expect(page.locator("#seat-1 :checked")).to_have_text("Easy: for beginners")
+    assert all(": " in label for label in page.locator("#seat-1 optgroup *").all_text_contents())
+    expect(page.locator("#progress thead th")).to_have_count(6)
+    assert page.evaluate("""[...document.querySelectorAll("#progress thead th")].every((cell) => {
+        const words = document.createRange();
+        words.selectNodeContents(cell);
+        return words.getClientRects().length <= cell.textContent.split(" ").length;
+    })""")
+    page.select_option("#preset", "three-lives")
+    page.click("a:text('Replay')")
+    page.wait_for_selector("#slider")
+    page.go_back()
+    expect(page.locator(".games li")).to_have_count(1)
+    shown = page.input_value("#preset")
+    page.click("#deal")
+    stage_of(page)
+    assert str(load_record(list_games().games[0].path).rules) == shown

@@ -1,5 +1,6 @@
 """The server, as any program can reach it."""
 
+import asyncio
 import dataclasses
 import json
 import os
@@ -7,13 +8,18 @@ import shutil
 import signal
 import socket
 import stat
+import struct
 import subprocess
 import sys
 import threading
+import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import ifaddr
+import platformdirs
 import pytest
+import uvicorn
 from helpers import COMMAND, SAMPLES
 from table_helpers import ALONE, PEOPLE, command, data_folder, stacked  # noqa: F401
 from web_helpers import Client, cards_in, data_in, names, played, saved
@@ -22,7 +28,8 @@ from thirtyone.env import Rules
 from thirtyone.env.record import Record, Seat, load_record
 from thirtyone.table.history.catalogue import list_games
 from thirtyone.table.seating import resumed
-from thirtyone.web.server import links, live_table, room
+from thirtyone.table.setup import Setup, remember_setup
+from thirtyone.web.server import links, listening, live_table, room
 
 # An imported fixture is named again as an argument.
 # ruff: noqa: F811
@@ -101,7 +108,7 @@ def test_each_route_needs_its_own_kind_of_key(serve):
     phone, strangers = screen.phones()[0], [host.holding(key) for key in ("", "é", host.key[:-1])]
     hosts = [("/",), ("/api/games",), ("/api/deal", DEAL), ("/api/resume", {"game": "game"})]
     screens = [("/api/links",), ("/api/take-back", {"seat": 1})]
-    seats = [(f"/{path}",) for path in ("table", "replay", "api/table", "api/events")]
+    seats = [(f"/{path}",) for path in ("table", "replay", "api/table", "api/state", "api/events")]
     seats += [(f"/api/{path}", {"position": ""}) for path in ("press", "hint", "help")]
     for requests, refused in [(hosts, [screen, phone]), (screens, [phone]), (seats, [])]:
         for client in (*refused, *strangers):
@@ -111,13 +118,31 @@ def test_each_route_needs_its_own_kind_of_key(serve):
 
 
 @pytest.mark.parametrize(
-    "headers",
-    [{"Host": "example.test"}, {"Host": "127.0.0.1:1"}, {"Origin": "null"}, {"Origin": "http://a"}],
+    ("host", "origin", "fetched", "status"),
+    [
+        ("localhost:8000", "http://localhost:8000", "same-origin", 200),  # A forwarded port.
+        ("[::1]:8000", None, None, 200),
+        ("Hub.Test", "https://hub.test", None, 200),
+        ("xn--bcher-kva.test:8000", None, None, 200),
+        ("127.0.0.1:1", "https://hub.test", None, 200),  # Proxies that rewrite the host.
+        ("127.0.0.1:1", "http://localhost:8000", "same-origin", 200),
+        ("127.0.0.1:1", "http://127.0.0.1:2", None, 403),
+        ("localhost:1", "http://localhost:2", "same-site", 403),
+        ("hub.test", "http://hub.test:2", None, 403),
+        ("example.test", "http://example.test", "same-origin", 403),
+        ("hub.test.example.test", None, None, 403),
+        ("localhost", "null", None, 403),
+        ("localhost", "http://a", None, 403),
+        ("[", None, None, 403),
+    ],
 )
-def test_other_hosts_and_origins_are_refused(serve, headers):
-    host = serve()
-    assert host.ask("/", None, headers)[0] == host.ask("/api/deal", DEAL, headers)[0] == 403
-    assert host.ask("/", None, {"Host": f"localhost:{host.port}"})[0] == 200
+def test_any_port_and_the_allowed_names_get_in_and_other_sites_do_not(
+    serve, host, origin, fetched, status
+):
+    client = serve(allowed=["https://hub.test:8443/user/ann/", "Bücher.test"])
+    headers = {"Host": host, "Origin": origin, "Sec-Fetch-Site": fetched}
+    headers = {name: value for name, value in headers.items() if value}
+    assert client.ask("/", None, headers)[0] == client.ask("/api/help", {}, headers)[0] == status
 
 
 def test_without_a_host_it_listens_on_loopback_and_offers_no_seat(serve):
@@ -193,6 +218,92 @@ def test_links_of_version_1_open_and_only_their_owner_can_read_new_ones(serve, d
     assert os.name == "nt" or stat.S_IMODE((data_folder / "links.json").stat().st_mode) == 0o600
     shutil.copy(SAMPLES / "links-v1.json", data_folder / "links.json")
     assert [kept.opened_by("the-second-seat") for kept in links.kept_links()] == [[1]]
+    assert links.home_key() == links.home_key() and len(links.kept_links()) == 1
+
+
+def test_links_of_version_2_open(data_folder):
+    data_folder.mkdir()
+    shutil.copy(SAMPLES / "links-v2.json", data_folder / "links.json")
+    (kept,) = links.kept_links()
+    assert (links.home_key(), kept.phones, kept.winners) == ("the-start-page", [1], [0])
+
+
+def test_a_second_server_honours_no_revoked_link_and_follows_a_rematch(serve):
+    first, second = serve(), serve()
+    screen = first.resume(stacked(*HANDS, rules=Rules(lives=1), stock="2D 3D"))
+    ann, other_screen = screen.phones()[0], second.holding(screen.key)
+    next(stream := second.holding(ann.key).events())
+    screen.ok("/api/take-back", {"seat": 0})
+    other_screen.press("enter", "k", "enter", "p", "1", "enter")
+    assert not list(stream)
+    screen.press("n")
+    assert other_screen.state() == screen.state() and screen.state()["position"].startswith("1-")
+    for server in (first, second, serve()):
+        assert server.holding(ann.key).ask("/api/table")[0] == 403
+
+
+@pytest.mark.parametrize("agent", ["trap:act", "trap.py", "{}/trap.py", "{}/trap.py:act"])
+def test_no_stored_file_makes_the_server_or_the_table_import_code(
+    serve, command, data_folder, monkeypatch, agent
+):
+    Path("trap.py").write_text("open('sprung', 'w').close()")
+    monkeypatch.syspath_prepend(Path.cwd())
+    seats = Seat("You"), Seat("Ada", agent.format(Path.cwd()))
+    record = stacked(*HANDS, seats=ALONE)
+    screen = (host := serve()).resume(record)
+    saved(dataclasses.replace(record, seats=seats))  # Under an open table, and behind kept links.
+    remember_setup(Setup(seats, Rules()))
+    assert screen.ask("/api/table")[0] == serve().holding(screen.key).ask("/table")[0] == 409
+    assert "never trusted" in serve().ask("/api/resume", {"game": "game"})[1]["error"]
+    assert [seat["agent"] for seat in data_in(host.ok("/"))["seats"]] == [None, "easy"]
+    assert host.ok("/api/games")["games"] and host.review(game="game")["frames"]
+    assert "never trusted" in command("play", "--resume")[2]
+    assert not Path("sprung").exists()
+
+
+def test_a_phone_is_offered_real_networks_before_virtual_ones(monkeypatch):
+    adapters = {
+        "lo": "127.0.0.1",
+        "Ethernet 2": "192.168.56.1",
+        "VMware Virtual Ethernet Adapter": "192.168.80.7",
+        "docker0": "172.17.0.1",
+        "utun3": "10.8.0.6",
+        "eth1": "169.254.3.4",
+        "wlan0": "172.20.10.2",
+    }
+    found = [ifaddr.Adapter(n, n, [ifaddr.IP(ip, 24, n)]) for n, ip in adapters.items()]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: found)
+    first, *others = listening.network_addresses()
+    assert first == "172.20.10.2" and len(others) == 5
+
+
+def test_the_server_does_not_use_the_systems_default_loop(serve, monkeypatch):
+    """On Windows, that one stops listening when a client resets while it is being accepted."""
+    loops = []
+    monkeypatch.setattr(asyncio.events, "new_event_loop", None)
+    monkeypatch.setattr(uvicorn.Server, "run", None)
+    monkeypatch.setattr(room, "kept_links", lambda: loops.append(asyncio.get_running_loop()) or [])
+    host = serve()
+    with socket.create_connection(("127.0.0.1", host.port)) as rude:
+        linger = struct.pack("hh" if os.name == "nt" else "ii", 1, 0)
+        rude.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
+    assert host.ask("/api/table")[0] == 403
+    assert [type(loop) for loop in loops] == [asyncio.SelectorEventLoop]
+
+
+def test_a_replay_in_a_hidden_folder_is_opened_from_one_that_a_snap_can_read(
+    command, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("THIRTYONE_DATA", str(tmp_path / ".local"))
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr(platformdirs, "user_downloads_path", lambda: tmp_path / "Downloads")
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", lambda address: opened.append(address) or True)
+    saved(played())
+    _, output, errors = command("replay")
+    (copy,) = (tmp_path / "Downloads" / "thirtyone").iterdir()
+    assert opened == [copy.as_uri()] and copy.as_uri() in errors
+    assert copy.read_bytes() == Path(output.strip()).read_bytes()
 
 
 def test_a_showdown_waits_for_every_phone_but_not_for_ever(serve):
@@ -275,6 +386,7 @@ def test_what_stops_it_from_starting_is_said_in_one_line(command, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "already in use" in refusal("--port", taken.getsockname()[1])
     assert "--port must be" in refusal("--port", 70000)
+    assert "needs one name" in refusal("--allow-host", "*.example.test")
     assert "unknown agent" in refusal("--vs", "nobody")
     monkeypatch.setitem(sys.modules, "segno", None)
     assert "thirtyone[web]" in refusal()

@@ -63,6 +63,18 @@ def cards_in(content):
     return set(re.findall(r"(?<![\w-])(?:10|[2-9AJQK])[SHDC](?![\w-])", text))
 
 
+def stage_of(page):
+    """Once the table can be answered."""
+    page.wait_for_selector("main [data-key]:enabled")
+    return page.get_attribute("body", "data-stage")
+
+
+def act(page, action, target):
+    before = page.evaluate("JSON.stringify(document.body.dataset)")
+    action(target)
+    page.wait_for_function("was => JSON.stringify(document.body.dataset) !== was", arg=before)
+
+
 def check_looks(page):
     """Axe finds nothing serious, and nothing sticks out at the sides."""
     found = Axe().run(page).response["violations"]

@@ -1,5 +1,7 @@
 """What each device at a table is sent: one seat's cards at most."""
 
+from collections.abc import Collection
+
 from ...env import SHOW
 from ...table.controller import MOVE_KEYS, Stage, TableController, refusal
 from ..drawing import Drawing, draw_player, draw_seats, draw_table, sparse
@@ -9,23 +11,36 @@ from .links import SCREEN, Device
 class Devices:
     """Who plays where. People without a phone share the screen, behind a cover."""
 
-    def __init__(self, controller: TableController) -> None:
-        self._controller = controller
-        self.phones: set[int] = set()
+    def __init__(self, controller: TableController, phones: Collection[int]) -> None:
+        self._controller, self._phones = controller, phones
+        self.ready: set[Device] = set()
+        """Those that have finished with the showdown, or with the game's result."""
         self._uncovered: int | None = None
         self._last_uncovered: int | None = None
 
+    def device_of(self, seat: int) -> Device:
+        return seat if seat in self._phones else SCREEN
+
     def seats_at(self, device: Device) -> list[int]:
         """Those that are still in the game."""
-        people = self._controller.people_in()
-        return [seat for seat in people if device == (seat if seat in self.phones else SCREEN)]
+        return [seat for seat in self._controller.people_in() if self.device_of(seat) == device]
+
+    def awaited(self) -> set[Device]:
+        return set(map(self.device_of, self._unready()))
+
+    def _unready(self) -> list[int]:
+        """A showdown is for those who played the hand, and a game's result is for everyone."""
+        controller = self._controller
+        players, over = controller.scene().players, controller.stage is Stage.OVER
+        people = (seat for seat in controller.people if over or players[seat].cards)
+        return [seat for seat in people if self.device_of(seat) not in self.ready]
 
     def viewer(self, device: Device) -> int | None:
         """The seat whose cards the device shows."""
         if device is not SCREEN:
             return device
         seats = self.seats_at(SCREEN)
-        if seats and len(self._controller.people_in()) == 1:
+        if seats and len(self._controller.people) == 1:
             return seats[0]
         return self._uncovered if self._uncovered in seats else None
 
@@ -40,6 +55,10 @@ class Devices:
 
     def lift_cover(self) -> None:
         self._uncovered = self._last_uncovered = self._controller.game.to_move
+
+    def cover(self) -> None:
+        if len(self.seats_at(SCREEN)) > 1:
+            self._uncovered = None
 
     def cover_after_turn(self) -> None:
         """Unless one person has the screen to themselves."""
@@ -77,10 +96,17 @@ class Devices:
         name = narrator.names[mover]
         if controller.stage is Stage.OVER:
             headline, tally = narrator.winner(mover), narrator.tally(controller.wins())
-            return {"stage": "over", "says": "", "headline": headline, "verdict": tally}
+            return {
+                "stage": "over",
+                "says": "",
+                "headline": headline,
+                "verdict": tally,
+            } | self._wait(device)
         if controller.stage is Stage.SHOWDOWN:
             headline, verdict = controller.outcome()
-            return {"stage": "showdown", "headline": headline, "verdict": verdict}
+            return {"stage": "showdown", "headline": headline, "verdict": verdict} | self._wait(
+                device
+            )
         if controller.stage is Stage.PLAY_OUT:
             return {"stage": "waiting", "prompt": "The computers are playing the game out…"}
         if controller.stage is Stage.COMPUTER:
@@ -88,16 +114,24 @@ class Devices:
         if self.is_covered(device):
             return {"stage": "cover", "says": controller.news(mover)}
         if not self.has_turn(device):
-            where = "on a phone" if mover in self.phones else "at the host's screen"
+            where = "on a phone" if mover in self._phones else "at the host's screen"
             return {"stage": "waiting", "prompt": f"Waiting for {name}, who plays {where}…"}
         keys = controller.live_keys()
         ask = "Your turn. Tap the stock or the pile." if "d" in keys else "Throw a card."
+        warning = controller.warning()
         return sparse(
             stage="turn",
             keys=list(keys),
             cursor=controller.likeliest_key(),
             show=SHOW in keys.values(),
-            warning=controller.warning(),
-            prompt=ask,
-            refusals={key: refusal(key, keys) for key in MOVE_KEYS if key not in keys},
+            warning=warning,
+            prompt=None if warning and "d" in keys else ask,
+            refusals={key: refusal(key, keys, False) for key in MOVE_KEYS if key not in keys},
         )
+
+    def _wait(self, device: Device) -> Drawing:
+        controller, unready = self._controller, self._unready()
+        if device in self.ready and unready:
+            return {"ready": True, "prompt": f"Waiting for {controller.narrator.listed(unready)}…"}
+        asked = self.ready and controller.stage is Stage.OVER
+        return {"prompt": "Another game starts when everyone is ready."} if asked else {}

@@ -1,14 +1,21 @@
 """What every request must pass: the right host and origin, and a small body of the right shape."""
 
+import json
+import re
 from collections.abc import Collection
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from thirtyone.text import printable
+
+from ..pages import page
 
 T = TypeVar("T")
 
@@ -20,13 +27,18 @@ _HEADERS = {
     "referrer-policy": "same-origin",  # The address holds a secret.
     "x-content-type-options": "nosniff",
 }
+_NOT_OWN = (
+    "Open the address that the server printed. To reach it under another name, "
+    "as through a tunnel, start it with --allow-host and that name."
+)
 
 
 class OwnPagesOnly:
     """Any site that the user has open can send requests here, even under a name of its own."""
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
-        self._app, self._hosts = app, hosts
+    def __init__(self, app: ASGIApp, names: Collection[str], allowed: Collection[str]) -> None:
+        """`names` are this computer's, and `allowed` a proxy's. Any port may lead here."""
+        self._app, self._names, self._allowed = app, {*names, *allowed}, allowed
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -34,11 +46,42 @@ class OwnPagesOnly:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers, app = Headers(scope=scope), self._app
-        host = headers.get("host", "").lower()
-        if host not in self._hosts or set(headers.getlist("origin")) - {f"http://{host}"}:
-            app = PlainTextResponse("Open the address that `thirtyone serve` printed.", 403)
+        own = self._is_own(Headers(scope=scope))
+        app = self._app if own else refusal(scope, 403, _NOT_OWN)
         await app(scope, receive, send_with_headers)
+
+    def _is_own(self, headers: Headers) -> bool:
+        host = headers.get("host", "").lower()
+        origin = headers.get("origin", f"http://{host}")
+        if name_in(host) not in self._names or name_in(origin) not in self._names:
+            return False
+        # A proxy may rewrite `Host`. Then the browser vouches for the page, or the user has.
+        return (
+            origin in (f"http://{host}", f"https://{host}")
+            or headers.get("sec-fetch-site") == "same-origin"
+            or (name_in(origin) in self._allowed and name_in(host) not in self._allowed)
+        )
+
+
+def name_in(address: str) -> str:
+    """The host's name alone, as a browser spells it. It is empty if there is none."""
+    try:
+        name = urlsplit(address if "://" in address else f"//{address}").hostname or ""
+        name = name.encode("idna").decode()
+    except ValueError:
+        return ""
+    return name if re.fullmatch(r"[\w.:-]+", name) else ""
+
+
+def as_json(content: object, status: int = 200) -> Response:
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+def refusal(scope: Scope, status: int, message: str) -> Response:
+    content = {"error": printable(message)}
+    if scope["path"].startswith("/api/"):
+        return as_json(content, status)
+    return HTMLResponse(page("refused/page", "Thirty-One", content), status)
 
 
 async def body_of(request: Request, shape: type[T]) -> T:

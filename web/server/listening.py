@@ -1,7 +1,9 @@
 """The server itself: its socket, its addresses and its thread."""
 
+import asyncio
 import errno
 import ipaddress
+import re
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -13,13 +15,14 @@ from ...env import Game
 from ...env.record import Seat
 from ...env.support.checks import shown, whole_number
 from ...table.hints import hint_for
-from ...table.seating import DEFAULT_OPPONENT, warm_up
-from .guard import OwnPagesOnly
+from ...table.seating import DEFAULT_OPPONENT, FIRST_OPPONENT, warm_up
+from .guard import OwnPagesOnly, name_in
 from .live_table import Pace
 from .room import Room
 from .routes import Routes
 
 _LOOPBACK = "127.0.0.1"
+_VIRTUAL = re.compile(r"virtual|vbox|vmnet|veth|docker|virbr|^(br-|bridge|u?tun|tap|wg)", re.I)
 
 
 class Server:
@@ -32,26 +35,33 @@ class Server:
         agents: Sequence[str] = (),
         report: Callable[[str], None] = print,
         pace: Pace = Pace(),  # noqa: B008
+        allowed: Sequence[str] = (),
     ) -> None:
+        """`allowed` are other names under which a tunnel or a proxy leads here."""
+        if unclear := [name for name in allowed if not name_in(name)]:
+            raise ValueError(
+                f"--allow-host needs one name, such as hub.example.org, not {shown(unclear[0])}"
+            )
         self._socket = _listen(host or _LOOPBACK, whole_number(port, "--port", 0, 65535))
         bound, port = self._socket.getsockname()[:2]
         if ipaddress.ip_address(bound).is_unspecified:
             own = "::1" if ":" in bound else _LOOPBACK
-            names = [*network_addresses(), own, socket.gethostname()]
+            reachable = network_addresses() or [own]
         else:
-            own, names = bound, [host or bound, bound]
-        hosts = [_authority(name, port) for name in (*names, "localhost")]
-        self._routes = Routes(Room(agents, pace, report), host and f"http://{hosts[0]}")
-        self.address = f"http://{_authority(own, port)}/?key={self._routes.host_key}"
-        app = OwnPagesOnly(self._routes.app(), hosts)
+            own, reachable = bound, [host] if host else []
+        origins = [_origin(name, port) for name in reachable]
+        self._routes = Routes(Room(agents, pace, report), origins, bool(host or allowed))
+        self.address = f"{_origin(own, port)}/?key={self._routes.host_key}"
+        names = own, *reachable, _LOOPBACK, "::1", "localhost", socket.gethostname()
+        app = OwnPagesOnly(
+            self._routes.app(), [name.lower() for name in names], list(map(name_in, allowed))
+        )
         config = uvicorn.Config(
             app, log_level="error", lifespan="off", ws="none", proxy_headers=False
         )
         self._uvicorn = uvicorn.Server(config)
         # Every move is on the disk before it is shown, so nothing need wait for these threads.
-        self._thread = threading.Thread(
-            target=self._uvicorn.run, args=[[self._socket]], daemon=True
-        )
+        self._thread = threading.Thread(target=self._run, daemon=True)
 
     def start(self) -> None:
         self._thread.start()
@@ -65,9 +75,14 @@ class Server:
         self._uvicorn.should_exit = self._uvicorn.force_exit = True
         self._thread.join()
 
+    def _run(self) -> None:
+        # Windows' default loop closes the listening socket if a client resets while it connects.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._uvicorn.serve([self._socket]))
+
     def _get_ready(self) -> None:
         try:
-            warm_up([Seat("", DEFAULT_OPPONENT)])
+            warm_up([Seat("", FIRST_OPPONENT), Seat("", DEFAULT_OPPONENT)])
         finally:
             self._routes.engine_ready.set()
         game = Game(seed=0)
@@ -76,14 +91,15 @@ class Server:
 
 def network_addresses() -> list[str]:
     """This computer's, read from its adapters. The likeliest to reach a phone comes first."""
-    found = (each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips)
-    addresses = [ipaddress.IPv4Address(ip) for ip in found if isinstance(ip, str)]
-
-    def unlikeliness(address: ipaddress.IPv4Address) -> tuple[bool, ...]:
-        first = address.packed[0]  # Homes use 192 and 10, and containers 172.
-        return address.is_loopback, address.is_link_local, first != 192, first != 10
-
-    return [str(address) for address in sorted(addresses, key=unlikeliness)]
+    ranked = []
+    for adapter in ifaddr.get_adapters():
+        for ip in (each.ip for each in adapter.ips if isinstance(each.ip, str)):
+            first, *_, last = (address := ipaddress.IPv4Address(ip)).packed
+            # At home the router has the .1. A computer has it on a network of its own making.
+            virtual = bool(_VIRTUAL.search(adapter.nice_name)), last == 1
+            if not address.is_loopback:  # Homes use 192 and 10, and containers 172.
+                ranked.append((address.is_link_local, virtual, first != 192, first != 10, ip))
+    return [ip for *_, ip in sorted(ranked)]
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -105,7 +121,5 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _authority(name: str, port: int) -> str:
-    """As a browser writes it in `Host`."""
-    name = f"[{name}]" if ":" in name else name.lower()
-    return name if port == 80 else f"{name}:{port}"
+def _origin(name: str, port: int) -> str:
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"

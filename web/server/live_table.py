@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import functools
 import os
 from collections.abc import AsyncIterator, Callable
@@ -14,7 +15,7 @@ from ...table.hints import Hint, hint_for
 from ...table.saves import GameInUseError
 from ..drawing import Drawing, draw_advice, sparse
 from .devices import Devices
-from .links import SCREEN, Device, Links, new_key
+from .links import SCREEN, Device, Links, kept_links, new_key
 
 IN_USE = "This game is open in another window. Quit it there, and try again."
 
@@ -39,12 +40,15 @@ class LiveTable:
     ) -> None:
         """`report` takes what only the host may read."""
         self.controller, self.links, self._pace, self._report = controller, links, pace, report
-        self.devices = Devices(controller)
+        controller.earlier_winners = links.winners
+        controller.hands_seen = max(
+            controller.hands_seen, min(links.hands_seen, controller.game.hands_played)
+        )
+        self.devices = Devices(controller, links.phones)
         self.last_finished: Record | None = None
         self._lock = asyncio.Lock()
         self._listeners: dict[asyncio.Event, Device] = {}
-        self._ready: set[Device] = set()  # Those that have read the showdown.
-        self._fast = self._playing_out = False
+        self._fast = self._playing_out = self._closed = False
         self._stopped_by = ""
         self._hint: tuple[str, asyncio.Future[Hint]] | None = None
         self._computers: asyncio.Task[None] | None = None
@@ -65,10 +69,20 @@ class LiveTable:
 
         def sit_down() -> None:
             self._stopped_by = ""
-            if isinstance(device, int):
-                self.devices.phones.add(device)
+            if isinstance(device, int) and device not in self.links.phones:
+                self.links.phones.append(device)
 
         await self._change(None, sit_down)
+
+    async def cover(self) -> None:
+        async with self._lock:
+            self.devices.cover()
+            self._announce()
+
+    def close(self) -> None:
+        """Its pages are hung up on, and ask for their table again."""
+        self._closed = True
+        self._announce()
 
     async def state(self, device: Device) -> Drawing:
         async with self._lock:
@@ -78,8 +92,7 @@ class LiveTable:
             return self.devices.state(device) | sparse(
                 position=self.position,
                 screen=device is SCREEN,
-                phones=sorted(self.devices.phones),
-                ready=device in self._ready,
+                phones=sorted(self.links.phones),
                 fast=self._fast,
                 stopped=self._stopped_by,
                 unsaved=unsaved,
@@ -89,7 +102,7 @@ class LiveTable:
         """The present state and each later one, for as long as the key opens this table."""
         changed = asyncio.Event()
         try:
-            while devices := self.links.opened_by(key):
+            while not self._closed and (devices := self.links.opened_by(key)):
                 self._listeners[changed] = devices[0]
                 changed.clear()
                 yield await self.state(devices[0])
@@ -124,20 +137,24 @@ class LiveTable:
 
         def renew_link() -> None:
             self.links.seats[seat] = new_key()
-            self.devices.phones.discard(seat)
-            self.links.keep()
+            if seat in self.links.phones:
+                self.links.phones.remove(seat)
+                self.devices.cover()
+                self.devices.ready -= {seat, SCREEN}
 
         await self._change(None, renew_link)
 
     def _press(self, device: Device, key: str) -> None:
         controller = self.controller
         if controller.stage is Stage.SHOWDOWN and key == "enter":
-            self._ready.add(device)
-            if self._ready.issuperset(filter(self.devices.seats_at, [*self._listeners.values()])):
+            self.devices.ready.add(device)
+            if not self.devices.awaited() & set(self._listeners.values()):
                 controller.leave_showdown()
         elif controller.stage is Stage.OVER and key == "n":
-            controller.rematch()
-            self.links.rematches += 1
+            self.devices.ready.add(device)
+            if not self.devices.awaited():  # Even a phone that is away: it may be in the review.
+                controller.rematch()
+                self.links.rematches += 1
         elif self.devices.is_covered(device) and key == "enter":
             self.devices.lift_cover()
         elif self.devices.has_turn(device):
@@ -153,7 +170,7 @@ class LiveTable:
                 await in_background(functools.partial(self._holding_the_file, position, step))
             finally:
                 if self.position != before:
-                    self._ready.clear()
+                    self.devices.ready.clear()
                 self._set_going()
 
     def _holding_the_file(self, position: str | None, step: Callable[[], None]) -> None:
@@ -161,11 +178,16 @@ class LiveTable:
         controller = self.controller
         try:
             controller.save_file.hold()
+            if self.links.is_behind(kept_links()):
+                self._closed = True
+                raise NotNowError("The game has moved on.")
             if controller.save_file.changed_elsewhere:
                 self._reload()
             if position not in (None, self.position):
                 raise NotNowError("The game has moved on.")
+            before = copy.deepcopy(self.links)
             step()
+            self._keep_links(before)
         except GameInUseError:
             raise NotNowError(IN_USE) from None
         finally:
@@ -180,23 +202,25 @@ class LiveTable:
             raise NotNowError("This game's file was changed, and cannot be played on.") from None
 
     def _settle(self) -> None:
-        controller, links = self.controller, self.links
+        controller = self.controller
         if controller.stage is Stage.COVER:  # Each device has a cover of its own, or needs none.
             controller.lift_cover()
         self.devices.cover_after_turn()
         if controller.game.over:
             self.last_finished = controller.record
-        path = controller.save_file.path
-        game = (os.path.realpath(path) if path else ""), controller.record.seed
-        if game != (links.path, links.seed):
-            links.path, links.seed = game
+
+    def _keep_links(self, before: Links) -> None:
+        controller, links, path = self.controller, self.links, self.controller.save_file.path
+        links.path, links.seed = os.path.realpath(path) if path else "", controller.record.seed
+        links.hands_seen = controller.hands_seen
+        if links != before:
             links.keep()
 
     def _set_going(self) -> None:
         stage = self.controller.stage
         if stage in (Stage.COMPUTER, Stage.PLAY_OUT) and not (self._computers or self._stopped_by):
             self._computers = asyncio.create_task(self._computer_move(self.position, stage))
-        if not self._ready:
+        if not (stage is Stage.SHOWDOWN and self.devices.ready):
             self._showdown_limit = None
         elif self._showdown_limit is None:
             self._showdown_limit = asyncio.create_task(self._end_showdown(self.position))

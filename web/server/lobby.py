@@ -15,7 +15,7 @@ from ...table.help import help_sections
 from ...table.history.catalogue import SavedGame, list_games
 from ...table.history.listing import cells_of
 from ...table.history.progress import names_in, progress_of
-from ...table.seating import DEFAULT_OPPONENT, named, typed_name
+from ...table.seating import FIRST_OPPONENT, STRENGTHS, named, typed_name
 from ...table.setup import OFFERED_PRESETS, Setup, last_setup
 from ...table.wording import YOU, rules_text
 from ..drawing import Drawing
@@ -53,14 +53,14 @@ def setup_from(asked: TableAsked, room: Room) -> Setup:
 
 def choices(room: Room) -> Drawing:
     """It calls no compiled code, so that the page appears while the engine is compiled."""
-    last = last_setup(room.agents) or Setup((Seat(YOU), Seat("", DEFAULT_OPPONENT)), Rules())
+    last = last_setup(room.agents) or Setup((Seat(YOU), Seat("", FIRST_OPPONENT)), Rules())
     seats = list(last.seats)
     if room.first_choice and room.first_choice not in [seat.agent for seat in seats]:
         seats = [next(seat for seat in (*seats, Seat(YOU)) if not seat.agent)]
         seats.append(Seat("", room.first_choice))
     return {
         "agents": [
-            {"agent": agent, "label": printable(os.path.basename(agent)), "about": about}
+            {"agent": agent, "label": _label(agent), "about": about}
             for agent, about in room.agents.items()
         ],
         "seats": [
@@ -87,6 +87,12 @@ def past_games(name: str | None) -> Drawing:
 def help_for(values: RuleValues) -> Drawing:
     rules = Rules.from_dict(values)
     return {"about": rules_text(rules), "sections": help_sections(rules) | {"Keys": _KEYS}}
+
+
+def _label(agent: str) -> str:
+    if agent in STRENGTHS:
+        return f"{agent.capitalize()}: {STRENGTHS[agent]}"
+    return printable(os.path.basename(agent))
 
 
 def _entry(game: SavedGame) -> Drawing:

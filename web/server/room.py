@@ -41,13 +41,15 @@ class Room:
     async def resume(self, path: Path) -> LiveTable:
         real = os.path.realpath(path)
         async with self._opening:
-            table = next((each for each in self._tables if each.links.path == real), None)
+            self._close_overtaken(kept_links())
+            if table := next((each for each in self._tables if each.links.path == real), None):
+                await table.cover()
             return table or await self._open(functools.partial(self._saved_game, path))
 
     async def find(self, key: str) -> tuple[LiveTable, Device] | None:
+        self._close_overtaken(kept := kept_links())
         tables = [table for table in self._tables if table.links.opened_by(key)]
         if not tables:
-            kept = await in_background(kept_links)
             try:
                 tables = [
                     await self.resume(Path(each.path)) for each in kept if each.opened_by(key)
@@ -59,6 +61,12 @@ class Room:
                 raise NotNowError("This game cannot be opened any more.") from None
         found = ((table, device) for table in tables for device in table.links.opened_by(key))
         return next(found, None)
+
+    def _close_overtaken(self, kept: list[Links]) -> None:
+        """Another server may have taken a seat back. Its table is then read from the disk again."""
+        for table in [table for table in self._tables if table.links.is_behind(kept)]:
+            self._tables.remove(table)
+            table.close()
 
     def _saved_game(self, path: Path) -> tuple[TableController, Links]:
         save_file = SaveFile(path, exists=True)

@@ -11,10 +11,8 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
-
-from thirtyone.text import printable
 
 from ...env.record import Record, load_record
 from ...table.background import in_background
@@ -22,16 +20,16 @@ from ...table.history.catalogue import path_by_id
 from ..pages import page
 from ..replay_page import replay_of
 from . import lobby
-from .guard import body_of
-from .links import SCREEN, Device, new_key, same_key
+from .guard import as_json, body_of, refusal
+from .links import SCREEN, Device, home_key, new_key, same_key
 from .live_table import LiveTable, NotNowError
 from .reviews import Reviews
 from .room import Room
 
 _HEARTBEAT = 4  # Seconds. A page that hears nothing for longer knows that it is cut off.
 _NO_ENTRY = (
-    "This link does not open anything here. Use the address that `thirtyone serve` printed, "
-    "or ask the host for your seat's link."
+    "This link does not open anything here. If you are the host, use the address that "
+    "the server printed when it last started. Otherwise, ask the host for your seat's link."
 )
 
 
@@ -49,10 +47,11 @@ class _Seat(msgspec.Struct):
 
 
 class Routes:
-    def __init__(self, room: Room, phone_origin: str | None) -> None:
-        """`phone_origin` is where other devices reach the server, if they may."""
-        self.host_key, self.engine_ready = new_key(), threading.Event()
-        self._room, self._phone_origin, self._reviews = room, phone_origin, Reviews()
+    def __init__(self, room: Room, origins: list[str], for_phones: bool) -> None:
+        """`origins` are where other devices may reach the server, the likeliest first."""
+        self.host_key, self._home_key, self.engine_ready = new_key(), home_key(), threading.Event()
+        self._room, self._origins, self._for_phones = room, origins, for_phones
+        self._reviews = Reviews()
 
     def app(self) -> Starlette:
         reads = {
@@ -62,6 +61,7 @@ class Routes:
             "/api/ready": self._ready,
             "/api/games": self._games,
             "/api/table": self._join,
+            "/api/state": self._state,
             "/api/events": self._events,
             "/api/links": self._links,
         }
@@ -79,7 +79,7 @@ class Routes:
         return Starlette(routes=routes, exception_handlers=refusals)
 
     def _is_host(self, request: Request) -> bool:
-        return same_key(_key_of(request), self.host_key)
+        return any(same_key(_key_of(request), key) for key in (self.host_key, self._home_key))
 
     def _host_only(self, request: Request) -> None:
         if not self._is_host(request):
@@ -87,53 +87,60 @@ class Routes:
 
     async def _seated(self, request: Request) -> tuple[LiveTable, Device]:
         found = await self._room.find(_key_of(request))
-        if found and (found[1] is SCREEN or self._phone_origin):
+        if found and (found[1] is SCREEN or self._for_phones):
             return found
         raise HTTPException(403, _NO_ENTRY)
 
     async def _at_screen(self, request: Request) -> LiveTable:
         table, device = await self._seated(request)
-        if device is not SCREEN or self._phone_origin is None:
-            raise HTTPException(403, "Only the host's screen hands out seats, with --host.")
+        if device is not SCREEN:
+            raise HTTPException(403, "Only the host's screen hands out seats.")
         return table
 
     async def _start_page(self, request: Request) -> Response:
         self._host_only(request)
-        return HTMLResponse(page("start/page", "Thirty-One", lobby.choices(self._room)))
+        choices = lobby.choices(self._room) | {"home": self._home_key}
+        return HTMLResponse(page("start/page", "Thirty-One", choices))
 
     async def _ready(self, request: Request) -> Response:
         self._host_only(request)
-        return _json({"ready": self.engine_ready.is_set()})
+        return as_json({"ready": self.engine_ready.is_set()})
 
     async def _games(self, request: Request) -> Response:
         self._host_only(request)
         name = request.query_params.get("name") or None
-        return _json(await in_background(functools.partial(lobby.past_games, name)))
+        return as_json(await in_background(functools.partial(lobby.past_games, name)))
 
     async def _deal(self, request: Request) -> Response:
         self._host_only(request)
         setup = lobby.setup_from(await body_of(request, lobby.TableAsked), self._room)
-        return _json({"key": (await self._room.deal(setup)).links.screen})
+        return as_json({"key": (await self._room.deal(setup)).links.screen})
 
     async def _resume(self, request: Request) -> Response:
         self._host_only(request)
         path = await _saved((await body_of(request, _Game)).game)
-        return _json({"key": (await self._room.resume(path)).links.screen})
+        return as_json({"key": (await self._room.resume(path)).links.screen})
 
     async def _help(self, request: Request) -> Response:
         if not self._is_host(request):
             await self._seated(request)
-        return _json(lobby.help_for(await body_of(request, lobby.RuleValues)))
+        return as_json(lobby.help_for(await body_of(request, lobby.RuleValues)))
 
     async def _table_page(self, request: Request) -> Response:
-        _, device = await self._seated(request)
-        links = device is SCREEN and self._phone_origin is not None
-        return HTMLResponse(page("live/page", "Thirty-One", {"links": links}))
+        table, device = await self._seated(request)
+        if device is SCREEN:  # Whoever opens the page may not be the one who left it.
+            await table.cover()
+        reach = {"origins": self._origins, "links": self._for_phones} if device is SCREEN else {}
+        return HTMLResponse(page("live/page", "Thirty-One", reach))
 
     async def _join(self, request: Request) -> Response:
         table, device = await self._seated(request)
         await table.join(device)
-        return _json(await table.state(device))
+        return as_json(await table.state(device))
+
+    async def _state(self, request: Request) -> Response:
+        table, device = await self._seated(request)
+        return as_json(await table.state(device))
 
     async def _events(self, request: Request) -> Response:
         table, _ = await self._seated(request)
@@ -146,23 +153,26 @@ class Routes:
         press = await body_of(request, _Press)
         table, device = await self._seated(request)  # A slow body may outlast its key.
         await table.press(device, press.key, press.position)
-        return _json({})
+        return await self._state(request)
 
     async def _hint(self, request: Request) -> Response:
         table, device = await self._seated(request)
-        return _json(await table.hint(device, (await body_of(request, _Press)).position))
+        return as_json(await table.hint(device, (await body_of(request, _Press)).position))
 
     async def _links(self, request: Request) -> Response:
         seats = (await self._at_screen(request)).links.seats
-        links = {seat: f"{self._phone_origin}/table?key={key}" for seat, key in seats.items()}
-        return _json(
+        base = request.query_params.get("base") or next(iter(self._origins), None)
+        if not (base and self._for_phones):
+            raise HTTPException(403, "To hand out seats, start the server with --host.")
+        links = {seat: f"{base}/table?key={key}" for seat, key in seats.items()}
+        return as_json(
             [{"seat": seat, "link": link, "code": _qr(link)} for seat, link in links.items()]
         )
 
     async def _take_back(self, request: Request) -> Response:
         table = await self._at_screen(request)
         await table.take_back((await body_of(request, _Seat)).seat)
-        return _json({})
+        return as_json({})
 
     async def _replay(self, request: Request) -> Response:
         record, only = await self._game_to_replay(request)
@@ -197,15 +207,7 @@ def _qr(link: str) -> str:
     return segno.make(link).svg_data_uri(light="#fff")
 
 
-def _json(content: object, status: int = 200) -> Response:
-    return Response(json.dumps(content), status, media_type="application/json")
-
-
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-    else:
-        status, message = 409 if isinstance(error, NotNowError) else 400, str(error)
-    if request.scope["path"].startswith("/api/"):
-        return _json({"error": printable(message)}, status)
-    return PlainTextResponse(printable(message), status)
+        return refusal(request.scope, error.status_code, error.detail)
+    return refusal(request.scope, 409 if isinstance(error, NotNowError) else 400, str(error))

@@ -6,14 +6,15 @@ import threading
 import webbrowser
 
 
-def open_in_browser(address: str) -> bool:
-    """Whether a browser may have opened. It never waits for one to be closed."""
-    # Without a desktop, `webbrowser` would fill the terminal with a browser that runs no scripts.
-    desktop = any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-    if not desktop and sys.platform not in ("win32", "darwin"):
-        return False
-    outcome = []
-    opener = threading.Thread(target=lambda: outcome.append(webbrowser.open(address)), daemon=True)
-    opener.start()
-    opener.join(2)
-    return outcome != [False]
+def has_desktop() -> bool:
+    """Without one, `webbrowser` would fill the terminal with a browser that runs no scripts."""
+    display = any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    return display or sys.platform in ("win32", "darwin")
+
+
+def open_in_browser(address: str) -> None:
+    """Nothing can tell whether a page really opened, so print the address too."""
+    if has_desktop():
+        opener = threading.Thread(target=webbrowser.open, args=[address], daemon=True)
+        opener.start()
+        opener.join(2)  # Some browsers return only when they are closed.

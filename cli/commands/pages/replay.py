@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import platformdirs
 import typer
 
 from thirtyone.text import printable
@@ -20,7 +21,7 @@ from ..options import (
     name_argument,
 )
 from ..playing.review import game_file
-from .browser import open_in_browser
+from .browser import has_desktop, open_in_browser
 
 if TYPE_CHECKING:
     from ....web import Page
@@ -92,18 +93,27 @@ def _check_out(out: Path | None) -> None:
 
 
 def _show(page: "Page", out: Path | None) -> None:
-    path = out or _place_for(page)
+    from ....table.history.folder import data_folder
+
+    path = readable = out or _place_for(page, data_folder() / "replays")
     page.save(path)
-    if out is None and not open_in_browser(path.resolve().as_uri()):
-        notice("No browser could be opened here. Open this file in one:")
+    if out is None:
+        # A browser from a snap may read no hidden folder, and Linux's data folder is in one.
+        if has_desktop() and any(part.startswith(".") for part in path.resolve().parts):
+            with contextlib.suppress(OSError):
+                page.save(
+                    copy := _place_for(page, platformdirs.user_downloads_path() / "thirtyone")
+                )
+                readable = copy
+        open_in_browser(address := readable.resolve().as_uri())
+        notice(f"No browser opened? Give one this address: {address}")
     print(printable(path))
 
 
-def _place_for(page: "Page") -> Path:
+def _place_for(page: "Page", folder: Path) -> Path:
     """Any page can be made again, so only the latest are kept."""
-    from ....table.history.folder import data_folder, drop_oldest
+    from ....table.history.folder import drop_oldest
 
-    folder = data_folder() / "replays"
     folder.mkdir(parents=True, exist_ok=True)
-    drop_oldest(folder.glob("replay-*.html"), _MOST_KEPT)
+    drop_oldest(folder.glob("replay-??????????.html"), _MOST_KEPT)
     return folder / f"replay-{hashlib.sha256(page.html.encode()).hexdigest()[:10]}.html"

@@ -30,6 +30,15 @@ def serve(
         ),
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+    allow_host: Annotated[
+        list[str] | None,
+        name_option(
+            "--allow-host",
+            metavar="NAME",
+            help="Also answer to this host name, as behind a tunnel or a notebook hub; repeat "
+            "for more.",
+        ),
+    ] = None,
 ) -> None:
     """Play in a browser, at one screen or with a phone for each player."""
     from ....env.support.extras import need_extra
@@ -41,11 +50,11 @@ def serve(
     with contextlib.redirect_stdout(sys.stderr):  # The address must be the first line.
         for agent in vs or []:
             load_agent(agent)
-    server = Server(port, host and host.strip(" []"), vs or [], notice)
+    server = Server(port, host and host.strip(" []"), vs or [], notice, allowed=allow_host or [])
     with tidy_on_sigterm(), contextlib.suppress(KeyboardInterrupt):
         server.start()
         print(server.address, flush=True)
-        notice("The table is at that address, which holds a secret. Ctrl-C stops the server.")
+        notice("Open that address in a browser. It holds a secret. Ctrl-C stops the server.")
         if not no_open:
             open_in_browser(server.address)
         server.wait()

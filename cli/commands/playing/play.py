@@ -66,7 +66,7 @@ def play(
     announce_compiling()
     from ....env import load_rules
     from ....table.saves import SaveFile
-    from ....table.seating import resumed, seats_from_flags
+    from ....table.seating import FIRST_OPPONENT, resumed, seats_from_flags
     from ....table.setup import Setup, suggested_setup
 
     full_screen, resume = has_terminal() and not plain, resume or game is not None
@@ -76,10 +76,12 @@ def play(
             raise ValueError(f"a resumed game keeps its seats, rules and cards: drop {given[0]}")
         table, save_file = resumed(_path_to_resume(game, save), vs or [])
     else:
-        seats = seats_from_flags(1 if humans is None else humans, name or [], vs or [])
+        start_screen = full_screen and not vs and humans is None
+        opponents = [FIRST_OPPONENT] if start_screen else vs or []
+        seats = seats_from_flags(1 if humans is None else humans, name or [], opponents)
         table = Setup(seats, load_rules("county" if rules is None else rules), seed)
         save_file = SaveFile.create(save)
-        if full_screen and not vs and humans is None:
+        if start_screen:
             table = suggested_setup(table, keep_name=bool(name), keep_rules=rules is not None)
         else:
             table = table.deal()

@@ -1,61 +1,97 @@
-// Keeps a page at its table's present position, through sleep, reloads and lost networks.
+// Keeps a page at its table's present position, through sleep, reloads, lost networks and proxies.
 
-import { addressOf, ask, explained, Refusal } from "./api.js";
+import { addressOf, ask, Refusal } from "./api.js";
 
 const SILENCE = 10_000; // The server's heartbeat comes every four seconds.
 const RETRY = 1_500;
+const OVERDUE = 1_000; // An event that takes longer is being held back on its way.
+const POLL = 400;
 
 /**
  * @param {(state: any) => void} onState
- * @param {(trouble: string) => void} onCutOff It lasts until the next state.
- * @returns {() => void} What joins the table afresh.
+ * @param {(error: unknown) => void} onCutOff It lasts until the next state.
  */
 export function stayConnected(onState, onCutOff) {
   /** @type {EventSource | undefined} */
   let events;
-  let timer = 0;
-  let attempt = 0;
+  let [silence, overdue, attempt, taken] = [0, 0, 0, 0];
+  let polling = false;
 
   function hangUp() {
     attempt += 1;
+    polling = false;
     events?.close();
-    clearTimeout(timer);
+    clearTimeout(silence);
+    clearTimeout(overdue);
   }
 
   /** @param {unknown} [error] */
   function cutOff(error) {
     hangUp();
-    const refused = error instanceof Refusal;
-    onCutOff(refused ? explained(error) : "Connection lost. Reconnecting…");
-    timer = setTimeout(join, refused ? 3 * RETRY : RETRY);
+    onCutOff(error);
+    silence = setTimeout(join, error instanceof Refusal ? 3 * RETRY : RETRY);
   }
 
   function heard() {
-    clearTimeout(timer);
-    timer = setTimeout(cutOff, SILENCE);
+    clearTimeout(silence);
+    silence = setTimeout(cutOff, SILENCE);
+  }
+
+  /** @param {object} state */
+  function take(state) {
+    taken += 1;
+    heard();
+    onState(state);
+  }
+
+  /** The answer is dropped if a state has overtaken it. @param {string} route @param {object} [body] */
+  async function request(route, body) {
+    const [mine, before] = [attempt, taken];
+    const state = await ask(addressOf(route), body);
+    if (mine === attempt && before === taken) take(state);
+  }
+
+  /** Whether the page is still connected afterwards. @param {string} route */
+  async function fetchState(route) {
+    const mine = attempt;
+    await request(route).catch((error) => mine === attempt && cutOff(error));
+    return mine === attempt;
+  }
+
+  function expectEvent() {
+    clearTimeout(overdue);
+    overdue = setTimeout(async () => {
+      if (polling) return;
+      polling = true;
+      while (await fetchState("api/state")) await new Promise((later) => setTimeout(later, POLL));
+    }, OVERDUE);
   }
 
   async function join() {
     hangUp();
     heard();
-    const mine = attempt;
-    try {
-      const state = await ask(addressOf("/api/table"));
-      if (mine !== attempt) return;
-      onState(state);
-    } catch (error) {
-      if (mine === attempt) cutOff(error);
-      return;
-    }
+    if (!(await fetchState("api/table"))) return;
     // A browser allows few connections to one server, so tabs out of sight give theirs up.
     if (document.hidden) return hangUp();
-    events = new EventSource(addressOf("/api/events"));
+    let worked = false;
+    events = new EventSource(addressOf("api/events"));
+    expectEvent();
     events.addEventListener("beat", heard);
-    events.addEventListener("error", () => cutOff());
-    events.addEventListener("message", (event) => {
-      heard();
-      onState(JSON.parse(event.data));
+    events.addEventListener("error", () => {
+      if (worked) join();
+      else events?.close(); // Polling takes over.
     });
+    events.addEventListener("message", (event) => {
+      worked = true;
+      clearTimeout(overdue);
+      if (!polling) take(JSON.parse(event.data));
+    });
+  }
+
+  /** The answer is the new state, so one's own move waits for no event. @param {object} press */
+  function send(press) {
+    expectEvent();
+    return request("api/press", press);
   }
 
   addEventListener("online", join);
@@ -64,5 +100,5 @@ export function stayConnected(onState, onCutOff) {
   addEventListener("pageshow", (event) => event.persisted && join());
   document.addEventListener("visibilitychange", () => (document.hidden ? hangUp() : join()));
   join();
-  return join;
+  return { join, send, cutOff };
 }

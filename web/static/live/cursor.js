@@ -1,10 +1,9 @@
 // The table's live buttons: which one the keyboard is on, and a pause before new ones can be hit.
 
-import { DOUBLE_TAP } from "../shared/dom.js";
 import { dialog } from "./dialogs.js";
 
 let guardedUntil = 0;
-let lastKey = "";
+let byKeyboard = false;
 /** @type {HTMLElement | undefined} */
 let likeliest;
 
@@ -15,25 +14,25 @@ function liveButtons() {
 }
 
 function focusLikeliest() {
-  if (!dialog.open) likeliest?.focus({ preventScroll: true, focusVisible: lastKey !== "" });
+  if (!dialog.open) likeliest?.focus({ preventScroll: true, focusVisible: byKeyboard });
 }
 
 /**
  * Call it once the table is drawn.
  * @param {string | undefined} key Where the cursor starts.
- * @param {boolean} guarded Whether the buttons must wait for a double tap to pass.
+ * @param {number} pause How long the buttons must wait for a double tap to pass, in milliseconds.
  */
-export function placeCursor(key, guarded) {
+export function placeCursor(key, pause) {
   const choices = liveButtons();
   const arm = () => {
     for (const choice of choices) choice.disabled = false;
     focusLikeliest();
   };
   likeliest = choices.find((choice) => choice.dataset.key === key) ?? choices[0];
-  guardedUntil = guarded ? performance.now() + DOUBLE_TAP : 0;
-  if (!guarded) return arm();
+  guardedUntil = performance.now() + pause;
+  if (pause <= 0) return arm();
   for (const choice of choices) choice.disabled = true;
-  setTimeout(arm, DOUBLE_TAP);
+  setTimeout(arm, pause);
 }
 
 /** @param {number} step */
@@ -43,15 +42,12 @@ export function moveCursor(step) {
   choices.at((at + step) % choices.length)?.focus();
 }
 
-/**
- * Whether this is the second half of a double press.
- * @param {string} key
- * @param {boolean} anyKey Whether even a different key must wait.
- */
-export function comesTooSoon(key, anyKey) {
-  const again = key === lastKey;
-  lastKey = key;
-  return performance.now() < guardedUntil && (again || anyKey);
+/** Whether the buttons are still waiting. */
+export function isGuarded() {
+  return performance.now() < guardedUntil;
 }
 
 dialog.addEventListener("close", focusLikeliest);
+addEventListener("keydown", () => {
+  byKeyboard = true;
+});

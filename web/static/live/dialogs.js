@@ -1,7 +1,7 @@
 // What opens over a page: the rules, and the seats' links.
 
-import { button, byId, fill, grid, html } from "../shared/dom.js";
-import { addressOf, ask } from "./api.js";
+import { button, byId, fill, grid, html, pageData } from "../shared/dom.js";
+import { addressOf, ask, BASE } from "./api.js";
 
 export const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
@@ -14,15 +14,17 @@ function openDialog(title, ...content) {
     html("h2", {}, title),
     button({}, () => dialog.close(), "Close"),
   );
-  fill(dialog, heading, html("div", { class: "content", tabindex: 0 }, ...content));
+  const scroller = html("div", { class: "content", tabindex: 0 }, ...content);
+  fill(dialog, heading, scroller);
   dialog.ariaLabel = title;
   if (!dialog.open) dialog.showModal();
+  scroller.focus({ focusVisible: false }); // The keys scroll what has the focus.
 }
 
 /** @param {object} rules */
 export async function showRules(rules) {
   /** @type {{ sections: Record<string, (string | string[])[]> }} */
-  const { sections } = await ask(addressOf("/api/help"), rules);
+  const { sections } = await ask(addressOf("api/help"), rules);
   const parts = Object.entries(sections).flatMap(([heading, points]) => {
     const rows = points.filter((point) => typeof point !== "string");
     const sentences = points.filter((point) => typeof point === "string");
@@ -34,28 +36,62 @@ export async function showRules(rules) {
   openDialog("How to play", ...parts);
 }
 
-/** @param {{ name: string }[]} seats @param {number[]} phones Seats that a phone has taken. */
-export async function showLinks(seats, phones) {
-  /** @type {{ seat: number, link: string, code: string }[]} */
-  const links = await ask(addressOf("/api/links"));
+/** Where a phone may reach the server, the likeliest first. */
+export function phoneBases() {
+  const { links, origins = [] } = pageData();
+  const local = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
+  return links ? [...new Set([...(local ? [] : [BASE.slice(0, -1)]), ...origins])] : [];
+}
+
+let chosenBase = "";
+
+/**
+ * @param {{ name: string }[]} seats
+ * @param {number[]} phones Seats that a phone has taken.
+ * @param {(request: () => Promise<unknown>) => void} attempt
+ */
+export async function showLinks(seats, phones, attempt) {
+  const bases = phoneBases();
+  const base = chosenBase || bases[0];
+  /** @type {{ seat: number, link?: string, code?: string }[]} */
+  const links = base
+    ? await ask(addressOf("api/links", { base }))
+    : phones.map((seat) => ({ seat }));
   const invitations = links.map(({ seat, link, code }) => {
-    const { name } = seats[seat];
-    const takeBack = () => ask(addressOf("/api/take-back"), { seat });
-    const details = phones.includes(seat)
-      ? [html("p", {}, "✓ Plays on a phone"), button({}, takeBack, "Play on this screen")]
-      : [
-          html("img", { src: code, alt: `QR code for ${name}'s seat` }),
-          html("a", { href: link, target: "_blank" }, link),
-        ];
-    return html("li", {}, html("h3", {}, name), ...details);
+    const [{ name }, taken] = [seats[seat], phones.includes(seat)];
+    const takeBack = () => attempt(() => ask(addressOf("api/take-back"), { seat }));
+    return html(
+      "li",
+      {},
+      html("h3", {}, name),
+      code && html("img", { src: code, alt: `QR code for ${name}'s seat` }),
+      link && html("a", { href: link, target: "_blank" }, link),
+      taken && html("p", {}, "✓ Plays on a phone"),
+      taken && button({}, takeBack, "Play on this screen"),
+    );
   });
+  const choice = html(
+    "select",
+    {},
+    ...bases.map((each) => new Option(each, each, false, each === base)),
+  );
+  choice.addEventListener("change", () => {
+    chosenBase = choice.value;
+    attempt(() => showLinks(seats, phones, attempt));
+  });
+  const advice = base
+    ? "Each person scans their own code, and scans it again to come back. Anyone without a phone plays on this screen."
+    : "No phone can reach this server. Start it with --host, or play these seats here.";
   openDialog(
     "Phones",
-    html(
-      "p",
-      {},
-      "Each person scans their own code, on the same network as this computer. Anyone without a phone plays on this screen.",
-    ),
+    html("p", {}, advice),
     html("ul", { class: "invitations" }, ...invitations),
+    bases.length > 1 &&
+      html(
+        "label",
+        {},
+        "If a phone cannot connect, try another of this computer's addresses: ",
+        choice,
+      ),
   );
 }

@@ -1,12 +1,12 @@
 // The live table. It draws the state that the server sends, and sends back keys.
 
 import { drawAdvice } from "../shared/advice.js";
-import { button, byId, DOUBLE_TAP, fill, html, pageData } from "../shared/dom.js";
+import { button, byId, DOUBLE_TAP, fill, guardGestures, html, keyOf } from "../shared/dom.js";
 import { Felt } from "../shared/felt.js";
-import { addressOf, ask, explained } from "./api.js";
+import { addressOf, ask, explained, homeAddress, Refusal } from "./api.js";
 import { stayConnected } from "./connection.js";
-import { comesTooSoon, moveCursor, placeCursor } from "./cursor.js";
-import { dialog, showLinks, showRules } from "./dialogs.js";
+import { isGuarded, moveCursor, placeCursor } from "./cursor.js";
+import { dialog, phoneBases, showLinks, showRules } from "./dialogs.js";
 
 /**
  * @typedef {object} State
@@ -36,28 +36,32 @@ import { dialog, showLinks, showRules } from "./dialogs.js";
 const FLIGHT = 380; // Milliseconds.
 /** Entering or leaving these stages puts a new button where a finger may already be. */
 const GUARDED = ["cover", "showdown", "over"];
-const offersLinks = Boolean(pageData().links);
+/** @type {Record<string, number>} */
+const STEPS = { arrowleft: -1, arrowup: -1, arrowright: 1, arrowdown: 1 };
+const KEYS = [...Object.keys(STEPS), "enter", "escape", ..." ?dpkhfnr1234"];
+const offersLinks = phoneBases().length > 0;
 const felt = new Felt(byId("felt"));
 
 /** @type {State | undefined} */
 let state;
 let drawn = "";
 let drawnAt = 0;
+let hintedAt = 0;
 let pressing = false;
 
 /** @param {State} next */
 function onState(next) {
   const before = state;
   state = next;
-  const retry = next.stopped && button({}, rejoin, "Try again");
+  const retry = next.stopped && button({}, connection.join, "Try again");
   showTrouble(next.stopped ?? next.unsaved, retry);
   byId("pace").textContent = next.fast ? "Slower" : "Faster";
   byId("pace").hidden = next.seats.every((seat) => seat.person);
-  byId("phones").hidden = !offersLinks;
-  const home = next.screen && localStorage.getItem("thirtyone-home");
+  byId("phones").hidden = !(offersLinks || (next.screen && next.phones.length));
+  const home = next.screen && homeAddress();
   byId("leave").hidden = !home;
   if (home) byId("leave").setAttribute("href", home);
-  if (offersLinks) offerLinks(next, before);
+  offerLinks(next, before);
 
   const picture = JSON.stringify({ ...next, fast: null, phones: null });
   if (picture === drawn) return;
@@ -65,19 +69,43 @@ function onState(next) {
   drawnAt = performance.now();
   pressing = false;
   draw(next, before ? FLIGHT : 0);
+  placeCursor(next.cursor, pauseBefore(next, before));
+}
+
+/** How long the new buttons wait. @param {State} next @param {State} [before] */
+function pauseBefore(next, before) {
+  if (!before && document.referrer) return DOUBLE_TAP - performance.now(); // A tap opened the page.
+  const moved = before?.stage !== next.stage || before.position !== next.position;
   const sudden = [before?.stage, next.stage].some((stage) => stage && GUARDED.includes(stage));
-  placeCursor(next.cursor, sudden);
+  return sudden && (moved || isGuarded()) ? DOUBLE_TAP : 0;
+}
+
+/** @param {unknown} error */
+function onCutOff(error) {
+  showTrouble(error instanceof Refusal ? explained(error) : "Connection lost. Reconnecting…");
+  pressing = false;
+  if (!(error instanceof Refusal && error.keyIsDead)) return;
+  // The seat is someone else's now, so nothing of it stays.
+  state = undefined;
+  drawn = "";
+  felt.clear();
+  dialog.close();
+  for (const id of ["hint", "cover"]) byId(id).hidden = true;
+  for (const id of ["hint", "cover", "actions", "prompt", "about"]) fill(byId(id));
+  document.body.dataset.stage = "closed";
+  document.title = "Thirty-One";
 }
 
 /** The links open by themselves before a game among several people. @param {State} now @param {State} [before] */
 function offerLinks({ seats, phones, position }, before) {
   const people = seats.filter((seat) => seat.person).length;
   const showing = dialog.open && dialog.ariaLabel === "Phones";
+  const changed = phones.length !== before?.phones.length;
   const wanted = showing
-    ? phones.length !== before?.phones.length
-    : !before && people > 1 && position.startsWith("0-0-");
-  if (wanted && phones.length === people) dialog.close();
-  else if (wanted) attempt(() => showLinks(seats, phones));
+    ? changed
+    : offersLinks && !before && people > 1 && position.startsWith("0-0-");
+  if (wanted && phones.length === (offersLinks ? people : 0)) dialog.close();
+  else if (wanted) attempt(() => showLinks(seats, phones, attempt));
 }
 
 /** @param {State} now @param {number} duration */
@@ -88,12 +116,11 @@ function draw(now, duration) {
   document.title = stage === "turn" ? "Your turn · Thirty-One" : "Thirty-One";
   byId("about").textContent = `Hand ${table.hand}`;
   byId("hint").hidden = true;
+  fill(byId("hint"));
   byId("felt").inert = stage === "cover";
   felt.say(now);
   felt.draw(table, seats, front, duration, { keys, press, refuse });
-  const waiting = now.ready ? "Waiting for the others…" : "";
-  prompt(now.warning ?? now.prompt ?? waiting, now.warning && "warning");
-  if (now.warning && !keys.includes("d")) byId("prompt").append(` ${now.prompt}`);
+  prompt(now.prompt);
   fill(byId("actions"), ...actionsFor(now));
   byId("cover").hidden = stage !== "cover";
   fill(byId("cover"), ...(stage === "cover" ? coverFor(now) : []));
@@ -108,7 +135,7 @@ function keyButton(key, label, live, primary = true) {
     "aria-keyshortcuts": key,
   };
   const name = key.length === 1 && html("kbd", { "aria-hidden": "true" }, key.toUpperCase());
-  return button(attributes, () => (key === "h" ? toggleHint() : press(key)), label, name);
+  return button(attributes, () => (key === "h" ? tapHint() : press(key)), label, name);
 }
 
 /** @param {State} now */
@@ -116,9 +143,9 @@ function actionsFor({ stage, keys = [], show, ready }) {
   if (stage === "cover") return [];
   if (stage === "showdown") return [keyButton("enter", "Continue", !ready)];
   if (stage === "over") {
-    const href = addressOf("/replay", { review: "1" });
+    const href = addressOf("replay", { review: "1" });
     return [
-      keyButton("n", "Rematch", true),
+      keyButton("n", "Rematch", !ready),
       html("a", { id: "review", class: "button", href, target: "_blank" }, "Review"),
     ];
   }
@@ -139,10 +166,15 @@ function coverFor({ seats, front, says }) {
   ];
 }
 
-/** @param {string} text @param {string} [kind] */
-function prompt(text, kind = "") {
-  byId("prompt").textContent = text;
-  byId("prompt").className = kind;
+/** The warning stays beside it. @param {string} [text] @param {string} [kind] */
+function prompt(text, kind) {
+  const warning = state?.warning && html("span", { class: "warning" }, state.warning);
+  fill(
+    byId("prompt"),
+    warning,
+    warning && text && " ",
+    text && html("span", { class: kind }, text),
+  );
 }
 
 /** @param {string} [text] @param {import("../shared/dom.js").Child} [remedy] */
@@ -157,6 +189,8 @@ async function attempt(request) {
   try {
     await request();
   } catch (error) {
+    // Only the connection knows when such trouble is over.
+    if (!(error instanceof Refusal) || error.keyIsDead) return connection.cutOff(error);
     if (asked !== drawn) return;
     pressing = false;
     prompt(explained(error), "refusal");
@@ -168,7 +202,7 @@ function press(key) {
   if (!state || pressing) return;
   const { position } = state;
   pressing = key !== "f";
-  attempt(() => ask(addressOf("/api/press"), { key, position }));
+  attempt(() => connection.send({ key, position }));
 }
 
 /** @param {string} key */
@@ -177,15 +211,21 @@ function refuse(key) {
   if (why && performance.now() > drawnAt + DOUBLE_TAP) prompt(why, "refusal");
 }
 
+/** The second half of a double tap does not put away a hint that has yet to be read. */
+function tapHint() {
+  if (byId("hint").hidden || performance.now() > hintedAt + DOUBLE_TAP) toggleHint();
+}
+
 function toggleHint() {
   const panel = byId("hint");
   if (state?.stage !== "turn") return;
   panel.hidden = !panel.hidden;
   if (panel.hidden) return;
+  hintedAt = performance.now();
   const [{ position }, asked] = [state, drawn];
   fill(panel, html("p", {}, "The coach is thinking…"));
   attempt(async () => {
-    const advice = await ask(addressOf("/api/hint"), { position }).catch((error) => {
+    const advice = await ask(addressOf("api/hint"), { position }).catch((error) => {
       panel.hidden = true;
       throw error;
     });
@@ -195,19 +235,16 @@ function toggleHint() {
       document.querySelector(`[data-key="${advice.key}"]`)
     );
     advised.classList.add("advised");
-    advised.focus();
+    advised.focus({ preventScroll: true });
   });
 }
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  if (!state || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key === " " ? "enter" : event.key.toLowerCase();
-  const step = { arrowleft: -1, arrowup: -1, arrowright: 1, arrowdown: 1 }[key];
-  const early = comesTooSoon(key, state.stage === "cover");
-  if (step) moveCursor(step);
-  else if (key === "tab") return;
-  else if (event.repeat || early) return event.preventDefault();
+  const key = keyOf(event, KEYS).replace(" ", "enter");
+  if (!state || dialog.open || !key) return;
+  if (key in STEPS) moveCursor(STEPS[key]);
+  else if (event.repeat || (key === "enter" && isGuarded())) return event.preventDefault();
   else if (key === "enter") {
     if (document.activeElement?.matches("button, a")) return; // The browser presses it.
     const cursor = state.stage === "over" ? "n" : (state.cursor ?? key);
@@ -223,14 +260,12 @@ function onKey(event) {
   event.preventDefault();
 }
 
-const rejoin = stayConnected(onState, (trouble) => {
-  showTrouble(trouble);
-  pressing = false;
-});
+const connection = stayConnected(onState, onCutOff);
+guardGestures();
 addEventListener("keydown", onKey);
 byId("hint").addEventListener("click", toggleHint);
 byId("pace").addEventListener("click", () => press("f"));
 byId("rules").addEventListener("click", () => attempt(async () => state && showRules(state.rules)));
 byId("phones").addEventListener("click", () =>
-  attempt(async () => state && showLinks(state.seats, state.phones)),
+  attempt(async () => state && showLinks(state.seats, state.phones, attempt)),
 );

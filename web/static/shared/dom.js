@@ -116,7 +116,7 @@ export function keyOf({ key, code, ctrlKey, metaKey, altKey }, wanted) {
 
 /** Milliseconds. A tap or a key that follows another this soon is part of the same gesture. */
 export const DOUBLE_TAP = 600;
-const FINGER = 48; // Pixels between the taps of one gesture, at most.
+const FINGER = 36; // Pixels between the taps of one gesture, at most.
 
 /**
  * From now on, the rest of a double tap, a double click, or a doubled or held Enter or Space cannot

@@ -4,7 +4,13 @@ import { drawCard, spoken } from "./cards.js";
 import { button, fill, html } from "./dom.js";
 import { fly, spotsIn } from "./flight.js";
 
-/** @typedef {{ name: string, level?: string, person?: boolean }} Seat */
+/**
+ * @typedef {object} Seat
+ * @property {string} name
+ * @property {string} [shared] The start of the name, if another name starts so too.
+ * @property {string} [level]
+ * @property {boolean} [person]
+ */
 /** @typedef {{ card?: string, idle?: boolean, mark?: string }} Card */
 /**
  * @typedef {object} Player
@@ -34,6 +40,7 @@ import { fly, spotsIn } from "./flight.js";
  */
 
 const MOST_TOKENS = 5;
+const FEW_LETTERS = 2;
 
 /** @param {Player} player */
 function drawLives({ coins = 0, hearts = 0, lives }) {
@@ -80,6 +87,17 @@ function drawHeld({ card, idle, mark }, seat) {
   return element;
 }
 
+/** Where room is short, what tells two names apart is the last to go. @param {Seat} who */
+function drawName({ name, shared = "" }) {
+  const rest = shared.length > FEW_LETTERS && name.slice(shared.length);
+  return html(
+    "bdi",
+    { class: "name" },
+    rest && html("span", { class: "shared" }, shared),
+    html("span", {}, rest || name),
+  );
+}
+
 export class Felt {
   /** @type {Table | undefined} */
   #table;
@@ -122,6 +140,11 @@ export class Felt {
     if (duration) fly(this.#root, stock, before, duration);
   }
 
+  clear() {
+    this.#table = undefined;
+    for (const part of [this.#seats, this.#piles, this.#caption]) fill(part);
+  }
+
   /** @param {{ headline?: string, says?: string, verdict?: string }} words */
   say({ headline, says, verdict }) {
     const line = (/** @type {string} */ kind, /** @type {string=} */ text) =>
@@ -130,8 +153,8 @@ export class Felt {
   }
 
   /** @param {Table} table @param {Seat} who @param {number} seat @param {number} place @param {Moves} [moves] */
-  #drawSeat(table, { name, level }, seat, place, moves) {
-    const player = table.players[seat];
+  #drawSeat(table, who, seat, place, moves) {
+    const [{ name, level }, player] = [who, table.players[seat]];
     const badge = (/** @type {string} */ kind, /** @type {string} */ text) =>
       html("span", { class: `badge ${kind}` }, text);
     const plate = html(
@@ -140,11 +163,12 @@ export class Felt {
       html(
         "span",
         { class: "who", title: name },
-        html("bdi", { class: "name" }, name),
+        drawName(who),
         level && html("bdi", { class: "level" }, level),
       ),
       drawLives(player),
       html("strong", { class: "total" }, player.total),
+      seat === table.knocker && badge("knocked", "Knocked"),
       seat === table.dealer &&
         html(
           "span",
@@ -155,7 +179,6 @@ export class Felt {
     const badges = html(
       "div",
       { class: "badges" },
-      seat === table.knocker && badge("knocked", "Knocked"),
       Boolean(player.paid) && badge("paid", `Paid ${player.paid}`),
       seat === table.winner && badge("won", "Winner"),
     );

@@ -36,7 +36,8 @@ export function spotsIn(root) {
 /** @param {Spot} to @param {Spot} from @param {KeyframeAnimationOptions} timing */
 function glide(to, from, timing) {
   const far = Math.hypot(from.x - to.x, from.y - to.y) > to.width * 1.2;
-  const above = far ? { zIndex: 5 } : {};
+  // A card lies inside the button that it flies to, which must not take a tap along the way.
+  const above = { pointerEvents: "none", ...(far ? { zIndex: 5 } : {}) };
   const start = {
     translate: `${from.x - to.x}px ${from.y - to.y}px`,
     scale: from.width / to.width,

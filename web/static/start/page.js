@@ -1,9 +1,9 @@
 // The start page: who plays, and by which rules.
 
-import { addressOf, ask, explained } from "../live/api.js";
+import { addressOf, ask, explained, Refusal, settleHome } from "../live/api.js";
 import { showRules } from "../live/dialogs.js";
 import { drawCard } from "../shared/cards.js";
-import { byId, control, fill, html, pageData } from "../shared/dom.js";
+import { byId, control, fill, guardGestures, html, pageData } from "../shared/dom.js";
 import { showPast } from "./past.js";
 
 /**
@@ -11,13 +11,14 @@ import { showPast } from "./past.js";
  *   agents: { agent: string, label: string, about: string }[],
  *   seats: { name: string, agent: string | null }[],
  *   rules: Record<string, unknown>, presets: Record<string, Record<string, unknown>>,
- *   limits: { seats: number, lives: number, name: number },
+ *   limits: { seats: number, lives: number, name: number }, home: string,
  * }}
  */
-const { agents, seats, presets, limits, rules: lastRules } = pageData();
+const { agents, seats, presets, limits, home, rules: lastRules } = pageData();
 const [PERSON, EMPTY, HOUSE] = ["person", "empty", "house"];
 const HOUSE_RULES = ["lives", "county", "three_of_a_kind"];
 let rules = lastRules;
+let retry = 0;
 
 /** @param {() => Promise<unknown>} request */
 async function attempt(request) {
@@ -26,18 +27,35 @@ async function attempt(request) {
   } catch (error) {
     byId("problem").textContent = explained(error);
     byId("problem").scrollIntoView({ block: "nearest" });
+    if (!(error instanceof Refusal)) waitForServer();
   }
+}
+
+/** Once it answers, the page stops saying that it does not, and catches up. */
+function waitForServer() {
+  const back = () => {
+    byId("problem").textContent = "";
+    load();
+  };
+  const failed = (/** @type {unknown} */ error) =>
+    error instanceof Refusal ? back() : waitForServer();
+  clearTimeout(retry);
+  retry = setTimeout(() => ask(addressOf("api/ready")).then(back, failed), 1000);
+}
+
+function load() {
+  rulesChanged();
+  attempt(waitForEngine);
+  attempt(() => showPast((game) => sitDown("api/resume", { game })));
 }
 
 /** @param {number} at */
 function seatRow(at) {
   const seat = seats[at];
-  const titled = (/** @type {string} */ label) =>
-    /^[a-z]+$/.test(label) && label !== "net" ? label[0].toUpperCase() + label.slice(1) : label;
   const computers = html(
     "optgroup",
     { label: "Computer" },
-    ...agents.map(({ agent, label }) => new Option(titled(label), agent)),
+    ...agents.map(({ agent, label }) => new Option(label, agent)),
   );
   const kind = html(
     "select",
@@ -79,7 +97,7 @@ function rulesChanged() {
   for (const field of HOUSE_RULES) control(field).value = `${rules[field]}`;
   const asked = rules;
   attempt(async () => {
-    const { about } = await ask(addressOf("/api/help"), asked);
+    const { about } = await ask(addressOf("api/help"), asked);
     if (asked === rules) byId("about-rules").textContent = about;
   });
 }
@@ -92,7 +110,7 @@ async function sitDown(route, body) {
   byId("problem").textContent = "";
   await attempt(async () => {
     const { key } = await ask(addressOf(route), body);
-    location.assign(addressOf("/table", { key }));
+    location.assign(addressOf("table", { key }));
     await new Promise((leaving) => addEventListener("pagehide", leaving)); // A second tap deals nothing.
   });
   control("deal").disabled = false;
@@ -100,15 +118,15 @@ async function sitDown(route, body) {
 }
 
 async function waitForEngine() {
-  while (!(await ask(addressOf("/api/ready"))).ready) {
+  while (!(await ask(addressOf("api/ready"))).ready) {
     byId("getting-ready").hidden = false;
     await new Promise((later) => setTimeout(later, 500));
   }
   byId("getting-ready").hidden = true;
 }
 
-// A table's own key does not open this page, so its way back is kept here.
-localStorage.setItem("thirtyone-home", addressOf("/"));
+settleHome(home);
+guardGestures();
 fill(byId("fan"), ...["AH", "KH", "QH"].map(drawCard));
 const rows = Array.from({ length: limits.seats }, (_, at) => seatRow(at));
 fill(
@@ -137,8 +155,7 @@ byId("setup").addEventListener("submit", (event) => {
   const asked = taken.map(({ kind, name }) =>
     kind.value === PERSON ? { name: name.value } : { agent: kind.value },
   );
-  sitDown("/api/deal", { seats: asked, rules });
+  sitDown("api/deal", { seats: asked, rules });
 });
-rulesChanged();
-attempt(waitForEngine);
-attempt(() => showPast((game) => sitDown("/api/resume", { game })));
+addEventListener("pageshow", (event) => event.persisted && load());
+load();

@@ -81,7 +81,7 @@ function drawProgress(progress, names) {
     ...options,
   );
   whose.addEventListener("change", async () => {
-    drawProgress((await ask(addressOf("/api/games", { name: whose.value }))).progress, names);
+    drawProgress((await ask(addressOf("api/games", { name: whose.value }))).progress, names);
     byId("progress").querySelector("select")?.focus();
   });
   const rows = progress.opponents.map((each) => [
@@ -108,9 +108,9 @@ function drawProgress(progress, names) {
 /** @param {(id: string) => void} resume */
 export async function showPast(resume) {
   /** @type {{ games: Saved[], damaged: string[], names: string[], progress: Progress }} */
-  const { games, damaged, names, progress } = await ask(addressOf("/api/games"));
+  const { games, damaged, names, progress } = await ask(addressOf("api/games"));
   const link = (/** @type {string} */ label, /** @type {Record<string, string>} */ query) =>
-    html("a", { class: "button", href: addressOf("/replay", query) }, label);
+    html("a", { class: "button", href: addressOf("replay", query) }, label);
   const unfinished = games.filter((game) => game.resumable);
   byId("unfinished").hidden = unfinished.length === 0;
   listGames("unfinished", "Unfinished games", unfinished, ({ id }) => [
