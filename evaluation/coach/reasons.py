@@ -150,7 +150,8 @@ class _Case:
         if not self.knocked and outs:
             to_31 = outs.count(31)
             makes = f", and {to_31} would make 31" if to_31 < len(outs) else " to 31"
-            yield f"{self._of_unseen(outs)} would raise your {self.now}{makes * bool(to_31)}."
+            raising = f"{self._of_unseen(outs)} would raise your {self.now}"
+            yield f"If you draw, {raising}{makes * bool(to_31)}."
         elif not self.knocked or not outs:
             yield f"A draw lets you keep your {self.now}, since the new card can go back."
         elif beats(self.now) >= 0.5 and (risk := self.best.life_risk) < 0.5:
@@ -211,7 +212,7 @@ class _Case:
         if best.action == KNOCK and move.life_risk > best.life_risk:
             others = "your rival" if self.reading.one_rival else "the others"
             risk = f"you lose a life {move.life_risk:.0%} of the time"
-            yield f"Playing on gives {others} time to improve, and {risk}."
+            yield f"{self._doing(move)} gives {others} time to improve, and {risk}."
         elif best.action == TAKE and worth > self.now:
             outs = self._draws(self.view.hand, worth)
             yield f"{f'Only {self._of_unseen(outs)}' if outs else 'No draw'} would beat {worth}."

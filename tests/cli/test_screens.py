@@ -128,12 +128,12 @@ async def test_the_longest_hint_leaves_the_coins_and_the_hand_in_sight(monkeypat
 async def test_the_review_has_room_for_the_longest_reason_and_works_it_out_once(monkeypatch):
     asked = []
     monkeypatch.setattr(walkthrough, "reason_for", lambda *_: asked.append(1) or LONGEST_REASON)
-    monkeypatch.setattr(coach, "OBVIOUS", 2)
     async with ReviewApp(won_at_once()).run_test() as pilot:
         await settled(pilot)
         await pilot.press("right", "left", "right")
         shown = await settled(pilot)
         assert (shown.count("-"), asked) == (4 * 76, [1]) and "take A♥: best" in shown
+        assert re.search(r"best, played.*\n.*costs.*\n.*costs", shown)
 
 
 @on_a_loop

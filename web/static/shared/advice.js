@@ -29,8 +29,12 @@ export function drawAdvice({ moves, reason }) {
   ]);
   const table = grid(["Move", "Wins game", "Loses life", "Verdict"], rows);
   const group = 1 + moves.filter((each) => !each.wins).length;
-  for (const cell of table.querySelectorAll("tbody tr:first-child td:not(:last-child)")) {
-    cell.setAttribute("rowspan", String(group));
+  if (group > 1) {
+    const shared = [...table.querySelectorAll("tbody tr")].slice(0, group);
+    for (const row of shared) row.classList.add("grouped");
+    for (const cell of table.querySelectorAll("tbody tr:first-child td:not(:last-child)")) {
+      cell.setAttribute("rowspan", String(group));
+    }
   }
   return html("div", { class: "advice" }, table, html("p", { class: "reason" }, reason));
 }
