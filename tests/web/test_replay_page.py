@@ -298,18 +298,21 @@ def test_a_reload_keeps_the_move_and_the_seat_after_many_steps_and_with_no_stora
     assert int(move) > 100 and "?" in before[1]["hands"][0] + before[1]["hands"][1]
 
 
-def test_a_held_arrow_steps_once_for_each_paint_and_piles_up_no_flights(visit):
+def test_a_held_arrow_draws_once_for_each_paint_and_piles_up_no_flights(visit):
     page = visit(address_of(replay(played(4))), motion="no-preference")
-    steps, flying = page.evaluate("""async () => {
+    seen = page.evaluate("""async () => {
         const held = { key: "ArrowRight", repeat: true, bubbles: true };
-        for (let paint = 0; paint < 12; paint++) {
-            for (let n = 0; n < 5; n++)
+        let drawn = 0;
+        const counter = new MutationObserver((changes) => (drawn += changes.length));
+        counter.observe(document.querySelector(".seats"), { childList: true });
+        for (let paint = 0; paint < 3; paint++) {
+            for (let n = 0; n < 10; n++)
                 document.body.dispatchEvent(new KeyboardEvent("keydown", held));
-            if (paint < 11) await new Promise(requestAnimationFrame);
+            await new Promise(requestAnimationFrame);
         }
-        return [Number(slider.value), document.getAnimations().length];
+        return [Number(slider.value), drawn, document.getAnimations().length];
     }""")
-    assert (steps, flying) == (12, 0)
+    assert seen == [30, 3, 0]
 
 
 def test_two_replays_in_one_notebook_keep_apart(visit):

@@ -12,7 +12,6 @@ export const keyIsHeld = () => repeating;
 export function listenForKeys(liveKeys) {
   // A click moves the focus too, but only someone who tabbed to a control means Space for it.
   let pointing = false;
-  let painted = true;
   addEventListener("pointerdown", () => (pointing = true), true);
   addEventListener("click", ({ detail, target }) => {
     if (detail) /** @type {Element} */ (target).closest("button")?.blur();
@@ -25,10 +24,7 @@ export function listenForKeys(liveKeys) {
     if (!key || (key === " " && !pointing && focused.matches("button, select"))) return;
     event.preventDefault();
     if (key === " " && pointing) focused.blur();
-    // A held key must not ask for tables faster than the browser can paint them.
-    if (event.repeat && !(painted && REPEATING.includes(key))) return;
-    painted = false;
-    requestAnimationFrame(() => (painted = true));
+    if (event.repeat && !REPEATING.includes(key)) return;
     repeating = event.repeat;
     ((event.shiftKey && actions[`shift+${key}`]) || actions[key])();
     repeating = false;

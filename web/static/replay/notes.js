@@ -29,10 +29,11 @@ export function makeRoom(panel, notes) {
   const samples = notes.map(([says, note]) =>
     html("div", { class: "note" }, ...drawNote(says, { ...note, replies: [], fault: "" })),
   );
+  panel.style.height = "";
   fill(panel, ...samples);
   const heights = samples.map((sample) => sample.offsetHeight + 1);
   if (notes.some(([, note]) => note.replies || note.fault)) heights.push(ROOM_FOR_REPLIES);
-  panel.style.height = heights.length ? `${Math.max(...heights)}px` : "";
+  panel.style.height = `${Math.max(0, ...heights)}px`;
   fill(panel, ...shown);
 }
 

@@ -18,6 +18,7 @@ const PACE = { move: 1100, showdown: 3500, flight: 450 }; // In milliseconds, at
 
 let now = 0;
 let timer = 0;
+let nextPaint = 0;
 /** @type {Element | undefined} */
 let tappedEntry;
 let moveCursor = (/** @type {number} */ _frame) => {};
@@ -92,7 +93,11 @@ function keepAddress() {
 function goTo(at) {
   const target = Math.max(0, Math.min(at, last));
   if (target === now) return;
-  show(target, Math.abs(target - now) === 1 && !keyIsHeld());
+  cancelAnimationFrame(nextPaint);
+  // A held key can ask for more tables than a browser can paint, so only the latest is drawn.
+  if (keyIsHeld()) nextPaint = requestAnimationFrame(() => show(now, false));
+  else show(target, Math.abs(target - now) === 1);
+  now = target;
   keepAddress();
 }
 
@@ -144,6 +149,7 @@ function drawReview() {
 /** With no line, it goes back to the review. @param {import("./graph.js").Line} [line] */
 function practise(line, marks = "") {
   setPlaying(false);
+  cancelAnimationFrame(nextPaint);
   document.body.classList.toggle("practising", Boolean(line));
   byId("practice").hidden = !line;
   byId("side").hidden = byId("controls").hidden = byId("showing").hidden = Boolean(line);
