@@ -45,6 +45,16 @@ def refusal(key: str, live_keys: Collection[str], keyboard: bool = True) -> str:
     return "That is not a move. Press ? for help."
 
 
+def warning_for(view: View, narrator: Narrator) -> str:
+    """What the mover must not miss."""
+    warnings = []
+    if view.knocker is not None:
+        warnings.append(f"{narrator.names[view.knocker]} knocked: this is your last turn.")
+    if SHOW in view.legal_actions:
+        warnings.append('The stock is empty. "Show hands" ends the hand, and the lowest pays.')
+    return " ".join(warnings)
+
+
 class TableController:
     """The people and computers at one table. Every move goes through here, and is saved."""
 
@@ -132,13 +142,7 @@ class TableController:
         return self.narrator.headline(result), self.narrator.verdict(result, lives)
 
     def warning(self) -> str:
-        """What the mover must not miss."""
-        view, warnings = self.view(), []
-        if view.knocker is not None:
-            warnings.append(f"{self.narrator.names[view.knocker]} knocked: this is your last turn.")
-        if SHOW in view.legal_actions:
-            warnings.append('The stock is empty. "Show hands" ends the hand, and the lowest pays.')
-        return " ".join(warnings)
+        return warning_for(self.view(), self.narrator)
 
     def wins(self) -> list[int]:
         winners = [*self.earlier_winners, self.game.winner if self.stage is Stage.OVER else None]

@@ -1,9 +1,9 @@
 """A player's mistakes as positions to try again, with what the coach says to each try."""
 
-from ..env import DRAW, KNOCK, SHOW, TAKE, throw
+from ..env import DRAW, KNOCK, SHOW, TAKE, View, throw
 from ..evaluation.coach.analysis import move_name
 from ..evaluation.review import Decision
-from ..table.controller import MOVE_KEYS, THROW_KEYS, refusal
+from ..table.controller import MOVE_KEYS, THROW_KEYS, refusal, warning_for
 from ..table.report import Verdict, verdicts
 from ..table.scene import Scene
 from ..table.wording import Narrator
@@ -19,22 +19,18 @@ def draw_exercise(made: Decision, before: Scene, narrator: Narrator) -> Drawing:
     tries = {keys[each.action]: _draw_try(each) for each in verdicts(made)}
     return sparse(
         says=narrator.since_turn_of(view.seat, view.history),
-        asks=_question(made, narrator),
+        asks=f"{warning_for(view, narrator)} {_question(view)}".lstrip(),
         show=SHOW in view.legal_actions,
         tries=tries,
-        refusals={key: refusal(key, tries) for key in MOVE_KEYS if key not in tries},
+        refusals={key: refusal(key, tries, False) for key in MOVE_KEYS if key not in tries},
     )
 
 
-def _question(made: Decision, narrator: Narrator) -> str:
-    view, knocker = made.view, made.view.knocker
-    warning = (
-        "" if knocker is None else f"{narrator.names[knocker]} knocked: this is your last turn. "
-    )
+def _question(view: View) -> str:
     if TAKE not in view.legal_actions:
-        return f"{warning}Which card do you throw?"
+        return "Which card do you throw?"
     *others, final = (move_name(view, action) for action in view.legal_actions)
-    return f"{warning}Do you {', '.join(others)} or {final}?"
+    return f"Do you {', '.join(others)} or {final}?"
 
 
 def _draw_try(verdict: Verdict) -> Drawing:

@@ -1,6 +1,7 @@
 """Practising a review's mistakes, in the saved file."""
 
 import dataclasses
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -169,8 +170,18 @@ def test_at_an_empty_stock_the_hands_can_be_shown(visit, monkeypatch):
     best = dataclasses.replace(best, equal_to_best=True)
     poor = dataclasses.replace(made.played, equal_to_best=False, cost=0.25)
     page = practising(visit, page_of_one(monkeypatch, review, made, best, poor))
+    expect(page.locator("#feedback")).to_contain_text("The stock is empty")
     control_for(page, SHOW).click()
     expect(page.locator("#feedback")).to_contain_text("costs 25.0%")
+
+
+def test_practising_works_in_a_notebooks_frame(visit):
+    _, review, saved = reviewed()
+    Path("notebook.html").write_text(f"<meta charset=utf-8>{saved._repr_html_()}", "utf-8")
+    frame = visit(Path("notebook.html").resolve().as_uri()).frame_locator("iframe")
+    frame.locator("#practise").press("Enter")
+    control_for(frame, review.people[0].mistakes[0].action).click()
+    expect(frame.locator("#feedback")).to_contain_text("Try again")
 
 
 def test_a_replay_without_a_review_has_nothing_to_practise(visit):
