@@ -2,7 +2,7 @@
 
 import dataclasses
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
 import tomli_w
@@ -12,7 +12,6 @@ from ..agents.adapters.custom import IMPORTABLE
 from ..agents.loading import DESCRIPTIONS, is_code
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, get_encoding, load_rules
-from ..env.encodings import ENCODINGS
 from ..env.support.checks import known_keys, name_meant, shown, unversioned, whole_number
 from ..env.support.files import PathLike, exists, naming, read_toml
 from .schema import checked, plain, setting, settings, several
@@ -23,15 +22,8 @@ DEFAULT_CRITIC = (96, 64)
 MAX_BATCH = 2**20
 MAX_MINIBATCH = 2**16
 MAX_PARAMETERS = 16_000_000
-CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature")
-CHANGEABLE += (
-    "save_critic",
-    "save_seconds",
-    "keep_every",
-    "eval_every",
-    "eval_games",
-    "eval_against",
-)
+CHANGEABLE = ("steps", "minutes", "device", "precision", "threads", "temperature", "keep_every")
+CHANGEABLE += ("save_critic", "save_seconds", "eval_every", "eval_games", "eval_against")
 _WHOLE_RUN = (*CHANGEABLE, "seed", "init", "rules", "hidden", "critic", "referee", "precondition")
 _WHOLE_RUN += ("network", "encoding", "loss", "loss_options", "finish", "finish_share")
 _MAY_NAME_CODE = ("network", "loss", "init", "opponents", "eval_against")
@@ -54,14 +46,14 @@ def _rules(value: object) -> tuple[Rules, ...]:
     return tuple(map(load_rules, several(value)))
 
 
-def _any_case(*names: str) -> Callable[[Any], Any]:
-    return lambda value: name_meant(value, names) or value
+def _lower(name: object) -> object:
+    return name.lower() if isinstance(name, str) else name
 
 
 def _opponents(value: object) -> tuple[Any, ...]:
     """As in `load_agent`, a file that exists comes before a name in another letter case."""
-    meant = _any_case("self", "past", *DESCRIPTIONS)
-    return tuple(e if isinstance(e, str) and exists(e) else meant(e) for e in several(value))
+    meant = ((each, name_meant(each, ("self", "past", *DESCRIPTIONS))) for each in several(value))
+    return tuple(name if name and not exists(typed) else typed for typed, name in meant)
 
 
 def _options(value: Any) -> dict[str, Any] | None:
@@ -72,8 +64,7 @@ def _options(value: Any) -> dict[str, Any] | None:
         return tomllib.loads(tomli_w.dumps({k: plain(v) for k, v in value.items()})) or None
     except (AttributeError, TypeError):
         raise ValueError(
-            f"loss_options must be a table of numbers, text, true or false, or lists of them, "
-            f"not {shown(value)}"
+            f"loss_options must be a table of plain values, not {shown(value)}"
         ) from None
 
 
@@ -127,14 +118,12 @@ class Config:
     )
     init: str | None = setting("A policy or a run to start from", default=None)
     device: str = setting(
-        "`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best",
-        default="cpu",
-        converter=lambda name: name.lower() if isinstance(name, str) else name,
+        "`cpu`, `cuda`, `cuda:N`, `mps`, or `auto` for the best", default="cpu", converter=_lower
     )
     precision: Literal["auto", "float32", "bfloat16"] = setting(
         "`float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it",
         default="auto",
-        converter=_any_case("auto", "float32", "bfloat16"),
+        converter=_lower,
     )
     threads: Annotated[int, Meta(ge=1, le=256)] = setting(
         "Threads in each process, for the games and torch", default=1
@@ -209,9 +198,7 @@ class Config:
         "Seconds between saves", default=10.0
     )
     keep_every: Decisions | None = setting(
-        "Decisions between the policies saved in `kept/`, which are agents too",
-        default=None,
-        converter=_whole,
+        "Decisions between the agents that are saved in `kept/`", default=None, converter=_whole
     )
     network: str | None = setting("Your own `torch.nn.Module`, as `module:Class`", default=None)
     loss: str | None = setting("Your own loss, as `module:name`", default=None)
@@ -221,12 +208,12 @@ class Config:
     encoding: str = setting(
         "What the network observes: `compact`, `cards` or `history`",
         default="compact",
-        converter=_any_case(*ENCODINGS),
+        converter=_lower,
     )
     episode: Literal["hand", "game"] | None = setting(
         "`hand` or `game`; if unset, whole games whenever a seat can remember",
         default=None,
-        converter=_any_case("hand", "game"),
+        converter=_lower,
     )
 
     def __post_init__(self) -> None:

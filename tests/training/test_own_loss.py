@@ -162,7 +162,7 @@ class Wrong:
         ("Wrong.nameless", [], "under 'total'"),
         ("Wrong.constant", [], "has gradients"),
         ("Wrong.nothing", [], "not None"),
-        ("Wrong.nan", [], "NaN or infinite total"),
+        ("Wrong.nan", [], "NaN or infinity as loss/total"),
         ("Wrong.steep", [], "NaN or infinite gradient"),
         ("Wrong.typo", [], "Wrong.typo raised AttributeError"),
         ("Wrong.built", [], "subclass of torch.nn.Module"),

@@ -1,8 +1,8 @@
 """A user's loss, which replaces or extends the recipe's."""
 
-import dataclasses
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -11,27 +11,11 @@ from torch import nn
 from ...agents.adapters.custom import import_named
 from ...env.support.checks import shown
 from .network import ActorCritic, Outputs
-from .own_network import blamed, check_shapes_kept, check_storable
+from .own_network import blamed, check_gradients, check_shapes_kept, check_storable
 from .update import ILLEGAL, Minibatch
 
-
-@dataclasses.dataclass(frozen=True)
-class Step:
-    """One minibatch, as a loss sees it. Actions are numbered as in the run's encoding."""
-
-    log_probs: torch.Tensor
-    old_log_probs: torch.Tensor
-    masks: torch.Tensor
-    pg_weights: torch.Tensor
-    observations: torch.Tensor
-    actions: torch.Tensor
-    values: torch.Tensor
-    returns: torch.Tensor
-    weights: torch.Tensor
-    terms: dict[str, torch.Tensor]
-    extras: tuple[Any, ...]
-    network: nn.Module
-    progress: float
+Step = SimpleNamespace
+"""One minibatch, as a loss sees it. Actions are numbered as in the run's encoding."""
 
 
 class OwnLoss:
@@ -120,17 +104,12 @@ class OwnLoss:
         before = {k: v.clone() for k, v in self.stored().items() if _has_values(v)}
         first = None
         for step in steps:
-            figures = self.backward(step)
-            parameters = *self._actor.parameters(), *self.module.parameters()
-            gradients = [each.grad for each in parameters if each.is_leaf and each.grad is not None]
-            if any(each.is_sparse for each in gradients):
-                raise ValueError(f"{self.owner} has sparse gradients; set sparse=False")
-            for name, values in (*figures.items(), *(("gradient", each) for each in gradients)):
-                if not values.isfinite().all():
+            for name, value in self.backward(step).items():
+                if not value.isfinite():
                     raise ValueError(
-                        f"{self.owner} gives a NaN or infinite {name.removeprefix('loss/')} "
-                        "before any training"
+                        f"{self.owner} gives NaN or infinity as {name} before any training"
                     )
+            check_gradients(self.owner, self._actor, self.module)
             check_storable(self.owner, self.module)
             first = first or {key: each.clone() for key, each in self.stored().items()}
             check_shapes_kept(self.owner, first, self.stored())

@@ -50,6 +50,15 @@ def check_storable(owner: str, module: nn.Module) -> None:
             )
 
 
+def check_gradients(owner: str, *modules: nn.Module) -> None:
+    for each in nn.ModuleList(modules).parameters():
+        if each.is_leaf and each.grad is not None:
+            if each.grad.is_sparse:
+                raise ValueError(f"{owner} has sparse gradients; set sparse=False")
+            if not each.grad.isfinite().all():
+                raise ValueError(f"{owner} gives NaN or infinite gradients before any training")
+
+
 def check_shapes_kept(owner: str, *states: dict[str, torch.Tensor]) -> None:
     before, after = ({(key, each.shape) for key, each in state.items()} for state in states)
     if changed := sorted(before ^ after):
@@ -72,11 +81,11 @@ class OwnNetwork(ActorCritic):
         self, build: Any, name: str, encoding: Encoding, seed: int, critic: Sequence[int]
     ) -> None:
         super().__init__()
-        self.name, self.encoding = name, encoding
+        self.name, self.owner, self.encoding = name, f"network {name}", encoding
         if not callable(build):
             raise ValueError(f"network {name} is not a class; it must be a torch.nn.Module")
         torch.manual_seed(seed)
-        with self.blamed():
+        with blamed(self.owner):
             actor = build(encoding)
         if not isinstance(actor, nn.Module):
             raise ValueError(f"network {name} is not a torch.nn.Module")
@@ -85,7 +94,7 @@ class OwnNetwork(ActorCritic):
             self.eval().act(torch.zeros(2, encoding.layout.size))
         if not any(each.requires_grad for each in actor.parameters()):
             raise ValueError(f"network {name} has no parameters to train")
-        check_storable(f"network {name}", actor)
+        check_storable(self.owner, actor)
         self._add_critic(COMPACT.layout.size, critic, torch.Generator().manual_seed(seed))
 
     def examples(self) -> tuple[torch.Tensor, torch.Tensor]:
@@ -102,19 +111,12 @@ class OwnNetwork(ActorCritic):
         for _ in range(2):
             logits, values, *_ = twin.act(observations)
             outputs = torch.cat([logits[masks == 1], values[:, 0]])
-            with self.blamed():
+            with blamed(self.owner):
                 outputs.sum().backward()
-            gradients = [
-                each.grad for each in twin.parameters() if each.is_leaf and each.grad is not None
-            ]
-            if any(each.is_sparse for each in gradients):
-                raise ValueError(f"network {self.name} has sparse gradients; set sparse=False")
-            if not all(each.isfinite().all() for each in (outputs, *gradients)):
-                raise ValueError(
-                    f"network {self.name} gives NaN or infinite outputs or gradients before any "
-                    "training"
-                )
-        check_shapes_kept(f"network {self.name}", self.stored(), twin.stored())
+            if not outputs.isfinite().all():
+                raise ValueError(f"{self.owner} gives NaN or infinite outputs before any training")
+            check_gradients(self.owner, twin)
+        check_shapes_kept(self.owner, self.stored(), twin.stored())
         self.copy_of(twin)  # A pass may have left something in it that cannot be copied.
 
     def copy_of(self, module: M) -> M:
@@ -123,11 +125,8 @@ class OwnNetwork(ActorCritic):
                 return copy.deepcopy(module)
         except Exception as error:
             raise ValueError(
-                f"network {self.name} cannot be copied, which saving it needs: {error}"
+                f"{self.owner} cannot be copied, which saving it needs: {error}"
             ) from error
-
-    def blamed(self) -> contextlib.AbstractContextManager[None]:
-        return blamed(f"network {self.name}")
 
     def actor_module(self) -> nn.Module:
         return self.actor
@@ -138,14 +137,14 @@ class OwnNetwork(ActorCritic):
             for layer in self.actor.modules():
                 if isinstance(layer, _BatchNorm):
                     layer.eval()
-        with self.blamed(), torch.autocast(observations.device.type, self.precision, lower):
+        with blamed(self.owner), torch.autocast(observations.device.type, self.precision, lower):
             answer = self.actor(observations.float())
         wanted = [(rows, self.encoding.num_actions), (rows,)]
         parts = answer if isinstance(answer, tuple | list) else [answer]
         shapes = [tuple(getattr(each, "shape", ())) for each in parts[:2]]
         if shapes not in (wanted, [wanted[0], (rows, 1)]):
             raise ValueError(
-                f"network {self.name} must return (logits, values) of shapes {wanted[0]} and "
+                f"{self.owner} must return (logits, values) of shapes {wanted[0]} and "
                 f"{wanted[1]}, not {' and '.join(map(str, shapes))}"
             )
         return parts[0].float(), parts[1].float().reshape(rows, 1), None, None, *parts[2:]

@@ -24,9 +24,7 @@ class Exporter:
         onnx_runtime()  # Before torch's exporter can import it with telemetry on.
         network, actor = first.network, first.actor()
         if sum(each.nbytes for each in first.tensors.values()) > MAX_FILE_BYTES:
-            raise ValueError(
-                f"network {network.name} is over the limit of {MAX_FILE_BYTES >> 20} MiB"
-            )
+            raise ValueError(f"{network.owner} is over the limit of {MAX_FILE_BYTES >> 20} MiB")
         seen = network.examples()[0]
         try:
             self._model = _traced(actor, seen[:3])
@@ -36,11 +34,9 @@ class Exporter:
             while error.__cause__:
                 error = error.__cause__
             reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise ValueError(
-                f"network {network.name} cannot be exported to ONNX: {reason}"
-            ) from error
+            raise ValueError(f"{network.owner} cannot be exported to ONNX: {reason}") from error
         if not np.allclose(found, actor(seen)[0].detach(), rtol=1e-3, atol=1e-3, equal_nan=True):
-            raise ValueError(f"network {network.name} gives other logits once exported to ONNX")
+            raise ValueError(f"{network.owner} gives other logits once exported to ONNX")
 
     def exported(self, snapshot: OwnSnapshot) -> bytes:
         from onnx import helper, numpy_helper

@@ -87,7 +87,7 @@ def _train(
                     restore(learner, saved)
             # Everything that can be checked has been, and only now is anything written.
             if ranks.leads and resume:
-                folder.reopen(config)
+                folder.describe(config, folder.origin())
             elif ranks.leads:
                 held.enter_context(folder.created(config, first, init_digest))
         _Run(learner, ranks, folder, as_file, stop, progress).go()

@@ -24,9 +24,8 @@ FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 ORIGIN_FILE, ORIGIN_VERSION = "run.toml", 1
-KEPT_FOLDER = "kept"
+KEPT = "kept"
 MAX_CHECKPOINT_BYTES = 2**29
-_BEFORE_ORIGINS = "0.1.0"  # The only release whose runs have no `run.toml`.
 
 
 class Checkpoint(NamedTuple):
@@ -64,14 +63,7 @@ class RunFolder:
                     f"{self.path} already holds a run; add --resume to go on with it, "
                     "or choose another folder"
                 )
-        for name in (
-            CONFIG_FILE,
-            POLICY_FILE,
-            ONNX_FILE,
-            CHECKPOINT_FILE,
-            ORIGIN_FILE,
-            KEPT_FOLDER,
-        ):
+        for name in (CONFIG_FILE, POLICY_FILE, ONNX_FILE, CHECKPOINT_FILE, ORIGIN_FILE, KEPT):
             if (self.path / name).exists():
                 raise ValueError(f"a run would overwrite {self.path / name}; choose another folder")
 
@@ -100,37 +92,34 @@ class RunFolder:
 
     def _open(self, config: Config, policy: Policy | bytes, init_digest: str | None) -> None:
         _write_policy(self.path / POLICY_FILE, policy)
-        self._save_origin([], init_digest)
+        origin = {"init_digest": init_digest} if init_digest else {}
+        self.describe(config, {"trained_by": [], **origin})
+
+    def describe(self, config: Config, origin: dict[str, Any]) -> None:
+        """Write the settings, and add this version to those that have trained the run."""
+        versions = [*(each for each in origin["trained_by"] if each != __version__), __version__]
+        origin = {"version": ORIGIN_VERSION, **origin, "trained_by": versions}
+        write_atomic(self.path / ORIGIN_FILE, tomli_w.dumps(origin))
         write_atomic(self.path / CONFIG_FILE, config.to_toml())
 
-    def reopen(self, config: Config) -> None:
-        self._save_origin(self._origin()["trained_by"], self.init_digest())
-        write_atomic(self.path / CONFIG_FILE, config.to_toml())
-
-    def _origin(self) -> dict[str, Any]:
+    def origin(self) -> dict[str, Any]:
         if not (path := self.path / ORIGIN_FILE).exists():
-            return {"trained_by": [_BEFORE_ORIGINS]}
+            return {"trained_by": ["0.1.0"]}  # The only release that wrote no such file.
         with naming(path):
             origin = unversioned(read_toml(path), ORIGIN_VERSION)
             return origin | {"trained_by": items(origin.get("trained_by"), "trained_by")}
 
-    def _save_origin(self, earlier: list[str], init_digest: str | None) -> None:
-        versions = earlier if __version__ in earlier else [*earlier, __version__]
-        origin = {"format": "thirtyone-run", "version": ORIGIN_VERSION, "trained_by": versions}
-        origin |= {"init_digest": init_digest} if init_digest else {}
-        write_atomic(self.path / ORIGIN_FILE, tomli_w.dumps(origin))
-
     def init_digest(self) -> str | None:
         """Of the weights that `init` named when the run began, if it recorded any."""
-        return self._origin().get("init_digest")
+        return self.origin().get("init_digest")
 
     def keep(self, steps: int, policy: Policy | bytes) -> None:
-        (self.path / KEPT_FOLDER).mkdir(exist_ok=True)
-        _write_policy(self.path / KEPT_FOLDER / f"{steps:010}.safetensors", policy)
+        (self.path / KEPT).mkdir(exist_ok=True)
+        _write_policy(self.path / KEPT / f"{steps:010}.safetensors", policy)
 
     def kept(self) -> dict[int, Path]:
         """The policies that `keep_every` left, in order of their decisions."""
-        paths = (self.path / KEPT_FOLDER).glob(f"*{self.policy.suffix}")
+        paths = (self.path / KEPT).glob(f"*{self.policy.suffix}")
         return dict(sorted((int(path.stem), path) for path in paths if path.stem.isdecimal()))
 
     @contextlib.contextmanager
@@ -144,7 +133,7 @@ class RunFolder:
         except filelock.Timeout:
             raise ValueError(f"{self.path} is in use by a run that is still going") from None
         try:
-            for folder in (self.path, self.path / KEPT_FOLDER):
+            for folder in (self.path, self.path / KEPT):
                 for leftover in filter(Path.is_file, folder.glob(f".*{PARTIAL_SUFFIX}")):
                     leftover.unlink()
             yield

@@ -58,10 +58,7 @@ def train(
         typer.Option("--set", metavar="KEY=VALUE", help="Change any setting. It may be repeated."),
     ] = None,
     trust_code: Annotated[
-        bool,
-        typer.Option(
-            "--trust-code", help="Let --config, or a resumed run, import the code that it names."
-        ),
+        bool, typer.Option("--trust-code", help="Import the code that --config or the run names.")
     ] = False,
 ) -> None:
     """Train a network by self-play. Ctrl-C saves and stops."""
@@ -114,9 +111,8 @@ def train(
 
 def _changed(settings: Any, typed: dict[str, Any]) -> Any:
     """A budget that is typed replaces the whole of the file's."""
-    values: dict[str, Any] = (
-        {"steps": None, "minutes": None} if {"steps", "minutes"} & typed.keys() else {}
-    )
+    budget = {"steps", "minutes"}
+    values: dict[str, Any] = dict.fromkeys(budget if budget & typed.keys() else ())
     for path, value in typed.items():
         key, _, entry = path.partition(".")
         if entry:
