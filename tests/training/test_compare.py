@@ -116,6 +116,11 @@ def test_a_band_is_the_runs_spread_and_never_less_than_the_luck_of_the_games():
     np.testing.assert_allclose(margin, [1.96 * 0.5 / 3000**0.5, 4.303 * 0.1 / 3**0.5], rtol=1e-3)
 
 
+def test_a_band_ends_with_its_shortest_run():
+    steps, mean, _ = band([np.array([[2, 4, 6], [0.4, 0.6, 0.9]]), np.array([[1, 3], [0.1, 0.3]])])
+    np.testing.assert_allclose([steps, mean], [[2, 3], [0.3, 0.4]])
+
+
 @pytest.mark.parametrize(
     ("changes", "names"),
     [
@@ -301,6 +306,6 @@ def test_the_plot_solves_the_kept_policies(monkeypatch, runs):
     curve, level = drawn[0].axes[0].lines[:2]
     kept = RunFolder("runs/.tiny/1").kept()
     expected = [(steps / 1e6, exploitability(path)) for steps, path in kept.items()]
-    assert len(kept) == 2
+    assert len(kept) == 2 and "$" not in str(drawn[0].axes[0].get_yticklabels(which="both"))
     np.testing.assert_allclose(curve.get_xydata(), expected)
     assert set(level.get_ydata()) == {exploitability("random")}

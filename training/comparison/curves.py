@@ -26,6 +26,7 @@ def band(curves: list[np.ndarray], games: int = 0) -> tuple[np.ndarray, np.ndarr
     narrower than that luck alone, which is all that one run can show.
     """
     steps = max((each[0] for each in curves), key=lambda steps: steps[0])
+    steps = np.unique(steps.clip(max=min(each[0, -1] for each in curves)))
     rates = np.array([np.interp(steps, *each) for each in curves])
     mean, played = rates.mean(axis=0), games * len(curves)
     centre = (mean * played + Z95**2 / 2) / (played + Z95**2)
@@ -48,7 +49,7 @@ def draw_comparison(
     count = len(opponents) + bool(groups[0].exploitability)
     size = 3 + 4 * count, 4 + 0.2 * len(groups)
     with chart(path, *size, [*opponents, *(each.name for each in groups)]) as (figure, labels):
-        panels = figure.subplots(1, count, squeeze=False)[0]
+        panels = figure.subplots(1, count, sharex=True, squeeze=False)[0]
         against = panels[count - len(opponents) :]
         for number, group in enumerate(groups):
             paths, style = [run.path for run in group.runs], _style(number)
@@ -66,10 +67,11 @@ def draw_comparison(
         against[0].set_ylabel("Wins in %, with a 95% band")
         if groups[0].exploitability:
             panels[0].set(title="Exact exploitability", ylabel="Lives a hand, with a 95% band")
-            panels[0].set_yscale("log")
+            panels[0].set_yscale("log", subs=(2, 5))
+            panels[0].yaxis.set(major_formatter="{x:g}", minor_formatter="{x:g}")
         for panel in panels:
             panel.set(xlabel="Million decisions", xlim=(0, None))
-            panel.grid(alpha=0.3)
+            panel.grid(alpha=0.3, which="both")
         lines = [panels[0].plot([], **_style(number))[0] for number in range(len(groups))]
         names = [f"{labels[each.name]} ({_counted(len(each.runs))})" for each in groups]
         names = [textwrap.fill(each, 10 * size[0]) for each in names]
