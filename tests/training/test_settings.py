@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, refusal, thirtyone
+from helpers import ROOT, SAMPLES, refusal, thirtyone
 from tiny_runs import TINY, stop_at, tiny, weights
 
 import thirtyone as package
@@ -166,3 +166,13 @@ def test_a_run_records_each_version_that_trained_it(monkeypatch):
         train(None, run, resume=True)
     assert versions("run") == [package.__version__, "9.0"]
     assert versions("released") == ["0.1.0", "9.0"]
+
+
+def test_a_version_1_run_with_a_loss_and_kept_policies_resumes(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    folder = RunFolder(shutil.copytree(SAMPLES / "run-v1-own-loss", "run"))
+    assert train(folder.config(), "run", resume=True).finished
+    assert list(folder.kept()) == [1024, 2048] and folder.init_digest().startswith("eea8f176")
+    Path("run/run.toml").write_text("version = 2")
+    with pytest.raises(ValueError, match=r"run\.toml: it is from a newer"):
+        train(folder.config(), "run", resume=True)
