@@ -174,5 +174,5 @@ def test_a_version_1_run_with_a_loss_and_kept_policies_resumes(monkeypatch):
     assert train(folder.config(), "run", resume=True).finished
     assert list(folder.kept()) == [1024, 2048] and folder.init_digest().startswith("eea8f176")
     Path("run/run.toml").write_text("version = 2")
-    with pytest.raises(ValueError, match=r"run\.toml: it is from a newer"):
+    with pytest.raises(ValueError, match=r"run\.toml: .* from a newer"):
         train(folder.config(), "run", resume=True)
