@@ -141,20 +141,25 @@ def test_a_game(serve, window):
     assert load_record(path).replay().over
 
 
-def test_a_replay_outlasts_a_long_hold_of_the_arrow_key(window, tmp_path):
-    record = played(4, Rules(lives=9))
+def test_a_replay_outlasts_a_held_arrow_key_and_many_quick_steps(window, tmp_path):
+    record = played(4, Rules(lives=9), seed=2)
     replay(record).save(tmp_path / "game.html")
     window.open((tmp_path / "game.html").as_uri())
-    window.resize(LAPTOP)
-    xdotool("windowfocus", "mousemove", 300, 300, "click", "--window", 0, 1)
+    window.resize(UPRIGHT)
+    xdotool("windowfocus", "mousemove", 200, 300, "click", "--window", 0, 1)
     xdotool("keydown", "--window", 0, "Right")
-    window.until("slider.value > 150")
+    time.sleep(15)
     xdotool("keyup", "--window", 0, "Right")
     time.sleep(2)
-    reached = window.value("slider.value")
+    assert (held := int(window.value("slider.value"))) > 1
+    # WebKit lets a page change its address only 100 times in 10 seconds.
+    window.driver.execute_script("for (let step = 0; step < 120; step++) forward.click()")
+    time.sleep(2)
+    assert (reached := window.value("slider.value")) == str(held + 120)
     window.photograph("replay")
     window.check()
     window.driver.refresh()
-    assert window.until("slider.value") == reached
+    window.until("where.textContent")
+    assert window.value("slider.value") == reached
     window.find("#play").click()
     window.until(f"slider.value > {reached} + 1")

@@ -57,8 +57,7 @@ class Devices:
         self._uncovered = self._last_uncovered = self._controller.game.to_move
 
     def cover(self) -> None:
-        if len(self.seats_at(SCREEN)) > 1:
-            self._uncovered = None
+        self._uncovered = None
 
     def cover_after_turn(self) -> None:
         """Unless one person has the screen to themselves."""
@@ -95,18 +94,10 @@ class Devices:
         narrator, mover = controller.narrator, controller.game.to_move
         name = narrator.names[mover]
         if controller.stage is Stage.OVER:
-            headline, tally = narrator.winner(mover), narrator.tally(controller.wins())
-            return {
-                "stage": "over",
-                "says": "",
-                "headline": headline,
-                "verdict": tally,
-            } | self._wait(device)
+            tally = narrator.tally(controller.wins())
+            return self._result(device, "over", narrator.winner(mover), tally) | {"says": ""}
         if controller.stage is Stage.SHOWDOWN:
-            headline, verdict = controller.outcome()
-            return {"stage": "showdown", "headline": headline, "verdict": verdict} | self._wait(
-                device
-            )
+            return self._result(device, "showdown", *controller.outcome())
         if controller.stage is Stage.PLAY_OUT:
             return {"stage": "waiting", "prompt": "The computers are playing the game out…"}
         if controller.stage is Stage.COMPUTER:
@@ -129,9 +120,10 @@ class Devices:
             refusals={key: refusal(key, keys, False) for key in MOVE_KEYS if key not in keys},
         )
 
-    def _wait(self, device: Device) -> Drawing:
-        controller, unready = self._controller, self._unready()
-        if device in self.ready and unready:
-            return {"ready": True, "prompt": f"Waiting for {controller.narrator.listed(unready)}…"}
-        asked = self.ready and controller.stage is Stage.OVER
-        return {"prompt": "Another game starts when everyone is ready."} if asked else {}
+    def _result(self, device: Device, stage: str, headline: str, verdict: str) -> Drawing:
+        result = {"stage": stage, "headline": headline, "verdict": verdict}
+        if device in self.ready and (unready := self._unready()):
+            names = self._controller.narrator.listed(unready)
+            return result | {"ready": True, "prompt": f"Waiting for {names}…"}
+        asked = bool(self.ready) and stage == "over"
+        return result | sparse(prompt=asked and "Another game starts when everyone is ready.")

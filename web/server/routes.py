@@ -164,9 +164,8 @@ class Routes:
         base = request.query_params.get("base") or next(iter(self._origins), None)
         if not (base and self._for_phones):
             raise HTTPException(403, "To hand out seats, start the server with --host.")
-        links = {seat: f"{base}/table?key={key}" for seat, key in seats.items()}
         return as_json(
-            [{"seat": seat, "link": link, "code": _qr(link)} for seat, link in links.items()]
+            [_invitation(seat, f"{base}/table?key={key}") for seat, key in seats.items()]
         )
 
     async def _take_back(self, request: Request) -> Response:
@@ -203,8 +202,8 @@ async def _saved(id: str) -> Path:
     raise HTTPException(404, "There is no such game in the list.")
 
 
-def _qr(link: str) -> str:
-    return segno.make(link).svg_data_uri(light="#fff")
+def _invitation(seat: int, link: str) -> dict[str, object]:
+    return {"seat": seat, "link": link, "code": segno.make(link).svg_data_uri(light="#fff")}
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

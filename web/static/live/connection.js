@@ -73,13 +73,15 @@ export function stayConnected(onState, onCutOff) {
     if (!(await fetchState("api/table"))) return;
     // A browser allows few connections to one server, so tabs out of sight give theirs up.
     if (document.hidden) return hangUp();
+    const opened = performance.now();
     let worked = false;
     events = new EventSource(addressOf("api/events"));
     expectEvent();
     events.addEventListener("beat", heard);
     events.addEventListener("error", () => {
-      if (worked) join();
-      else events?.close(); // Polling takes over.
+      if (!worked) return events?.close(); // Polling takes over.
+      hangUp();
+      silence = setTimeout(join, opened + RETRY - performance.now());
     });
     events.addEventListener("message", (event) => {
       worked = true;
