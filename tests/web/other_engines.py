@@ -151,11 +151,13 @@ def test_a_replay_outlasts_a_held_arrow_key_and_many_quick_steps(window, tmp_pat
     time.sleep(15)
     xdotool("keyup", "--window", 0, "Right")
     time.sleep(2)
-    assert (held := int(window.value("slider.value"))) > 1
+    held = int(window.value("slider.value"))
+    assert held > 1
     # WebKit lets a page change its address only 100 times in 10 seconds.
     window.driver.execute_script("for (let step = 0; step < 120; step++) forward.click()")
     time.sleep(2)
-    assert (reached := window.value("slider.value")) == str(held + 120)
+    reached = window.value("slider.value")
+    assert reached == str(held + 120)
     window.photograph("replay")
     window.check()
     window.driver.refresh()

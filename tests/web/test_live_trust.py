@@ -208,7 +208,7 @@ def proxy():
     [{}, {"prefix": "/user/ann/proxy/3131", "rewrite": True}, {"hold": True}],
     ids=["another port", "a prefix", "events held back"],
 )
-def test_a_game_is_played_through_a_proxy_with_storage_blocked(serve, visit, proxy, kind):
+def test_a_game_is_played_through_a_proxy_with_storage_blocked(serve, proxy, visit, kind):
     path = saved(stacked(*HANDS, seats=ALONE, rules=Rules(lives=1), stock="2D 3D"))
     page = visit(proxy(serve(host=None, pace=Pace(0.1)), **kind), script=NO_STORAGE)
     page.click("text=Resume")
@@ -233,7 +233,7 @@ def test_ones_own_move_shows_with_no_event_and_no_poll(serve, visit):
     page.unroute_all(behavior="ignoreErrors")
 
 
-def test_under_an_allowed_name_the_seats_links_carry_that_name(serve, visit, proxy):
+def test_under_an_allowed_name_the_seats_links_carry_that_name(serve, proxy, visit):
     saved(stacked(*HANDS, seats=PEOPLE[:2]))
     address = proxy(serve(host=None, allowed=["hub.localhost"]), prefix="/cards")
     page = visit(address := address.replace("127.0.0.1", "hub.localhost"))
