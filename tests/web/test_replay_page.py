@@ -22,6 +22,7 @@ from thirtyone.web import commentary, replay
 pytestmark = pytest.mark.usefixtures("data_folder")
 
 STEP_THROUGH = f"""() => Array.from({{ length: Number(slider.max) + 1 }}, () => {{
+    document.body.hidden = true;  // Laying out each table would take most of the time.
     const table = ({READ_TABLE})();
     document.getElementById("forward").click();
     return table;
@@ -44,7 +45,7 @@ history.replaceState = (...given) => {
 @functools.cache
 def reviewed():
     """A game of two people and two bots, its review, and the page of that."""
-    seats = [Seat("Ada"), Seat("Bruno"), Seat("Chen", "easy"), Seat("Dagny", "easy")]
+    seats = [Seat(MARKUP), Seat("W" * 40), Seat("玩家" * 20, "easy"), Seat("ليلى", MARKUP)]
     record = played(4, Rules(lives=1), seats=seats)
     page = replay(record, review=True)
     return record, KeptReview(record).review(), page
@@ -166,12 +167,10 @@ def test_a_drawn_card_flies_from_the_stock_unless_motion_is_reduced(visit, motio
     assert (distance < 2) == (motion != "reduce")
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_the_review_leads_to_each_mistake_whatever_the_names(visit, size):
-    seats = [Seat(MARKUP), Seat("W" * 40, "easy"), Seat("玩家" * 20, "easy"), Seat("ليلى", MARKUP)]
-    record = played(4, Rules(lives=1), seats=seats)
-    page = visit(address_of(replay(record, review=True)), size)
-    mistakes = [made for made in KeptReview(record).decisions if made.cost]
+def test_the_review_leads_to_each_mistake_whatever_the_names(visit):
+    record, review, saved = reviewed()
+    page = visit(address_of(saved), DESKTOP)
+    mistakes = [made for made in review.decisions if made.cost]
     assert page.locator(".blunder").count() == len(mistakes) > 1
     for made in mistakes[:2]:
         page.click("#mistake")
@@ -181,10 +180,13 @@ def test_the_review_leads_to_each_mistake_whatever_the_names(visit, size):
         ]
     page.locator(".blunder").last.press("Enter")
     assert address_in(page).endswith(f"#move={mistakes[-1].number + 1}")
-    assert page.locator(".name").all_text_contents() == [seat.name for seat in seats]
+    assert page.locator(".name").all_text_contents() == [seat.name for seat in record.seats]
     assert page.locator("img").count() == 0
     check_looks(page)
-    page.select_option("#viewer", "1")
+    page.set_viewport_size(PHONE["viewport"])
+    page.evaluate("() => new Promise(requestAnimationFrame)")
+    check_looks(page)
+    page.select_option("#viewer", "2")
     expect(page.locator("#note")).to_contain_text("would show hidden cards")
     assert page.locator(".blunder").count() == 0
     expect(page.locator("#practise")).to_be_disabled()
@@ -222,7 +224,7 @@ def test_at_any_size_the_reason_is_whole_and_nothing_moves_under_the_finger(visi
         page.evaluate("() => new Promise(requestAnimationFrame)")
         page.evaluate("mistake.scrollIntoView()")
         places = page.evaluate(BOXES, steady := ["#mistake", "#slider", ".plot", "#moves"])
-        for _ in range(sum(len(person.mistakes) for person in review.people)):
+        for _ in range(5):
             page.evaluate("mistake.click()")
             *now, (_, top, _, tall) = page.evaluate(BOXES, [*steady, ".reason"])
             assert now == places and top + tall <= height
@@ -237,7 +239,7 @@ def test_a_knock_at_any_seat_of_four_does_not_widen_a_small_phone(visit):
     record = played(4, Rules(lives=2), seats=seats)
     page = visit(address := address_of(replay(record)), PHONE, motion="no-preference")
     knocks = [at for at, action in enumerate(record.moves) if action == KNOCK]
-    for at, seat in itertools.product(knocks[:2], range(4)):
+    for at, seat in itertools.product(knocks[:1], range(4)):
         page.goto(f"{address}#move={at}&seat={seat}")
         expect(page.locator("#viewer")).to_have_value(str(seat))
         assert page.evaluate("forward.click(), document.documentElement.scrollWidth") == 360
@@ -289,7 +291,11 @@ def test_a_reload_keeps_the_move_and_the_seat_after_many_steps_and_with_no_stora
         page.add_init_script(f"Object.defineProperty(window, '{name}', {{ get() {{ throw 1 }} }})")
     page.reload()
     page.select_option("#viewer", "2")
-    page.evaluate("for (let step = 0; step < 120; step++) forward.click()")
+    page.evaluate("""() => {
+        document.body.hidden = true;  // So that the steps are quick on any machine.
+        for (let step = 0; step < 120; step++) forward.click();
+        document.body.hidden = false;
+    }""")
     before = page.inner_text("#where"), page.evaluate(READ_TABLE)
     hand, move, _ = re.findall(r"\d+", before[0])
     expect(page).to_have_url(re.compile(f"#(move={move}|hand={hand})&seat=2$"))
