@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from table_helpers import data_folder  # noqa: F401
-from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, names, played
+from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, data_in, names, played
 
 from thirtyone.env import KNOCK, Rules, parse_cards, score
 from thirtyone.env.record import Seat
@@ -17,7 +17,7 @@ from thirtyone.env.render.text import lives_text
 from thirtyone.evaluation.coach.reasons import LONGEST
 from thirtyone.table.hints import move_rows
 from thirtyone.table.history.reviews import KeptReview
-from thirtyone.web import commentary, replay
+from thirtyone.web import Page, commentary, pages, replay
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
@@ -192,24 +192,21 @@ def test_the_review_leads_to_each_mistake_whatever_the_names(visit):
     expect(page.locator("#practise")).to_be_disabled()
 
 
-def test_the_costliest_mistake_is_named_and_no_dot_opens_another_move(visit):
+def test_the_costliest_mistake_is_named_and_crowded_dots_each_open_their_own_move(visit):
     _, review, saved = reviewed()
-    page = visit(address_of(saved), PHONE)
-    for person in review.people:
-        page.select_option("#viewer", str(person.seat))
-        worst, *others = person.mistakes
-        dots = {made.number: page.get_by_label(f"at move {made.number + 1},") for made in others}
-        page.get_by_text(f"Costliest: move {worst.number + 1}, {worst.played.move}").tap()
-        assert f"#move={worst.number + 1}&" in address_in(page)
-        page.keyboard.press("Home")
-        page.get_by_label("Costliest mistake").tap()
-        assert f"#move={worst.number + 1}&" in address_in(page)
-        top = middle_of(page.get_by_label("Costliest mistake"))
-        in_sight = {n: at for n, dot in dots.items() if math.dist(at := middle_of(dot), top) > 11}
-        assert in_sight
-        for number, spot in in_sight.items():
-            page.mouse.click(*spot)
-            assert f"#move={number + 1}&" in address_in(page)
+    worst, data = review.people[0].mistakes[0], data_in(saved.html)
+    data["lines"] = [line := data["lines"][0]]
+    costliest = line["mistakes"][0]
+    crowd = [costliest["frame"] + later for later in (1, 4, 5, 6)]
+    line["mistakes"] = [costliest, *({**costliest, "frame": at, "says": ""} for at in crowd)]
+    page = visit(address_of(Page("", pages.page("replay/page", "Crowded", data))), PHONE)
+    page.get_by_text(f"Costliest: move {worst.number + 1}, {worst.played.move}").tap()
+    assert address_in(page).endswith(f"#move={worst.number + 1}")
+    dots = [middle_of(dot) for dot in page.locator(".blunder").all()]
+    assert math.dist(dots[2], dots[3]) < 6  # So each covers the middle of the one before.
+    for spot, frame in zip([*dots[2:], dots[0]], [*crowd[1:], costliest["frame"]], strict=True):
+        page.mouse.click(*spot)
+        assert page.input_value("#slider") == str(frame)
 
 
 def test_at_any_size_the_reason_is_whole_and_nothing_moves_under_the_finger(visit, monkeypatch):
@@ -238,8 +235,12 @@ def test_a_knock_at_any_seat_of_four_does_not_widen_a_small_phone(visit):
     seats = [Seat("W" * 40), Seat("玩家" * 20, "easy"), Seat("Chen", "expert"), Seat("D", "net")]
     record = played(4, Rules(lives=2), seats=seats)
     page = visit(address := address_of(replay(record)), PHONE, motion="no-preference")
-    knocks = [at for at, action in enumerate(record.moves) if action == KNOCK]
-    for at, seat in itertools.product(knocks[:1], range(4)):
+    at = next(
+        at
+        for at, (game, action) in enumerate(record.positions())
+        if action == KNOCK and game.view(0).history
+    )
+    for seat in range(4):
         page.goto(f"{address}#move={at}&seat={seat}")
         expect(page.locator("#viewer")).to_have_value(str(seat))
         assert page.evaluate("forward.click(), document.documentElement.scrollWidth") == 360
