@@ -57,7 +57,7 @@ def check_shows_only(page, view):
     public = [move.card for move in view.history if move.card is not None]
     words = page.inner_text("body")
     assert cards_in(words.split()) <= set(names([*view.hand, *view.pile, *public]))
-    assert "%" not in words and not page.is_visible(".plot")
+    assert "%" not in words and not page.is_visible(".plot") and not page.is_visible(".idle")
     assert page.evaluate("document.activeElement.id") == "count"
 
 

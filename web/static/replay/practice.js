@@ -125,6 +125,9 @@ export class Practice {
     const trying = Boolean(this.#mistake) && !this.#answered;
     const press = (/** @type {string} */ key) => this.keys[key]?.();
     const table = tableAt(frame - 1, (each) => each === seat);
+    // A darkened card would point at the one to throw.
+    const own = table.players[seat];
+    table.players[seat] = { ...own, cards: own.cards.map((card) => ({ ...card, idle: false })) };
     const keys = trying ? Object.keys(exercise.tries) : [];
     this.#felt.say(exercise);
     this.#felt.draw(table, seats, seat, 0, { keys, press, refuse: press });
