@@ -15,7 +15,7 @@ import time
 import pytest
 from PIL import Image, ImageStat
 from selenium import webdriver
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 from table_helpers import ALONE, data_folder, stacked  # noqa: F401
 from web_helpers import played, saved
@@ -151,13 +151,13 @@ def test_a_replay_outlasts_a_held_arrow_key_and_many_quick_steps(window, tmp_pat
     time.sleep(15)
     xdotool("keyup", "--window", 0, "Right")
     time.sleep(2)
-    held = int(window.value("slider.value"))
-    assert held > 1
+    assert int(window.value("slider.value")) > 1
+    ActionChains(window.driver).send_keys(Keys.HOME).perform()  # It may be near the end by now.
     # WebKit lets a page change its address only 100 times in 10 seconds.
     window.driver.execute_script("for (let step = 0; step < 120; step++) forward.click()")
     time.sleep(2)
     reached = window.value("slider.value")
-    assert reached == str(held + 120)
+    assert reached == "120"
     window.photograph("replay")
     window.check()
     window.driver.refresh()
