@@ -5,7 +5,7 @@ import copy
 import functools
 import inspect
 from collections.abc import Iterator
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..env import View
 from ..env.core.chance import key_from
 from ..env.core.state import FIRST_ROW
 from ..env.support.checks import shown, whole_number
+from .copies import fresh_copy
 
 
 @runtime_checkable
@@ -76,16 +77,16 @@ def agent_key(seed: int | None) -> int:
     return key_from(seed, "agent") >> 1  # Room to count up from it.
 
 
-def for_game(agent: Agent, seed: int, alone: bool = False) -> Agent:
+def for_game(agent: Agent, seed: int) -> Agent:
     """`agent`, ready for a new game: a built-in one reseeded, a user's class built afresh.
 
-    An object with `reset(seed)` has something to forget, so it is copied unless it plays `alone`.
+    An object with `reset(seed)` has something to forget, so it is copied.
     """
     if isinstance(agent, SeededAgent):
         return agent.for_game(seed)
     if takes_reset(agent):
         with blaming(name_of(agent)):
-            twin: Any = agent if alone else copy.deepcopy(agent)
+            twin = fresh_copy(agent, agent_key(seed) // 2)
             twin.reset(reset_seed(seed))
         return twin
     return agent
@@ -119,13 +120,15 @@ def name_of(agent: object) -> str:
 
 
 @contextlib.contextmanager
-def blaming(name: str, view: View | None = None) -> Iterator[None]:
+def blaming(name: str, view: View | None = None, interrupts: bool = False) -> Iterator[None]:
     """Turn whatever an agent's code raises into an error that names it."""
     try:
         yield
     except AgentError:
         raise
-    except (Exception, SystemExit) as error:
+    except BaseException as error:  # Such as the one that cancels an asyncio task.
+        if isinstance(error, KeyboardInterrupt) and not interrupts:
+            raise
         where = f", in {view}" if view else ""
         raise AgentError(f"agent {name} raised {type(error).__name__}: {error}{where}") from error
 

@@ -12,7 +12,7 @@ from .matches.match import evaluate
 from .matches.ratings import Rating
 from .matches.results import MatchResult
 from .matches.round_robin import Tournament, tournament
-from .matches.saving.folder import kept_games
+from .matches.saving.kept import kept_games
 from .matches.saving.notes import notes_of
 
 __all__ = [

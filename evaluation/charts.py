@@ -73,11 +73,21 @@ def draw_tournament(event: Tournament, path: PathLike) -> None:
         short = [each if len(each) <= 28 else "…" + each[-27:] for each in labels.values()]
         cross, ladder = figure.subplots(1, 2, width_ratios=(3, 2), sharey=True)
         _draw_cross_table(cross, event, short)
-        ratings = [rating.rating for rating in event.ratings]
-        margins = [rating.ci95[1] - rating.rating for rating in event.ratings]
-        ladder.errorbar(ratings, range(len(names)), xerr=margins, fmt="o", capsize=4)
+        _draw_ratings(ladder, event)
         ladder.set_title("Elo rating, with 95% interval", fontsize=11)
         ladder.grid(alpha=0.3)
+
+
+def _draw_ratings(panel: Any, event: Tournament) -> None:
+    """An end that the games do not bound runs to the edge, as an arrow."""
+    figures = np.array([(each.ci95[0], each.rating, each.ci95[1]) for each in event.ratings])
+    known = figures[np.isfinite(figures)]
+    edges = known.min() - 0.15 * np.ptp(known) - 1, known.max() + 0.15 * np.ptp(known) + 1
+    for row, ends in enumerate(figures):
+        panel.plot(ends.clip(*edges), [row] * 3, color="C0")
+        for end, arrow in zip(ends, "<o>", strict=True):
+            marker = arrow if arrow == "o" or np.isinf(end) else "|"
+            panel.plot(end.clip(*edges), row, color="C0", marker=marker)
 
 
 def _draw_cross_table(panel: Any, event: Tournament, labels: list[str]) -> None:

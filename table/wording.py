@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 from rich.cells import cell_len, set_cell_size
 
@@ -44,7 +45,7 @@ class Narrator:
 
     def __init__(self, seats: Sequence[Seat], rules: Rules, longest: int | None = None) -> None:
         self.rules = rules
-        self.names = _shortened([printable(seat.name) for seat in seats], longest)
+        self.names = _shortened([printable(_no_folders(seat)) for seat in seats], longest)
         agents = [printable(os.path.basename(seat.agent or "")) for seat in seats]
         self.levels = _shortened(agents, longest)
 
@@ -164,3 +165,9 @@ def _shortened(names: Sequence[str], longest: int | None) -> list[str]:
         cut(f"{number} {shorts[name]}", longest) if alike and longest else shorts[name]
         for number, name in enumerate(names, 1)
     ]
+
+
+def _no_folders(seat: Seat) -> str:
+    """A match names a seat after its agent's path, which is no business of whoever watches."""
+    is_path = seat.agent and os.path.isabs(seat.agent)
+    return "/".join(PurePath(seat.name).parts[-2:]) if is_path else seat.name

@@ -38,7 +38,7 @@ def notes_by_frame(
         if number in notes.asked:
             note |= _replies(notes.asked[number], longest)
         if action is None and notes.forfeit:
-            note["fault"] = "\n".join([notes.forfeit.message, notes.forfeit.traceback]).strip()
+            note["fault"] = notes.forfeit.summary
         if note and number + 1 in frame_after:
             found[frame_after[number + 1]] = {"seat": view.seat, "position": _held(view), **note}
         if action is not None:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..agents.hosting.faults import KINDS
 from ..env.record import Record
-from ..evaluation.matches.faults import KINDS
 from ..evaluation.matches.games import Forfeit
 from ..table.scene import Scene, Tabletop
 from ..table.wording import Narrator

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ..agents import AgentError, load_agent
 from ..agents.base import blaming
+from ..agents.hosting.players import Player
 from ..agents.policy import LogitAgent
 from ..env import Rules
 from ..env.core.chance import key_from
 from ..env.record import Record
 from ..evaluation.matches.games import Forfeit, Notes, seats_for
 from ..evaluation.matches.names import entrant_names
-from ..evaluation.matches.playing.sides import LocalSide
 
 Probabilities = Mapping[int, Mapping[int, float]]
 """By a move's index in `Record.moves`, and then by action."""
@@ -27,14 +27,15 @@ def play_watched(agents: Sequence[str], rules: Rules, seed: int | None) -> Watch
     """A fault ends the game as a forfeit, so that what led up to it can still be watched."""
     names = entrant_names(agents)
     record = Record.new(rules, seats_for(names), seed)
-    sides = [LocalSide(load_agent(agent), name) for agent, name in zip(agents, names, strict=True)]
-    for seat, side in enumerate(sides):
-        side.sit(seat, key_from(record.seed, f"agent-{seat}"), alone=False)
+    sides = [
+        Player(load_agent(agent), names[seat], key_from(record.seed, f"agent-{seat}"))
+        for seat, agent in enumerate(agents)
+    ]
     game, moves, asked, probabilities, forfeit = record.start(), [], {}, {}, None
     while not (game.over or forfeit):
         view, side, number = game.view(game.to_move), sides[game.to_move], len(moves)
         try:
-            if isinstance(agent := side.seated[view.seat], LogitAgent):
+            if isinstance(agent := side.agent, LogitAgent):
                 with blaming(side.name, view):
                     probabilities[number] = agent.preferences(view)
             moves.append(side.move(view))

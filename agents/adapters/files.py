@@ -61,11 +61,11 @@ def is_library(module: ModuleType | None) -> bool:
     place = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), None)
     if place is None:
         return getattr(module, "__name__", "") in sys.builtin_module_names
-    return _is_installed(place)
+    return is_installed(place)
 
 
 @functools.cache
-def _is_installed(place: str) -> bool:
+def is_installed(place: str) -> bool:
     path = Path(place)
     named = {"site-packages", "dist-packages"}.intersection(path.parts)
     return bool(named) or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
@@ -178,7 +178,7 @@ class _Folder:
             return None
         spec = importlib.machinery.PathFinder.find_spec(fullname, path)
         origin = (spec and spec.origin) or ""
-        if spec is None or not origin.endswith(".py") or _is_installed(origin):
+        if spec is None or not origin.endswith(".py") or is_installed(origin):
             return None
         spec.loader = _Loader(fullname, origin, self._builtins)
         return spec

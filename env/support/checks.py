@@ -100,6 +100,12 @@ def check_version(found: object, newest: int) -> int:
     return version
 
 
+def check_format(values: Mapping[str, Any], name: str, newest: int) -> None:
+    if values.get("format") != name:
+        raise ValueError(f"its format is not {name}")
+    check_version(values.get("version"), newest)
+
+
 def unversioned(settings: Mapping[str, Any], newest: int) -> dict[str, Any]:
     """The settings of a file that people write, without its optional `version`."""
     check_version(settings.get("version", 1), newest)

@@ -23,9 +23,10 @@ def usable_cores() -> int:
     return cpu_count()
 
 
-@functools.cache
-def _libraries() -> Any:
-    return ThreadpoolController()  # Finding them takes milliseconds.
+@functools.lru_cache(maxsize=1)
+def _libraries(modules: int) -> Any:
+    """Finding them takes milliseconds, so it is done again only after an import."""
+    return ThreadpoolController()
 
 
 @contextlib.contextmanager
@@ -33,7 +34,7 @@ def one_thread_each() -> Iterator[None]:
     """Keep NumPy, and torch if it is loaded, from starting threads of their own inside ours."""
     with _lock:  # The limits are the whole process's, so the last to leave restores them.
         if not _users[0]:
-            _limits.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            _limits.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
             if torch := sys.modules.get("torch"):
                 _limits.callback(torch.set_num_threads, torch.get_num_threads())
                 torch.set_num_threads(1)

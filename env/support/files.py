@@ -38,6 +38,17 @@ def naming(path: PathLike) -> Iterator[None]:
         raise kind(f"{os.fspath(path)}: {error}") from error
 
 
+@contextlib.contextmanager
+def unless_damaged() -> Iterator[None]:
+    """Pass over a file that is missing or damaged, but not one from a later release."""
+    try:
+        yield
+    except NewerFormat:
+        raise
+    except ValueError:
+        pass
+
+
 def exists(path: PathLike) -> bool:
     return os.path.exists(os.path.expanduser(path))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from thirtyone.text import counted
 
-from .faults import KINDS
+from ...agents.hosting.faults import KINDS
 from .games import Asked, Forfeit
 from .tables import WIDTH, Section, Table
 
@@ -35,6 +35,8 @@ class Conduct:
 
     faults: dict[str, FaultCount] = dataclasses.field(default_factory=dict)
     text: dict[str, int] | None = None
+    idle: bool = False
+    """It made no legal move in the match, and so won none of its games."""
 
     @property
     def forfeits(self) -> int:
@@ -52,7 +54,8 @@ class Conduct:
 def calls_for(moves: list[Asked]) -> dict[str, int]:
     calls, fallbacks = sum(len(each.exchanges) for each in moves), sum(e.fell_back for e in moves)
     retries = calls - len(moves)
-    return {"moves": len(moves), "calls": calls, "retries": retries, "fallbacks": fallbacks}
+    counts = {"moves": len(moves), "calls": calls, "retries": retries, "fallbacks": fallbacks}
+    return counts | {"cut_off": sum(call.cut_off for each in moves for call in each.exchanges)}
 
 
 def conduct_report(sides: Sequence[tuple[str, Conduct]]) -> Iterator[Section]:
@@ -60,7 +63,8 @@ def conduct_report(sides: Sequence[tuple[str, Conduct]]) -> Iterator[Section]:
         [name, *(f"{count:,}" for count in each.text.values())] for name, each in sides if each.text
     ]
     if rows:
-        yield from ("", Table(("Text agent", "Moves asked", "Calls", "Retries", "Fallbacks"), rows))
+        headings = "Text agent", "Moves asked", "Calls", "Retries", "Fallbacks", "Cut off"
+        yield from ("", Table(headings, rows))
     totals: dict[str, Conduct] = {}  # An agent with several matches has one first fault of a kind.
     for name, each in sides:
         totals.setdefault(name, Conduct()).add(each)
@@ -72,6 +76,8 @@ def conduct_report(sides: Sequence[tuple[str, Conduct]]) -> Iterator[Section]:
 def _first_fault(name: str, count: FaultCount) -> str:
     kind, move = count.first.kind, count.first.move
     told = f"{name} {KINDS.get(kind, kind)}, and forfeited {counted(count.games, 'game')}."
+    if kind == "outage":
+        told += " A game that an outage ends is not kept, so the same command plays it again."
     if kind not in ("import", "withdrawn"):
         file = f" ({count.path})" if count.path else ""
         where = f"game {count.game + 1:,} against {count.opponent}, at move {move + 1}"

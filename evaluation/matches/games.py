@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +10,17 @@ from typing import NamedTuple
 from thirtyone.text import printable
 
 from ...agents import AgentError
-from ...agents.text.retry import Exchange
+from ...agents.hosting.faults import as_fault
+from ...agents.hosting.players import Asked
 from ...env import Game, Rules
 from ...env.core.chance import key_from
 from ...env.record import MAX_AGENT, MAX_NAME, Record, Seat
-from .faults import as_fault
 
 SIDES: tuple[str, str] = "agent", "opponent"
+# A path in quotes may hold spaces. So may one that starts at a root, up to its last separator.
+_FOLDERS = re.compile(
+    r"""(?<=['"])[^'"]*[\\/]|(?<![\w.])(?:\w:)?[~\\/][^'":]*[\\/]|[^\s'"(]*[\\/](?=\w)"""
+)
 
 
 class Forfeit(NamedTuple):
@@ -26,19 +31,18 @@ class Forfeit(NamedTuple):
     kind: str
     message: str
     traceback: str = ""
+    move_seconds: float | None = None
+    """The limit that it was played under."""
 
     @classmethod
-    def of(cls, error: AgentError, seat: int, move: int) -> "Forfeit":
+    def of(cls, error: AgentError, seat: int, move: int, limit: float | None = None) -> "Forfeit":
         fault = as_fault(error)
-        return cls(seat, move, fault.kind, str(fault), fault.trace)
+        return cls(seat, move, fault.kind, str(fault), fault.trace, limit)
 
-
-class Asked(NamedTuple):
-    """The calls that a text agent made for one move."""
-
-    seat: int
-    exchanges: tuple[Exchange, ...]
-    fell_back: bool = False
+    @property
+    def summary(self) -> str:
+        """For people other than the agent's author: one line, with no folder's name in it."""
+        return _FOLDERS.sub("", self.message.partition("\n")[0])
 
 
 class Notes(NamedTuple):
@@ -126,3 +130,9 @@ def is_decided(game: Game, seat: int) -> bool:
 
 def has_won(game: Game, seat: int, forfeit: Forfeit | None) -> bool:
     return forfeit.seat != seat if forfeit else game.winner == seat
+
+
+def game_file(folder: Path, index: int, seat: int | None = None) -> Path:
+    """The saved game, or the replies that one of its seats has had while it is unfinished."""
+    kind = "json" if seat is None else f"seat{seat}.replies.jsonl"
+    return folder / f"game-{index + 1:06}.{kind}"

@@ -2,11 +2,13 @@
 
 import contextlib
 import dataclasses
+import itertools
 from collections.abc import Callable, Iterator
 
 from thirtyone.text import counted
 
 from ...agents import AgentError
+from ...agents.hosting.faults import Fault
 from ...agents.loading import AgentLike
 from ...env import Rules, load_rules
 from ...env.core.state import MAX_PLAYERS
@@ -15,14 +17,13 @@ from ...env.support.checks import flag, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
 from ..grading.grade import grade_games, playable
-from .faults import Fault
 from .games import Fixture, Forfeit, PlayedGame
-from .playing import schedule
+from .playing import executor
 from .playing.entrants import Entrant, entered
-from .playing.pairing import Pairing, Wins
-from .playing.scorecard import Scorecard
+from .playing.loop import Pairing, Wins
 from .results import MatchResult
-from .saving.folder import check_terms, kept_match
+from .saving.kept import check_terms, kept_match
+from .scorecard import Scorecard
 
 MAX_MATCH_GAMES = 10**9
 Progress = Callable[[float, float], None]
@@ -50,9 +51,7 @@ def evaluate(
     """Seat `agent` against `players` - 1 copies of `opponent`.
 
     Each deal is played once from every seat, so `games` is rounded up to a multiple of `players`.
-    The result does not depend on `workers`, which defaults to all cores. Batched agents share them
-    as threads. Other Python code uses them only if both sides are given by name, since other
-    processes must load it.
+    No option changes how a sound agent's games go. `workers` defaults to all cores.
 
     With `forfeit`, a fault loses one game instead of stopping the match. With `move_seconds`, each
     of the user's agents runs in a process of its own, and has that long for a move. With `save`,
@@ -64,23 +63,16 @@ def evaluate(
     """
     players, deals, in_play, seed = checked_match(players, games, rules, seed, workers)
     with contextlib.ExitStack() as stack:
-        entrants = (
-            stack.enter_context(entered(agent, forfeit, move_seconds)),
-            stack.enter_context(entered(opponent, forfeit, move_seconds)),
-        )
+        entrants = stack.enter_context(entered([agent, opponent], forfeit, move_seconds))
         rival = playable(entrants[1].agent, entrants[1].name) if flag(grade, "grade") else None
-        played: list[PlayedGame] = []
         fixture = Fixture((entrants[0].name, entrants[1].name), players, in_play, seed)
-        kept = None
-        text = [bool(each.traits.concurrency) for each in entrants]
-        card = Scorecard(fixture, deals, text, bool(behaviour))
+        with_moves = save is not None or bool(on_game or behaviour or rival or forfeit)
+        pairing = Pairing(fixture, entrants, forfeit, move_seconds, with_moves)
+        card, kept, played = Scorecard(pairing, deals, bool(behaviour), save is not None), None, []
 
-        def count(game: PlayedGame | Wins) -> None:
-            if isinstance(game, Wins):
-                card.add_wins(game)
-            else:
-                card.add(game)
-                _count_strikes(entrants, game)
+        def count(game: PlayedGame | Wins, reused: bool = False) -> None:
+            card.add(game, reused)
+            if isinstance(game, PlayedGame):
                 if rival:
                     played.append(game)
                 if on_game:
@@ -91,24 +83,26 @@ def evaluate(
                 progress(card.ended, len(card.done))
 
         stack.enter_context(_explaining_a_stop(card))
-        for entrant in entrants:
-            entrant.begin_match()
+        stack.enter_context(one_thread_each())
         # An agent that could not be loaded plays nothing, so once mended it finds nothing kept.
         if save is not None and not any(each.failure for each in entrants):
-            kept = stack.enter_context(kept_match(save, fixture, [e.version() for e in entrants]))
+            kept = stack.enter_context(kept_match(save, pairing))
+            pairing.folder = kept.folder
             for game in kept.games(len(card.done)):
-                check_terms(game, forfeit, move_seconds)
-                count(game)
-        stack.enter_context(one_thread_each())
-        pairing = Pairing(fixture, entrants, forfeit, bool(kept or on_game or behaviour or rival))
-        pieces = schedule.play(pairing, card.done, workers, bool(kept))
-        for piece in stack.enter_context(contextlib.closing(pieces)):
-            for game in piece:
-                count(kept.keep(game) if kept and isinstance(game, PlayedGame) else game)
+                check_terms(game, pairing)
+                count(game, reused=True)
+        with contextlib.closing(executor.play(pairing, card.done, workers)) as pieces:
+            for game in itertools.chain.from_iterable(pieces):
+                count(kept.keep(game) if kept else game)
+        card.mark_idle_sides()
+        for entrant in entrants:
+            entrant.rest(keep=players - 1)
     result = card.result()
     assert result
     if not rival:
         return result
+    if result.conduct[0].idle:
+        played = [dataclasses.replace(game, won=False) for game in played]
     try:
         graded = grade_games(played, rival, seed, workers, grading_progress)
     except KeyboardInterrupt as interrupt:
@@ -130,14 +124,6 @@ def checked_match(
     in_play = load_rules(rules)
     in_play.check_table(players)
     return players, deals, in_play, whole_number(seed, "the seed")
-
-
-def _count_strikes(entrants: tuple[Entrant, Entrant], game: PlayedGame) -> None:
-    if lost := game.notes.forfeit:
-        entrants[lost.seat != game.seat].count_game(lost.kind)
-    else:
-        for entrant in entrants:
-            entrant.count_game(None)
 
 
 @contextlib.contextmanager

@@ -37,6 +37,9 @@ class MatchResult(Reported):
     """The agent's, then the opponent's."""
     graded: Graded | None = dataclasses.field(default=None, compare=False, repr=False, kw_only=True)
     """The win rate with less luck in it, and where the agent loses, if that was asked for."""
+    reused: int = dataclasses.field(default=0, compare=False, kw_only=True)
+    """How many of its games were read from `save`, and not played."""
+    saved: bool = dataclasses.field(default=False, compare=False, repr=False, kw_only=True)
 
     @property
     def games(self) -> int:
@@ -61,7 +64,7 @@ class MatchResult(Reported):
 
     @property
     def text(self) -> dict[str, dict[str, int]]:
-        """For each side that is a text agent: its `moves`, `calls`, `retries` and `fallbacks`."""
+        """For each side that is a text agent: its `moves`, `calls`, `retries`, and so on."""
         return {side: e.text for side, e in zip(SIDES, self.conduct, strict=True) if e.text}
 
     @property
@@ -70,11 +73,11 @@ class MatchResult(Reported):
         low, high = self.ci95
         return (
             f"{self.agent} v {self.opponent}: {self.win_rate:.1%} of {self.games:,} games "
-            f"(95% interval {low:.1%} to {high:.1%})"
+            f"(95% interval {low:.1%} to {high:.1%}){f', {self.reused:,} reused' * self.saved}"
         )
 
     def to_dict(self) -> dict[str, Any]:
-        keys = "agent", "opponent", "players", "games", "win_rate", "ci95", "faults"
+        keys = "agent", "opponent", "players", "games", "win_rate", "ci95", "faults", "reused"
         keys += ("behaviour",) * (self.behaviour is not None) + ("text",) * bool(self.text)
         values = {key: getattr(self, key) for key in keys}
         if self.graded:
@@ -104,6 +107,7 @@ def match_report(
         for each in results
     ]
     sections: list[Section] = [Table(headings[: len(rows[0])], rows, text_columns=2)]
+    sections += reuse_note(results)
     for each in results:
         if each.behaviour:
             sections += ["", behaviour_table(each.agent, each.opponent, each.behaviour)]
@@ -115,6 +119,12 @@ def match_report(
         for side in zip((each.agent, each.opponent), each.conduct, strict=True)
     ]
     return [*sections, *conduct_report(sides)]
+
+
+def reuse_note(results: Sequence[MatchResult]) -> list[str]:
+    reused, games = sum(each.reused for each in results), sum(each.games for each in results)
+    told = f"{reused:,} of the {games:,} games were reused from the folder, and not played."
+    return [told] * any(each.saved for each in results)
 
 
 def _graded(

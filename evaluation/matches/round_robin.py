@@ -2,18 +2,21 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rich.cells import cell_len
 
-from thirtyone.text import percent_range
+from thirtyone.text import counted, percent_range, printable
 
 from ...agents.loading import AgentLike
 from ...env.core.chance import key_from
 from ...env.rules import RulesLike
-from ...env.support.checks import whole_number
+from ...env.support.checks import items, whole_number
+from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
 from .conduct import Conduct, conduct_report
 from .games import Forfeit
@@ -21,12 +24,15 @@ from .match import Progress, checked_match, evaluate
 from .names import fitted, named
 from .playing.entrants import entered
 from .ratings import Rating, conduct_of, mirrored, rate
-from .results import MatchResult
-from .saving.folder import claimed, subfolder
+from .results import MatchResult, reuse_note
+from .saving.folder import Folder, claimed, subfolder
+from .saving.kept import AnotherAgent
 from .tables import WIDTH, Reported, Section, Table, as_text
 
+Pair = tuple[str, str]
 MAX_ENTRANTS = 64
-_MOST_IDLE_PROCESSES = 16  # In a larger field, each match starts its agents' processes again.
+_MOST_PROCESSES = 16
+"""A large field plays in blocks, so that few entrants need their processes at once."""
 _NAME_WIDTH = 30  # The ranking then fits in `WIDTH`.
 
 
@@ -36,20 +42,32 @@ class Tournament(Reported):
     """Best first."""
     results: tuple[MatchResult, ...]
     """One for each agent against each other, both ways round."""
+    replaced: int = dataclasses.field(default=0, compare=False)
+    """The kept matches that no longer count, and were moved to `replaced/`."""
+
+    @property
+    def matches(self) -> tuple[MatchResult, ...]:
+        """Each once, as it was played."""
+        return self.results[: len(self.results) // 2 if self.results[0].players == 2 else None]
+
+    @property
+    def reused(self) -> int:
+        return sum(each.reused for each in self.matches)
 
     def result(self, agent: str, opponent: str) -> MatchResult:
         return next(r for r in self.results if (r.agent, r.opponent) == (agent, opponent))
 
     def conduct(self, agent: str) -> Conduct:
         """Over all of its matches."""
-        twice = self.results[0].players == 2
-        return conduct_of(agent, self.results[: len(self.results) // 2 if twice else None])
+        return conduct_of(agent, self.matches)
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "ratings": [dataclasses.asdict(rating) for rating in self.ratings],
-            "results": [result.to_dict() for result in self.results],
-        }
+        ratings = [
+            vars(each) | {"ci95": tuple(None if math.isinf(end) else end for end in each.ci95)}
+            for each in self.ratings
+        ]
+        results = [result.to_dict() for result in self.results]
+        return {"ratings": ratings, "results": results, "reused": self.reused}
 
     def report(self) -> list[Section]:
         return _report(self)
@@ -78,35 +96,74 @@ def tournament(
     field = named(agents)
     whole_number(len(field), "the number of agents", 2, MAX_ENTRANTS)
     players, _, rules, seed = checked_match(players, games, rules, seed, workers)
-    names, played = sorted(field), []
-    # With two players, one match tells both sides of the story.
-    pairs = list((itertools.combinations if players == 2 else itertools.permutations)(names, 2))
+    names, played, replaced = sorted(field), {}, 0
+    pairs, awake = _pairs(names, players), max(2, _MOST_PROCESSES // (players * (players - 1)))
     options: dict[str, Any] = {"workers": workers, "on_forfeit": on_forfeit}
     options |= {"forfeit": forfeit, "move_seconds": move_seconds}
-    idle = int(len(names) <= _MOST_IDLE_PROCESSES)
+    if progress:
+        options["progress"] = lambda done, total: progress(len(played) + done / total, len(pairs))
     with contextlib.ExitStack() as stack:
-        entrants, folder = {}, None
-        for name in names:
-            entrants[name] = stack.enter_context(entered(field[name], forfeit, move_seconds, name))
-            entrants[name].rest(idle)
+        loading = entered([field[name] for name in names], forfeit, move_seconds, names, awake)
+        entrants, folder = dict(zip(names, stack.enter_context(loading), strict=True)), None
+        stack.enter_context(one_thread_each())
         if save is not None:
             folder = stack.enter_context(claimed(save, {"entrants": names}, players, rules, seed))
-        for number, pair in enumerate(pairs):
+        seeds = _seeds(pairs, players, seed, folder)
+        if folder:
+            sound = (pair for pair in pairs if not any(entrants[name].failure for name in pair))
+            for match in set(folder.matches()) - {subfolder(folder.path, *pair) for pair in sound}:
+                replaced += 1
+                folder.retire(match)
+        for pair, needed in _in_blocks(names, players, awake - 1):
+            for name in set(names) - needed if len(names) > awake else ():
+                entrants[name].rest()
+            options["save"] = folder and subfolder(folder.path, *pair)
+            match = *(entrants[name] for name in pair), players, games, rules, seeds[pair]
+            play = functools.partial(evaluate, *match, **options)
+            try:
+                played[pair] = play()
+            except AnotherAgent:
+                assert folder
+                replaced += 1
+                folder.retire(options["save"])
+                played[pair] = play()
+            on_match(played[pair])
+        results = [played[pair] for pair in pairs]
+        others = [mirrored(result) for result in results if players == 2]
+        return Tournament(rate(results, seed), tuple(results + others), replaced)
 
-            def report(done: float, total: float, number: int = number) -> None:
-                if progress:
-                    progress(number + done / total, len(pairs))
 
-            # Each match has its own deals, so that the matches are independent.
-            match = players, games, rules, key_from(seed, f"tournament match {number}")
-            agent, opponent = (entrants[name] for name in pair)
-            options["save"] = folder and subfolder(folder, *pair)
-            played.append(evaluate(agent, opponent, *match, progress=report, **options))
-            agent.rest(idle)
-            opponent.rest(idle)
-            on_match(played[-1])
-    others = [mirrored(result) for result in played if players == 2]
-    return Tournament(rate(played, seed), tuple(played + others))
+def _pairs(names: Sequence[str], players: int) -> list[Pair]:
+    """With two players, one match tells both sides of the story."""
+    return list((itertools.combinations if players == 2 else itertools.permutations)(names, 2))
+
+
+def _in_blocks(names: list[str], players: int, size: int) -> Iterator[tuple[Pair, set[str]]]:
+    """Each pair, and who is awake for it: a block of entrants, and one who meets them all."""
+    for start in range(0, len(names), size):
+        block = names[start : start + size]
+        for place, visitor in enumerate(names[start:]):
+            for host in block[:place]:
+                yield from ((pair, {*block, visitor}) for pair in _pairs([host, visitor], players))
+
+
+def _seeds(pairs: list[Pair], players: int, seed: int, folder: Folder | None) -> dict[Pair, int]:
+    """Each match has its own deals, so that the matches are independent of each other.
+
+    Version 1 of the folder numbered its matches instead, and the field that it had keeps those.
+    """
+    numbered = []
+    if folder:
+        numbered = folder.kept.get(
+            "entrants" if folder.kept.get("version") == 1 else "numbered", []
+        )
+        numbered = list(map(str, items(numbered, "the folder's entrants")))
+        folder.record(numbered=numbered)
+    numbers = {pair: number for number, pair in enumerate(_pairs(numbered, players))}
+    labels = {
+        pair: numbers.get((printable(pair[0]), printable(pair[1])), ascii(pair)) for pair in pairs
+    }
+    return {pair: key_from(seed, f"tournament match {label}") for pair, label in labels.items()}
 
 
 def _report(event: Tournament) -> list[Section]:
@@ -115,7 +172,7 @@ def _report(event: Tournament) -> list[Section]:
     rows = [
         [
             f"{place:>{places}} {names[place - 1]}",
-            *(f"{round(each.rating):+}", " to ".join(f"{round(end):+}" for end in each.ci95)),
+            *(f"{round(each.rating):+}", _elo_range(*each.ci95)),
             *(f"{each.win_rate:.1%}", percent_range(each.win_ci95), f"{each.faults:,}"),
         ]
         for place, each in enumerate(event.ratings, 1)
@@ -123,19 +180,28 @@ def _report(event: Tournament) -> list[Section]:
     ranking = Table(["Agent", "Elo", "95% interval", "Wins", "95% interval", "Faults"], rows)
     total, each_match = event.ratings[0].games, event.results[0].games
     sections = [ranking, f"Wins are of {total:,} games, {each_match:,} against each rival."]
+    sections += reuse_note(event.matches)
+    if event.replaced:
+        sections += [f"{counted(event.replaced, 'kept match', 'kept matches')} moved to replaced/."]
     cross = _cross_table(event, [row[0] for row in rows])
     if len(rows) > 2 and cell_len(as_text(cross).partition("\n")[0]) <= WIDTH:
-        sections += ["", cross, "Wins in percent, with 95% margins."]
+        sections += ["", cross, "Wins in percent, with 95% intervals."]
     conduct = [(each.agent, event.conduct(each.agent)) for each in event.ratings]
     return [*sections, *conduct_report(conduct)]
+
+
+def _elo_range(low: float, high: float) -> str:
+    if math.isinf(low):
+        return "unbounded" if math.isinf(high) else f"below {high:+z.0f}"
+    return f"above {low:+z.0f}" if math.isinf(high) else f"{low:+z.0f} to {high:+z.0f}"
 
 
 def _cross_table(event: Tournament, titles: list[str]) -> Table:
     names = [each.agent for each in event.ratings]
     cells = {
-        (each.agent, each.opponent): f"{100 * each.win_rate:.1f}±{50 * (high - low):.1f}"
+        (each.agent, each.opponent): f"{100 * each.win_rate:.1f} ({low}-{high})"
         for each in event.results
-        for low, high in [each.ci95]
+        for low, high in [(math.floor(100 * each.ci95[0]), math.ceil(100 * each.ci95[1]))]
     }
     rows = [
         [title, *(cells.get((agent, opponent), "") for opponent in names)]

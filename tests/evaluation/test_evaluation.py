@@ -8,7 +8,7 @@ from thirtyone.env import Rules
 from thirtyone.evaluation import MatchResult, evaluate, tournament
 from thirtyone.evaluation.matches.games import Fixture
 from thirtyone.evaluation.matches.playing.entrants import Entrant
-from thirtyone.evaluation.matches.playing.pairing import Pairing
+from thirtyone.evaluation.matches.playing.loop import Pairing
 from thirtyone.evaluation.matches.ratings import rate
 
 
@@ -24,7 +24,7 @@ def test_seats_rotate_over_the_same_deals_so_equal_players_tie_exactly(players):
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_batch_plays_the_games_that_one_by_one_play_does(players):
-    entrants = tuple(Entrant(name, name, False, None) for name in ("hard", "easy"))
+    entrants = [Entrant(name, name, {}).load() for name in ("hard", "easy")]
     pairing = Pairing(Fixture(("hard", "easy"), players, Rules(2), 3), entrants)
     indices = [0, 1, 2, 5, *range(9, 40)]
     assert pairing.play_batch(np.array(indices)) == list(map(pairing.play_game, indices))

@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -16,17 +15,19 @@ from helpers import COMMAND, run, thirtyone
 from match_helpers import entry, running, steady, wait_for
 
 from thirtyone.agents import AgentError, from_logits, load_agent
+from thirtyone.agents.hosting import isolation
 from thirtyone.evaluation import evaluate, tournament
-from thirtyone.evaluation.matches.playing import entrants, isolation, schedule
-from thirtyone.evaluation.matches.playing.fingerprint import fingerprint
+from thirtyone.evaluation.matches.playing import entrants, executor
 
 COUNTING = """
-    import os
-    LIMIT = 1
+    import glob, os, time
     def act(view):
         with open(f"asked-{os.getpid()}", "a") as file:
             file.write(".")
-        return view.legal_actions[-min(LIMIT, len(view.legal_actions))]
+            late = file.tell() > 20 and os.path.exists("wait for a worker")
+        while late and len(glob.glob("asked-*")) < 2:
+            time.sleep(0.02)
+        return view.legal_actions[-1]
 """
 
 
@@ -42,8 +43,8 @@ def asked():
 def eager(monkeypatch):
     """Workers start however little is left to play."""
     for name in ("_SECONDS_ALONE", "_SECONDS_WORTH_WORKERS"):
-        monkeypatch.setattr(schedule, name, -1)
-    monkeypatch.setattr(schedule, "_DEALS_A_WORKER", 2)
+        monkeypatch.setattr(executor, name, -1)
+    monkeypatch.setattr(executor, "_SECONDS_A_CALL", 0)
 
 
 def test_a_sound_agent_plays_the_same_games_in_its_own_process():
@@ -157,66 +158,31 @@ def test_no_process_outlives_the_match(stop):
         finally:
             match.send_signal(getattr(signal, stop))
         out = match.stdout.read()
-    assert len(family) == 3
+    assert len(family) == 5  # A process and its guardian for each seat, and the agent's own.
     wait_for(lambda: not running(family), 20)
     if stop == "SIGINT":  # Three games had ended, and so one deal.
         assert match.returncode == 130 and json.loads(out)["results"][0]["games"] == 2
 
 
 def test_an_agent_that_cannot_be_copied_is_refused():
-    lock = threading.Lock()
+    stream = (each for each in ())
     with pytest.raises(ValueError, match="put it in a file"):
-        evaluate(lambda view: lock and 0, "easy", move_seconds=1, forfeit=True)
+        evaluate(lambda view: stream and 0, "easy", move_seconds=1, forfeit=True)
 
 
 def test_workers_ask_no_question_twice(eager):
     path = entry("counted", COUNTING)
-    alone, (moves,) = evaluate(path, "easy", games=12, workers=1), asked()
-    np.testing.assert_equal(evaluate(path, "easy", games=12, workers=2).outcomes, alone.outcomes)
+    alone, (moves,) = evaluate(path, "easy", games=40, workers=1), asked()
+    Path("wait for a worker").touch()
+    np.testing.assert_equal(evaluate(path, "easy", games=40, workers=2).outcomes, alone.outcomes)
     assert len(counts := asked()) > 1 and sum(counts) == moves
 
 
-def test_an_agent_that_was_changed_in_memory_plays_as_it_is(eager, monkeypatch):
-    monkeypatch.syspath_prepend(Path(entry("tuned", COUNTING, tuned_bot=COUNTING)).parent)
-    import tuned_bot
-
-    tuned_bot.LIMIT, played = 2, []
-    for options in ({"workers": 1}, {"workers": 2}, {"workers": 1, "move_seconds": 30}):
-        played.append([])
-        evaluate("tuned_bot:act", "easy", games=8, on_game=played[-1].append, **options)
-    assert played[0] == played[1] == played[2]
-
-
-@pytest.mark.parametrize(
-    ("change", "matters"),
-    [
-        ("LIMIT = 2", True),
-        ("TABLE['a'][0] = 5", True),
-        ("WEIGHTS[1] = 1", True),
-        ("Bot.depth = 3", True),
-        ("SETTINGS.rate = 1", True),
-        ("def helper(): return 2", True),
-        ("RNG.random(); LOG.setLevel(1); unused = 1", False),
-    ],
-)
-def test_a_fingerprint_follows_the_code_and_data_that_an_agent_reaches(change, matters):
-    source = (
-        "import logging, random, types, numpy\n"
-        "LIMIT, TABLE, WEIGHTS = 1, {'a': [1]}, numpy.zeros(2)\n"
-        "RNG, LOG, SETTINGS = random.Random(), logging.getLogger('b'), types.SimpleNamespace()\n"
-        "class Bot: depth = 1\n"
-        "def helper(): return 1\n"
-        "def act(view): return LIMIT, TABLE, WEIGHTS, RNG, LOG, SETTINGS, Bot, lambda: helper()\n"
-    )
-    digests = []
-    for extra in ("", change):
-        exec(source + extra, module := {"__name__": "mine"})
-        digests.append(fingerprint(module["act"]))
-    assert (digests[0] != digests[1]) == matters
-
-
 def _in_a_sweep(path):
-    return [evaluate(path, "easy", games=8, workers=workers).wins for workers in (None, 2)]
+    alone = evaluate(path, "easy", games=40).wins
+    assert len(asked()) == 1
+    Path("wait for a worker").touch()
+    return [alone, evaluate(path, "easy", games=40, workers=2).wins]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the pool must inherit the fixture")
@@ -224,7 +190,7 @@ def test_a_match_runs_in_a_pools_worker(eager):
     path = entry("swept", COUNTING)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         wins = pool.apply_async(_in_a_sweep, [path]).get(200)
-    assert len(asked()) > 1 and wins == [evaluate(path, "easy", games=8, workers=1).wins] * 2
+    assert len(asked()) > 1 and wins[0] == wins[1]
 
 
 def test_ctrl_c_leaves_with_the_finished_deals():
@@ -247,7 +213,8 @@ def test_ctrl_c_prints_the_finished_games_of_a_match_in_play(capsys, command):
         class agent:
             def reset(self, seed): games.append(seed)
             def act(self, view):
-                if len(games) == 6: raise KeyboardInterrupt
+                if len(set(games)) == 7:  # Its test positions have a seed too.
+                    raise KeyboardInterrupt
                 return view.legal_actions[-1]
         """,
     )

@@ -1,11 +1,10 @@
-import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import SAMPLES, refusal, thirtyone
-from match_helpers import entry, steady, unlucky
+from match_helpers import steady, unlucky
 
 from thirtyone.agents import Policy, load_agent
 from thirtyone.env import Rules
@@ -13,16 +12,10 @@ from thirtyone.env.record import load_record
 from thirtyone.evaluation import Notes, evaluate, kept_games, notes_of, tournament
 
 
-class Counting:
-    """It fails now and then, and notes the games that it is asked about."""
+class Shaky:
+    """It fails now and then."""
 
-    name = "counting"
-
-    def __init__(self):
-        self.games = 0
-
-    def reset(self, seed):
-        self.games += 1
+    name = "shaky"
 
     def act(self, view):
         assert not unlucky(view)
@@ -52,7 +45,7 @@ def test_each_game_is_an_ordinary_saved_game(agent, players):
     assert [game.record for game in kept_games("out")] == list(map(load_record, files()))
 
 
-@pytest.mark.parametrize("agent", ["hard", Counting()], ids=["batched", "one by one"])
+@pytest.mark.parametrize("agent", ["hard", Shaky()], ids=["batched", "one by one"])
 def test_a_broken_match_plays_only_what_is_missing_and_ends_as_an_unbroken_one(agent):
     options = {"forfeit": True, "behaviour": True}
     whole = evaluate(agent, "easy", 3, 30, save="out", **options).to_dict()
@@ -60,10 +53,10 @@ def test_a_broken_match_plays_only_what_is_missing_and_ends_as_an_unbroken_one(a
     evaluate(agent, "easy", 3, 18, save="out", **options)
     lost, empty, cut, *kept = files()[1:]
     lost.unlink(), empty.write_text(""), cut.write_text(cut.read_text()[:200])
-    stamps, played = [path.stat().st_ino for path in kept], getattr(agent, "games", 0)
-    assert evaluate(agent, "easy", 3, 30, save="out", **options).to_dict() == whole
+    stamps = [path.stat().st_ino for path in kept]
+    assert evaluate(agent, "easy", 3, 30, save="out", **options).to_dict() == whole | {"reused": 15}
     assert contents("out") == contents("whole") and stamps == [p.stat().st_ino for p in kept]
-    assert agent == "hard" or (agent.games - played == 15 and whole["faults"]["agent"])
+    assert agent == "hard" or whole["faults"]["agent"]
     assert evaluate(agent, "easy", 3, 6, save="out", **options).games == 6 and len(files()) == 30
 
 
@@ -87,16 +80,13 @@ def test_another_matchs_folder_is_refused_with_the_difference(change, said):
     assert contents("out") == before
 
 
-def test_new_weights_are_refused_and_new_code_is_pointed_out():
+def test_new_weights_are_refused():
     net = load_agent("net").policy
     net.save("mine.safetensors")
     evaluate("mine.safetensors", "easy", games=2, save="weights")
     Policy(net.encoding, net.tensors, temperature=1.0).save("mine.safetensors")
     with pytest.raises(ValueError, match="the agent had other weights"):
         evaluate("mine.safetensors", "easy", games=2, save="weights")
-    evaluate(entry("a", "def act(view): return view.legal_actions[-1]"), "easy", 2, 2, save="code")
-    with pytest.warns(UserWarning, match="has changed since"):
-        evaluate(entry("a", "def act(view): return 0"), "easy", 2, 2, save="code")
 
 
 def test_a_forfeit_counts_only_on_the_terms_that_it_was_given_on():
@@ -130,21 +120,21 @@ def test_a_folder_in_use_a_file_and_a_strangers_game_are_refused():
 
 
 def test_a_tournament_is_taken_up_again_whatever_its_names():
-    agent = Counting()
+    agent = Shaky()
     field = {"../A b": agent, "../a B": "easy", "x" * 300: "medium"}
     first = tournament(field, 4, forfeit=True, save="out")
     files()[0].unlink()
-    assert tournament(field, 4, forfeit=True, save="out").to_dict() == first.to_dict()
-    assert agent.games == 8 + 1 and len(files()) == len(files(".")) == 12
-    with pytest.raises(ValueError, match="its entrants lack hard"):
-        tournament(field | {"hard": "hard"}, 4, forfeit=True, save="out")
+    again = tournament(field, 4, forfeit=True, save="out")
+    assert again == first and again.reused == 11 and len(files()) == len(files(".")) == 12
 
 
 def test_the_command_keeps_several_opponents_apart(capsys):
     arguments = "evaluate", "easy", "--games", 4, "--save", "out", "--vs", "random", "--vs"
     first = thirtyone(capsys, *arguments, "medium", "--json")[1]
     assert [path.parent.name for path in files()] == ["medium"] * 4 + ["random"] * 4
-    assert json.loads(thirtyone(capsys, *arguments, "medium", "--json")[1]) == json.loads(first)
+    again = thirtyone(capsys, *arguments, "medium", "--json")[1]
+    assert again == first.replace('"reused": 0', '"reused": 4') != first
+    assert "8 of the 8 games were reused" in thirtyone(capsys, *arguments, "medium")[1]
     assert "opponents include medium and lack hard" in refusal(capsys, *arguments, "hard")
     assert "series of matches" in refusal(capsys, "tournament", "easy", "hard", "--save", "out")
 

@@ -1,10 +1,14 @@
+import shutil
 import threading
 import time
 import zlib
+from pathlib import Path
 
 import pytest
+from helpers import SAMPLES
 
-from thirtyone.agents import AgentError, from_text
+from thirtyone.agents import AgentError, CutOff, from_text
+from thirtyone.agents.hosting.replies import Replies
 from thirtyone.env import Rules
 from thirtyone.evaluation import evaluate, kept_games
 
@@ -66,10 +70,10 @@ def test_the_report_gives_calls_retries_and_fallbacks():
     retries = sum("was not accepted" in prompt for prompt in model.prompts)
     moves = [each for game in games for each in game.notes.asked.values()]
     fallbacks = sum(all(exchange.problem for exchange in each.exchanges) for each in moves)
-    counts = len(model.prompts) - retries, len(model.prompts), retries, fallbacks
+    counts = len(model.prompts) - retries, len(model.prompts), retries, fallbacks, 0
     assert 0 < fallbacks < retries and list(result.text) == ["opponent"]
     assert tuple(result.to_dict()["text"]["opponent"].values()) == counts
-    assert str(result).split()[-4:] == [f"{count:,}" for count in counts]
+    assert str(result).split()[-5:] == [f"{count:,}" for count in counts]
 
 
 def test_prompts_and_replies_are_kept_and_never_asked_for_again():
@@ -80,7 +84,7 @@ def test_prompts_and_replies_are_kept_and_never_asked_for_again():
     exchanges = [e for game in kept for move in game.notes.asked.values() for e in move.exchanges]
     assert kept == games and sorted(each.prompt for each in exchanges) == sorted(model.prompts)
     model.prompts.clear()
-    assert played(agent, forfeit=True, save="out")[0].to_dict() == first.to_dict()
+    assert played(agent, forfeit=True, save="out")[0].to_dict() == first.to_dict() | {"reused": 12}
     assert not model.prompts and first.faults["agent"]
 
 
@@ -92,7 +96,7 @@ def test_a_lost_connection_is_a_fault_and_keeps_the_replies_before_it():
 
     agent = from_text(ask, concurrency=3, fallback="medium")
     result, games = played(agent, forfeit=True)
-    assert result.conduct[0].faults["exception"].games == 12 and result.text["agent"]["calls"] == 24
+    assert result.conduct[0].faults["outage"].games == 12 and result.text["agent"]["calls"] == 24
     assert games[0].notes.asked[len(games[0].moves)].exchanges[0].reply == "Hmm"
     with pytest.raises(AgentError, match="ConnectionError: gone"):
         played(agent)
@@ -101,3 +105,68 @@ def test_a_lost_connection_is_a_fault_and_keeps_the_replies_before_it():
 def test_a_text_agent_is_counted_from_its_own_process_too():
     agent = from_text(lambda prompt: "Move: knock", fallback="easy")
     assert played(agent, move_seconds=30)[1] == played(agent)[1]
+
+
+def test_replies_that_were_cut_off_are_counted_apart():
+    agent = from_text(
+        lambda text: "Hmm" if "accepted" in text else CutOff("Move: draw"), 1, 1, "easy"
+    )
+    counts = played(agent, save="out")[0].text["agent"]
+    assert counts["cut_off"] == counts["fallbacks"] == counts["calls"] / 2 > 0
+    assert played(agent, save="out")[0].text["agent"] == counts
+
+
+@pytest.mark.parametrize("stop", [ConnectionError, KeyboardInterrupt])
+def test_a_game_that_is_cut_off_is_played_again_and_no_reply_is_paid_for_twice(stop):
+    unbroken, model = Model(), Model()
+    whole = played(from_text(unbroken, 1, 1, "easy", "model"))[0]
+
+    def failing(prompt):
+        if len(model.prompts) == 25:
+            raise stop
+        return model(prompt)
+
+    try:
+        broken = played(from_text(failing, 1, 1, "easy", "model"), forfeit=True, save="out")[0]
+        told = " ".join(str(broken).split())
+        assert "could not reach its model" in told and "plays it again" in told
+    except KeyboardInterrupt:
+        assert stop is KeyboardInterrupt
+    assert list(Path("out").glob("*.replies.jsonl"))
+    mended = played(from_text(model, 1, 1, "easy", "model"), forfeit=True, save="out")[0]
+    assert (mended, mended.text, mended.faults) == (whole, whole.text, whole.faults)
+    assert model.prompts == unbroken.prompts and not list(Path("out").glob("*.replies.jsonl"))
+
+
+def test_the_first_versions_replies_are_used():
+    asked = []
+    ask = Replies(shutil.copy(SAMPLES / "replies-v1.jsonl", "r"), asked.append)
+    assert [ask("one"), ask("one"), ask("two"), asked] == ["Hmm", "Move: draw", "Move", []]
+
+
+def test_a_game_whose_notes_are_gone_is_missing():
+    agent = from_text(Model(), 0, 1, "medium")
+    first = played(agent, save="out")[0]
+    Path("out/game-000002.notes.jsonl").unlink()
+    assert len(list(kept_games("out"))) == 11
+    again = played(agent, save="out")[0]
+    assert (again.text, again.reused) == (first.text, 11)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"retries": 0}, "other retries"),
+        ({"fallback": "hard"}, "another fallback"),
+        ({"fallback": None}, "another fallback"),
+        ({"prompt": lambda view: f"Move? {view.hand}"}, "another prompt"),
+    ],
+)
+def test_other_settings_are_refused_and_the_model_is_asked_nothing(change, said):
+    settings = {"ask": (model := Model()), "retries": 1, "fallback": "easy"}
+    played(from_text(**settings), save="out")
+    model.prompts.clear()
+    with pytest.raises(ValueError, match=said):
+        played(from_text(**settings | change), save="out")
+    assert played(from_text(**settings, concurrency=5), save="out")[0].reused == 12
+    assert not model.prompts

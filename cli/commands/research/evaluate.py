@@ -75,15 +75,14 @@ def evaluate(
     try:
         with agents_at_play(), contextlib.ExitStack() as stack:
             # A wrong name should not wait for the matches before it.
-            entrant, *rivals = (
-                stack.enter_context(entered(name, forfeit, move_seconds))
-                for name in (agent, *opponents)
+            entrant, *rivals = stack.enter_context(
+                entered([agent, *opponents], forfeit, move_seconds)
             )
             for rival in rivals if grade else ():
                 playable(rival.agent, rival.name)
             if save and len(rivals) > 1:
                 sides = {"agent": agent, "opponents": sorted(opponents)}
-                stack.enter_context(claimed(save, sides, players, in_play, seed))
+                stack.enter_context(claimed(save, sides, players, in_play, seed)).record()
             for rival in rivals:
                 if save and len(rivals) > 1:
                     options["save"] = subfolder(save, rival.name)

@@ -4,26 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import sys
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from thirtyone.text import counted
 
-from ...output import notice, print_table, progress_bar
+from ...output import print_table, progress_bar
 
 if TYPE_CHECKING:
     from ....evaluation import MatchResult
     from ....evaluation.matches.tables import Section
 
 
-@contextlib.contextmanager
-def agents_at_play() -> Iterator[None]:
-    """An agent's prints are not results, and a warning is one line."""
-    with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
-        warnings.showwarning = lambda message, *where, **more: notice(f"Warning: {message}")
-        yield
+def agents_at_play() -> contextlib.AbstractContextManager[object]:
+    """An agent's prints are not results."""
+    return contextlib.redirect_stdout(sys.stderr)
 
 
 @contextlib.contextmanager

@@ -1,1 +1,1 @@
-"""Getting the games played: in batches, in threads, and in other processes."""
+"""Entrants, their players, the loop that plays games, and where it runs."""

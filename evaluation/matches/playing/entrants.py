@@ -1,158 +1,195 @@
-"""Who plays: where each agent runs, and whether it still plays at all."""
+"""An entrant: an agent with a name, which makes a player for one seat of one game."""
 
 import contextlib
-import hashlib
+import functools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from ....agents import Agent, AgentError, PolicyAgent, TextAgent, load_agent
-from ....agents.adapters.files import PYTHON_FILE, split_file
+from ....agents import Agent, AgentError, PolicyAgent, load_agent
+from ....agents.adapters.custom import import_named
+from ....agents.adapters.files import PYTHON_FILE, is_installed, is_library, split_file
 from ....agents.adapters.onnx import ONNX_FILE
 from ....agents.adapters.trust import may_see_states
+from ....agents.hosting.digests import digests_of, file_digest, files_behind, module_files
+from ....agents.hosting.faults import Fault, as_fault
+from ....agents.hosting.isolation import LOADING_SECONDS, IsolatedAgent, RemotePlayer, packed
+from ....agents.hosting.players import Player, Traits, Waiting
 from ....agents.loading import AgentLike, is_code
 from ....agents.scripted.levels import Level
 from ....agents.search.coach import Coach
-from ....env import Rules
+from ....env import Rules, View
 from ....env.support.checks import flag, real_number
 from ....env.support.files import exists
-from ..faults import Fault, as_fault
 from ..names import label
-from .fingerprint import fingerprint
-from .isolation import IsolatedAgent
-from .sides import LocalSide, Side, Traits, Waiting, WithdrawnSide, traits_of
 
 MOST_STRIKES = 20
 """Games in a row that an agent may lose by being late or crashing, before it is withdrawn."""
-_STRIKES = {"late": 1, "crash": 1, "stuck": MOST_STRIKES // 2}
+_STRIKES = {"late": 1, "crash": 1, "stuck": MOST_STRIKES // 2, "withdrawn": MOST_STRIKES}
 _TRIES_IN_A_NEW_MATCH = 2
 
 
 class Entrant:
-    """An agent, loaded once for all of its matches. `rest` ends its processes."""
+    """Loaded once for all of its matches. `rest` ends its processes."""
 
-    def __init__(
-        self, given: AgentLike, name: str, forfeit: bool, move_seconds: float | None
-    ) -> None:
-        self.given, self.name = given, name
+    def __init__(self, given: AgentLike, name: str, loaded: dict[str, ModuleType]) -> None:
+        """`loaded` has the modules that the caller's process held before any entrant came."""
+        self.given, self.name, self._loaded = given, name, loaded
         self.agent: Agent | None = None
-        """`None` if it runs in a process of its own, or could not be loaded."""
+        """`None` if it runs in processes of its own, or could not be loaded."""
         self.failure: Fault | None = None
         self.traits, self._strikes = Traits(), 0
         self._isolated: IsolatedAgent | None = None
-        text = os.fsdecode(given) if isinstance(given, str | os.PathLike) else ""
-        self._code = text if text and is_code(text) else ""
-        if PYTHON_FILE.fullmatch(self._code):
-            split_file(text)  # A wrong name is the organiser's mistake, and no forfeit.
-        forfeit = flag(forfeit, "forfeit")
-        if move_seconds is not None:
-            move_seconds = real_number(move_seconds, "move_seconds", 0.001, 86_400)
+        self._text = os.fsdecode(given) if isinstance(given, str | os.PathLike) else ""
+        self._code = self._text if self._text and is_code(self._text) else ""
+        self._module = "" if PYTHON_FILE.fullmatch(self._code) else self._code.partition(":")[0]
+        self.portable = bool(self._text) and not (self._module in loaded or self._in_memory())
+        """Whether another process, which loaded it by name, would have the same agent."""
+
+    def load(self, forfeit: bool = False, move_seconds: float | None = None) -> "Entrant":
         try:
-            if move_seconds is None or (text and not self._code) or _is_built_in(given):
-                self.agent = load_agent(given)
-                self.traits = traits_of(self.agent)
-            if move_seconds is not None and not _is_built_in(self.agent):
-                self.agent, self._isolated = None, IsolatedAgent(given, name, move_seconds)
-                self.traits = self._isolated.load()
+            if move_seconds is None or (self._text and not self._code) or _is_built_in(self.given):
+                self.agent = load_agent(self.given)
+                self.traits = Traits.of(self.agent)
+            if move_seconds is not None and not self.built_in:
+                in_memory = self._module in self._loaded
+                given = import_named(self._code, "agent") if in_memory else self.given
+                copy = packed(given, self.name, self._in_memory())
+                self.agent, self._isolated = None, IsolatedAgent(copy, self.name, move_seconds)
+                self.traits = self._isolated.call("traits")
         except ValueError as error:
-            self.rest()
             own_code = self._code or isinstance(error, AgentError)
             if own_code and not forfeit:
                 error.args = (f"{error}. With --forfeit (forfeit=True), it would lose its games",)
-            if not (forfeit and (own_code or exists(text))):
+            if not (forfeit and (own_code or exists(self._text))):
                 raise
-            self.failure = Fault(str(as_fault(error)), "import", as_fault(error).trace)
-        except BaseException:
-            self.rest()
-            raise
-        self.as_loaded = self._fingerprint()
-        """Taken before it has played. Empty if another process could not be given the same."""
+            self.failure = as_fault(error, "import")
+        return self
+
+    @functools.cached_property
+    def _files(self) -> dict[Path, str]:
+        """Its own file first, each with its digest. A named agent's are read before it loads."""
+        if self._module:
+            folders = [Path(each).absolute() for each in ("", *sys.path) if not is_installed(each)]
+            own = module_files(self._module, folders)[-1:]
+        elif self._code:
+            own = [split_file(self._code)[0]]  # A wrong name is the organiser's, and no forfeit.
+        elif self._text:
+            path = Path(self._text).expanduser()
+            own = [each for each in (path, path / ONNX_FILE) if each.suffix.lower() == ".onnx"]
+        else:  # A script's own file also holds the call that plays the match, and is left out.
+            home = sys.modules.get(
+                getattr(getattr(self.given, "func", self.given), "__module__", "")
+            )
+            file = getattr(home, "__file__", None) if not is_library(home) else None
+            own = [Path(file)] if file and home is not sys.modules["__main__"] else []
+        files = (each for start in filter(os.path.isfile, own) for each in files_behind(start))
+        return {each: file_digest(each) for each in files}
+
+    def _in_memory(self) -> list[ModuleType]:
+        """The modules of its files that the caller has loaded, and so may have changed."""
+        wanted = {each.name for each in self._files}
+        files = ((each, vars(each).get("__file__") or "") for each in self._loaded.values())
+        alike = (each for each in files if wanted and os.path.basename(each[1]) in wanted)
+        paths = set(map(os.path.realpath, self._files))
+        return [module for module, file in alike if os.path.realpath(file) in paths]
+
+    def digests(self, views: Sequence[View]) -> dict[str, str]:
+        """They tell this agent from another of the same name."""
+        found = {}
+        with contextlib.suppress(AgentError):  # It will be a fault in a game too.
+            if self._isolated:
+                found = self._isolated.call("digests", views)
+            elif self.agent:
+                found = digests_of(self.agent, views)
+        if self._text or not self.traits.concurrency:
+            for place, (path, content) in enumerate(self._files.items()):
+                own = "weights" if path.suffix.lower() == ".onnx" else "code"
+                beside = os.path.relpath(path, next(iter(self._files)).parent)
+                found[f"file {Path(beside).as_posix()}" if place else own] = content
+        return found
+
+    @contextlib.contextmanager
+    def player(
+        self,
+        seat: int,
+        seed: int,
+        rules: Rules,
+        deal: int | None = None,
+        replies: Path | None = None,
+        waiting: Waiting = contextlib.nullcontext,
+    ) -> Iterator[Any]:
+        """`deal` names the deal, unless the player will only be asked about some positions."""
+        if self.withdrawn:
+            yield _Withdrawn(self.name)
+        elif self._isolated:
+            with self._isolated.process(seat, deal) as process:
+                game = seed, rules, replies, deal is not None
+                with waiting():
+                    process.child.call("sit", *game, limit=LOADING_SECONDS)
+                yield RemotePlayer(self._isolated, process, waiting)
+        else:
+            assert self.agent is not None
+            yield Player(self.agent, self.name, seed, replies, waiting)
 
     @property
     def built_in(self) -> bool:
         return _is_built_in(self.agent)
 
     @property
-    def by_name(self) -> bool:
-        """Whether another process can load it for itself."""
-        if not isinstance(self.given, str | os.PathLike):
-            return False
-        module = sys.modules.get(name := self._code.partition(":")[0])
-        return module is None or (name != "__main__" and module.__spec__ is not None)
-
-    def _fingerprint(self) -> str:
-        if self.agent is None or not self.by_name:
-            return ""
-        try:
-            return fingerprint(self.agent) if self._code else "built in"
-        except Exception:  # It reads the user's objects, which may do anything.
-            return ""
-
-    def version(self) -> dict[str, str]:
-        """Digests that tell this agent from a later one of the same name, where there are any."""
-        if isinstance(self.agent, PolicyAgent) and self.built_in:
-            policy = self.agent.policy
-            return {"weights": fingerprint([sorted(policy.tensors.items()), policy.temperature])}
-        if PYTHON_FILE.fullmatch(self._code):
-            return {"code": hashlib.sha256(split_file(self._code)[0].read_bytes()).hexdigest()}
-        if isinstance(self.given, str | os.PathLike) and not (self._code or self.built_in):
-            path = Path(self.given).expanduser()
-            path = path / ONNX_FILE if path.is_dir() else path
-            return {"weights": hashlib.sha256(path.read_bytes()).hexdigest()}
-        return {}
-
-    def shares_agent(self, other: "Entrant") -> bool:
-        return other is self or (self.agent is not None and self.agent is other.agent)
-
-    def shares_model(self, other: "Entrant") -> bool:
-        """Whether both are text agents that call one function."""
-        if isinstance(self.agent, TextAgent) and isinstance(other.agent, TextAgent):
-            same = self.agent.ask == other.agent.ask
-            return same and self.agent.concurrency == other.agent.concurrency
-        return bool(self.traits.concurrency) and self.given == other.given
-
-    def side(self, rules: Rules, waiting: Waiting) -> contextlib.AbstractContextManager[Side]:
-        """Its seats in one game."""
-        if self.withdrawn:
-            return contextlib.nullcontext(WithdrawnSide(self.name))
-        if self._isolated:
-            return self._isolated.side(rules, waiting)
-        assert self.agent is not None
-        return contextlib.nullcontext(LocalSide(self.agent, self.name, waiting))
-
-    @property
     def withdrawn(self) -> bool:
         return self._strikes >= MOST_STRIKES
 
-    def begin_match(self) -> None:
-        self._strikes = min(self._strikes, MOST_STRIKES - _TRIES_IN_A_NEW_MATCH)
-
     def count_game(self, own_fault: str | None) -> None:
         """After a game that the other side did not forfeit."""
-        if own_fault == "withdrawn" or self.withdrawn:
-            self._strikes = MOST_STRIKES
-        else:
+        if own_fault in _STRIKES or not self.withdrawn:
             self._strikes = self._strikes + _STRIKES[own_fault] if own_fault in _STRIKES else 0
 
     def rest(self, keep: int = 0) -> None:
+        """Between matches. It keeps so many processes for each seat."""
+        self._strikes = min(self._strikes, MOST_STRIKES - _TRIES_IN_A_NEW_MATCH)
         if self._isolated:
             self._isolated.rest(keep)
 
 
+class _Withdrawn:
+    """It forfeits at its first turn, as it would have if it had been asked."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.asked = name, None
+
+    def move(self, view: View) -> int:
+        raise Fault(f"agent {self.name} was late or crashed game after game", "withdrawn")
+
+
 @contextlib.contextmanager
 def entered(
-    agent: AgentLike | Entrant, forfeit: bool, move_seconds: float | None, name: str | None = None
-) -> Iterator[Entrant]:
-    """An `Entrant` passes through, and whoever made it ends its processes."""
-    if isinstance(agent, Entrant):
-        yield agent
-        return
-    entrant = Entrant(agent, name or label(agent), forfeit, move_seconds)
-    try:
-        yield entrant
-    finally:
-        entrant.rest()
+    agents: Sequence[Any],
+    forfeit: bool,
+    move_seconds: float | None,
+    names: Sequence[str] = (),
+    awake: int = sys.maxsize,
+) -> Iterator[list[Entrant]]:
+    """Only the first `awake` keep their processes. An `Entrant` is left to whoever made it."""
+    forfeit, loaded = flag(forfeit, "forfeit"), loaded_modules()
+    if move_seconds is not None:
+        move_seconds = real_number(move_seconds, "move_seconds", 0.001, 86_400)
+    with contextlib.ExitStack() as stack:
+        entrants: list[Entrant] = []
+        for place, each in enumerate(agents):
+            if not isinstance(each, Entrant):
+                each = Entrant(each, names[place] if names else label(each), loaded)
+                stack.callback(each.rest)
+                each.load(forfeit, move_seconds).rest(keep=place < awake)
+            entrants.append(each)
+        yield entrants
+
+
+def loaded_modules() -> dict[str, ModuleType]:
+    return {name: each for name, each in sys.modules.copy().items() if type(each) is ModuleType}
 
 
 def _is_built_in(agent: object) -> bool:

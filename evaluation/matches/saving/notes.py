@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping
+import re
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ....agents.text.retry import Exchange
-from ....env.support.checks import whole_number
+from ....env.support.checks import check_format, whole_number
 from ....env.support.files import PathLike, naming, read_bytes
 from ..games import Asked, Forfeit, Notes
 
@@ -19,8 +19,7 @@ MAX_NOTES_BYTES = 2**30
 
 def notes_of(path: PathLike) -> Notes:
     """What a match kept beside this saved game. They are empty for any other game."""
-    beside = notes_path(Path(os.path.expanduser(path)))
-    if not beside.is_file():
+    if not (beside := notes_path(Path(os.path.expanduser(path)))).is_file():
         return Notes()
     with naming(beside):
         lines = [json.loads(line) for line in read_bytes(beside, MAX_NOTES_BYTES).splitlines()]
@@ -28,8 +27,11 @@ def notes_of(path: PathLike) -> Notes:
         check_format(head, NOTES_FORMAT, VERSION)
         if head.get("asked") != len(moves):
             raise ValueError("it is cut short")
-        forfeit = head.get("forfeit") and _read(Forfeit, head["forfeit"])
-        return Notes(forfeit or None, dict(map(_read_asked, moves)))
+        lost = _read(Forfeit, head["forfeit"]) if head.get("forfeit") else None
+        if lost and lost.kind == "late" and not lost.move_seconds:  # As 0.1.0 wrote it.
+            limit = re.search(r"([\d.]+) s for a move$", lost.message)
+            lost = lost._replace(move_seconds=limit and float(limit[1]))
+        return Notes(lost, dict(map(_read_asked, moves)))
 
 
 def _read(kind: Any, values: Any) -> Any:
@@ -55,10 +57,3 @@ def notes_text(notes: Notes) -> str:
 
 def notes_path(game: Path) -> Path:
     return game.with_name(f"{game.stem}.notes.jsonl")
-
-
-def check_format(values: Mapping[str, Any], name: str, newest: int) -> None:
-    if values.get("format") != name:
-        raise ValueError(f"its format is not {name}")
-    if whole_number(values.get("version"), "version", 1) > newest:
-        raise ValueError("it is from a newer thirtyone; please upgrade")

@@ -1,16 +1,15 @@
 """What runs in a `Child`: it reads calls, times them, and sends back what came of them."""
 
 import contextlib
-import math
 import os
 import sys
 from typing import Any
 
 import cloudpickle
 
-from ....agents import AgentError
-from ....agents.adapters.move_clock import MoveClock
-from ..faults import as_fault
+from ..base import AgentError
+from .faults import as_fault
+from .move_clock import MoveClock
 
 
 def serve() -> None:
@@ -26,16 +25,16 @@ def serve() -> None:
         replies.write(cloudpickle.dumps(reply))
         replies.flush()
 
-    clock, kept = MoveClock(lambda left: send("clock", left)), None
+    clock, kept = MoveClock(lambda left: send("clock", None, left)), None
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             method, arguments, seconds = cloudpickle.load(requests)
-            clock.start(seconds or math.inf)
+            clock.start(seconds)
             try:
-                if method:
+                if isinstance(method, str):
                     reply = "value", getattr(kept, method)(*arguments)
                 else:
-                    kept, reply = arguments[0](*arguments[1:]), ("value", None)
-            except ValueError as error:
+                    kept, reply = method(*arguments), ("value", None)
+            except (ValueError, KeyboardInterrupt) as error:
                 reply = "error", as_fault(error) if isinstance(error, AgentError) else error
             send(*reply, clock.stop())

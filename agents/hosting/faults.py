@@ -2,9 +2,10 @@
 
 import traceback
 
-from ...agents import AgentError
+from ..base import AgentError
 
 KINDS = {
+    "outage": "could not reach its model",
     "import": "could not be loaded",
     "exception": "raised an exception",
     "exit": "called exit",
@@ -30,16 +31,13 @@ class Fault(AgentError):
         return Fault, (str(self), self.kind, self.trace)
 
 
-def late(name: str, seconds: float) -> Fault:
-    return Fault(f"agent {name} took more than {seconds:g} s for a move", "late")
-
-
-def as_fault(error: BaseException) -> Fault:
+def as_fault(error: BaseException, kind: str | None = None) -> Fault:
     """From an error that names the agent, and whose cause is what the agent's code raised."""
     if isinstance(error, Fault):
-        return error
+        return Fault(str(error), kind or error.kind, error.trace)
     cause = error.__cause__
-    kind = "illegal" if cause is None else "exit" if isinstance(cause, SystemExit) else "exception"
+    raised = "exit" if isinstance(cause, SystemExit) else "exception"
+    kind = kind or ("illegal" if cause is None else raised)
     return Fault(_shortened(str(error), MAX_MESSAGE), kind, _own_traceback(cause) if cause else "")
 
 

@@ -1,0 +1,149 @@
+"""Where and when the loop runs: here, in threads or in processes. No outcome depends on that."""
+
+import contextlib
+import functools
+import itertools
+import multiprocessing
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from typing import Any
+
+import numpy as np
+
+from ....agents.adapters.trust import runs_users_code
+from ....agents.hosting.child import Child
+from ....env.support.cores import usable_cores
+from ..games import Fixture
+from .entrants import Entrant
+from .identity import identity_of
+from .loop import Pairing
+
+Pieces = Iterator[np.ndarray]
+Lane = Iterator[list[Any]]
+"""Takes pieces as it needs them, and yields the games of each."""
+
+_SECONDS_ALONE = 0.2  # Played here first, which also compiles once rather than in every worker.
+_SECONDS_WORTH_WORKERS = 2.5
+_SECONDS_A_CALL = 0.1
+
+
+def play(pairing: Pairing, done: np.ndarray, workers: int | None) -> Generator[list[Any]]:
+    """The games that are not `done`, as they end."""
+    # A pool's worker has siblings that fill the other cores.
+    workers = workers or (1 if multiprocessing.current_process().daemon else usable_cores())
+    agents, size = [each.agent for each in pairing.entrants], 1
+    if pairing.in_batches:
+        quick = all(getattr(each, "quick", False) for each in agents)
+        size = pairing.fixture.players * (1000 if quick else 100 if pairing.all_batched else 20)
+    parts = (at + np.flatnonzero(~done[at : at + size]) for at in range(0, len(done), size))
+    pieces, left = filter(len, parts), -(-int(np.count_nonzero(~done)) // size)
+    if pairing.concurrency or pairing.alone:
+        lanes = 1 if pairing.alone else min(pairing.concurrency, left)
+        return _in_lanes(pairing, pieces, [_here] * lanes)
+    threads = pairing.all_batched and pairing.in_batches
+    portable = pairing.here and all(each.portable for each in pairing.entrants)
+    # Threads queue for a user's code, while each process has a copy of its own.
+    if threads and not (portable and left >= 8 and any(map(runs_users_code, agents))):
+        return _in_lanes(pairing, pieces, [_here] * min(workers, left))
+    return _alone_at_first(pairing, pieces, left, workers if portable or not pairing.here else 1)
+
+
+def _alone_at_first(
+    pairing: Pairing, pieces: Pieces, left: int, workers: int
+) -> Generator[list[Any]]:
+    """Then in more processes, if enough is left to pay for starting them."""
+    began = None
+    for timed, piece in enumerate(pieces):
+        yield pairing.play(piece)
+        began = began or time.monotonic()  # The first piece may have had to compile.
+        pace = (time.monotonic() - began) / max(timed, 1)
+        worth = pace * timed > _SECONDS_ALONE and pace * (left - timed) > _SECONDS_WORTH_WORKERS
+        if workers > 1 and timed and worth:
+            with contextlib.ExitStack() as stack:
+                lanes: list[Any] = [_here] * workers  # A timed agent brings its own processes.
+                for number in range(1, workers if pairing.here else 0):
+                    child = Child(" or ".join(pairing.fixture.names))
+                    stack.callback(child.stop)
+                    lanes[number] = functools.partial(_there, child, _SECONDS_A_CALL // pace + 1)
+                yield from _in_lanes(pairing, pieces, lanes)
+
+
+def _here(pairing: Pairing, take: Callable[[int], list[np.ndarray]]) -> Lane:
+    while taken := take(1):
+        yield pairing.play(*taken)
+
+
+def _there(child: Child, count: float, pairing: Pairing, take: Callable[[int], Any]) -> Lane:
+    """A new process for each match, because an old one holds the code that it first imported."""
+    given = [each.given for each in pairing.entrants]
+    with contextlib.suppress(ValueError):  # The other lanes then play its share.
+        child.call(_Worker, pairing.fixture, given, pairing.forfeit, pairing.with_moves)
+    if child.alive and child.call("identities") == _identities(pairing):
+        while taken := take(int(count)):
+            yield child.call("play", taken)
+
+
+def _identities(pairing: Pairing) -> list[Any]:
+    """A file may have changed since it was loaded here, as one that a trainer writes does."""
+    found = (identity_of(each, pairing.fixture) for each in pairing.entrants)
+    return [(each.digests, each.entrant.traits.model and each.answers) for each in found]
+
+
+class _Worker:
+    def __init__(self, fixture: Fixture, given: list[Any], forfeit: bool, with_moves: bool) -> None:
+        self.pairing = None
+        with contextlib.suppress(ValueError):
+            entrants = [
+                Entrant(*each, {}).load() for each in zip(given, fixture.names, strict=True)
+            ]
+            self.pairing = Pairing(fixture, entrants, forfeit, None, with_moves)
+
+    def identities(self) -> list[Any] | None:
+        return self.pairing and _identities(self.pairing)
+
+    def play(self, pieces: list[np.ndarray]) -> list[Any]:
+        assert self.pairing
+        return [game for piece in pieces for game in self.pairing.play(piece)]
+
+
+def _in_lanes(
+    pairing: Pairing, pieces: Pieces, lanes: list[Callable[..., Lane]]
+) -> Generator[list[Any]]:
+    """Each in a thread of its own. Ctrl-C waits for none of them."""
+    taking, arrivals = threading.Lock(), queue.Queue[Any](2 * len(lanes))
+
+    def take(count: int) -> list[np.ndarray]:
+        with taking:
+            return [] if pairing.stopped.is_set() else list(itertools.islice(pieces, count))
+
+    def deliver(arrival: Any) -> None:
+        while not pairing.stopped.is_set():
+            with contextlib.suppress(queue.Full):
+                return arrivals.put(arrival, timeout=0.1)
+
+    def run(lane: Callable[..., Lane]) -> None:
+        try:
+            for games in lane(pairing, take):
+                deliver(games)
+            deliver(None)
+        except BaseException as error:
+            deliver(error)
+
+    if len(lanes) == 1:
+        yield from lanes[0](pairing, take)
+        return
+    try:
+        for lane in lanes:
+            threading.Thread(target=run, args=(lane,), daemon=True).start()
+        running = len(lanes)
+        while running:
+            with contextlib.suppress(queue.Empty):
+                arrival = arrivals.get(timeout=0.2)  # On Windows, an endless wait ignores Ctrl-C.
+                if isinstance(arrival, BaseException):
+                    raise arrival
+                running -= arrival is None
+                yield arrival or []
+    finally:
+        pairing.stopped.set()
