@@ -87,7 +87,7 @@ def evaluate(
         # An agent that could not be loaded plays nothing, so once mended it finds nothing kept.
         if save is not None and not any(each.failure for each in entrants):
             kept = stack.enter_context(kept_match(save, pairing))
-            pairing.folder = kept.folder
+            pairing.folder = kept.folder.absolute()
             for game in kept.games(len(card.done)):
                 check_terms(game, pairing)
                 count(game, reused=True)

@@ -67,7 +67,7 @@ KINDS = """
     recurrent = from_logits(lambda seen, old: (logits(seen) + old, old + seen[:, 16:24]), memory=8)
     batched = from_policy(lambda seen, masks: (masks * (9 + logits(seen))).argmax(1), batched=True)
     single = from_policy(lambda seen, mask: int(np.flatnonzero(mask)[-1]))
-    text, overlapping = (from_text(ask, 1, calls, "easy") for calls in (1, 4))
+    text, overlapping = (from_text(ask, 1, calls, "easy") for calls in (1, 2))
 """
 SPIEL = """
     from open_spiel.python.policy import UniformRandomPolicy

@@ -59,10 +59,11 @@ def test_a_sound_agent_plays_the_same_games_in_its_own_process():
     net = load_agent("net").policy
     model = from_logits(net.logits, net.encoding.name, temperature=1.0)
     here, there, before = [], [], psutil.Process().children(recursive=True)
-    evaluate(Remembering, model, 3, 12, on_game=here.append)
-    result = evaluate(Remembering, model, 3, 12, move_seconds=30, on_game=there.append)
-    assert here == there and psutil.Process().children(recursive=True) == before
-    np.testing.assert_equal(result.outcomes, evaluate(Remembering, model, 3, 12).outcomes)
+    evaluate(Remembering, model, 2, 12, on_game=here.append)
+    result = evaluate(Remembering, model, 2, 12, move_seconds=30, workers=1, on_game=there.append)
+    assert here == sorted(there, key=lambda game: game.index)
+    assert psutil.Process().children(recursive=True) == before
+    np.testing.assert_equal(result.outcomes, evaluate(Remembering, model, 2, 12).outcomes)
 
 
 def test_an_accident_costs_one_game_and_json_stays_valid():

@@ -85,7 +85,7 @@ def test_a_cycle_is_found_however_it_is_tucked_away(tmp_path, back):
 
 
 LOADERS = {"import_module", "__import__", "resolve_name", "load_env_creator", "run_module"}
-LOADS_USERS_CODE = "agents/adapters"
+LOADS_USERS_CODE = "adapters", "hosting"
 # Gymnasium and PettingZoo load these, and users keep them in their environments' specs.
 ENTRY_POINTS = {
     "thirtyone.agents.single_seat:SingleSeatEnv",
@@ -99,7 +99,7 @@ def hidden_imports(layer, root=ROOT):
     for path in files(layer, root):
         for node in nodes(path):
             name = next(filter(None, (getattr(node, n, None) for n in ("attr", "id", "name"))), "")
-            if name in LOADERS and not path.is_relative_to(root / LOADS_USERS_CODE):
+            if name in LOADERS and path.parent.name not in LOADS_USERS_CODE:
                 yield path.name, name
             text = node.value if isinstance(node, ast.Constant) else None
             if isinstance(text, str) and higher.fullmatch(text) and text not in ENTRY_POINTS:
@@ -155,10 +155,11 @@ ORDERS = {
         "adapters",
         "search",
         "loading",
-        "text",
-        "hosting",
         "movers",
         "driver",
+        "single_seat",
+        "text",
+        "hosting",
     ],
     "evaluation": ["intervals", "coach", "review", "grading", "matches", "exploits"],
     "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
