@@ -74,7 +74,8 @@ class Child:
         """
         request = cloudpickle.dumps((method, arguments, seconds))
         latest = self._now() + limit + (seconds if seconds < math.inf else 0)
-        paused, reply = self._paused, ("clock", None, seconds)
+        paused = self._paused
+        reply: Any = "clock", None, seconds
         try:
             self._process.stdin.write(request)
             self._process.stdin.flush()

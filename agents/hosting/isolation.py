@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import cloudpickle
 
@@ -162,7 +162,7 @@ class _Guest:
 class _Packer(cloudpickle.Pickler):
     dispatch_table: ClassVar[Any] = collections.ChainMap(
         {type(new()): lambda _, new=new: (new, ()) for new in (threading.Lock, threading.RLock)},
-        cloudpickle.Pickler.dispatch_table,
+        cast(Any, cloudpickle.Pickler.dispatch_table),
     )
 
 

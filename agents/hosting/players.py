@@ -91,14 +91,14 @@ class Player:
 
     def _text_move(self, agent: TextAgent, view: View) -> int:
         exchanges: list[Exchange] = []
-        answer = None
+        fell_back = False
         try:
             with blaming(self.name, view):
                 answer = agent.answer(view, exchanges)
+            fell_back = answer.fell_back
         except AgentError as error:
             raise as_fault(error, "outage" if self._outage else None) from error.__cause__
         finally:
-            fell_back = bool(answer and answer.fell_back)
             self.asked = Asked(view.seat, tuple(exchanges), fell_back) if exchanges else None
         if answer.action is None:
             raise agent.fault(answer)

@@ -125,7 +125,7 @@ def tournament(
             except AnotherAgent:
                 assert folder
                 replaced += 1
-                folder.retire(options["save"])
+                folder.retire(subfolder(folder.path, *pair))
                 played[pair] = play()
             on_match(played[pair])
         results = [played[pair] for pair in pairs]

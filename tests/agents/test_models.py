@@ -222,5 +222,5 @@ def test_a_long_match_gives_a_named_model_a_process_for_each_worker(tmp_path, mo
     for name in ("_SECONDS_ALONE", "_SECONDS_WORTH_WORKERS"):
         monkeypatch.setattr(f"thirtyone.evaluation.matches.playing.executor.{name}", 0)
     match = "noting_model:agent", "random", 2, 16_000, "three-lives"
-    np.testing.assert_equal(*(evaluate(*match, workers=n).outcomes for n in (1, 2)))
+    np.testing.assert_equal(*(evaluate(*match, workers=n).outcomes for n in (2, 1)))
     assert len(list(tmp_path.glob("*.pid"))) > 1

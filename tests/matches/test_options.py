@@ -126,6 +126,7 @@ def test_no_option_changes_a_result(kinds, home, kind):
     agents = given.get(kind) or [
         str(home[0] / kind) if ".py" in kind else getattr(kinds, kind, kind)
     ]
+    games = 4 if kind == "text" else 12  # Each of its replies waits for the disk.
     folders, found = map(str, itertools.count()), {}
     for agent, seconds in itertools.product(agents, (None, 30)):
         with (
@@ -137,7 +138,7 @@ def test_no_option_changes_a_result(kinds, home, kind):
             ):
                 options = dict(zip(("save", "forfeit", "grade"), flags, strict=True))
                 options |= {"save": next(folders) if flags[0] else None, "workers": workers}
-                result = evaluate(entrant, opponent, 2, 12, Rules(lives=1), **options)
+                result = evaluate(entrant, opponent, 2, games, Rules(lives=1), **options)
                 assert result.faults == {"agent": 0, "opponent": 0}
                 found.setdefault(opponent.name, set()).add(result.outcomes.tobytes())
     assert [len(each) for each in found.values()] == [1, 1]

@@ -12,7 +12,11 @@ from thirtyone.agents.policy import SHIPPED, shipped_policy
 from thirtyone.cli.app import app
 from thirtyone.training import Config
 
-PAGES = [ROOT / "README.md", ROOT / "checkpoints" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    ROOT / "checkpoints" / "README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+]
 
 
 def blocks(page, language):
