@@ -12,7 +12,6 @@ import typer
 
 from thirtyone.text import printable
 
-from ....env.support.checks import known_keys, name_meant, shown
 from ...output import announce_compiling, notice, progress_bar
 from ...terminal import command_line
 from ..options import count_option, file_option, folder_option, name_option, parse_count
@@ -126,6 +125,8 @@ def _changed(settings: Any, typed: dict[str, Any]) -> Any:
 
 def _setting(text: str, defaults: dict[str, Any]) -> tuple[str, Any]:
     """From `KEY=VALUE`. The setting's kind tells the list 256,256 from the number."""
+    from ....env.support.checks import known_keys, name_meant, shown
+
     path, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise ValueError(f"--set needs KEY=VALUE, as in entropy=0.05, not {shown(text)}")
