@@ -80,7 +80,8 @@ def by_open_spiel(name: str, rules: str, seed: int, marks: np.ndarray) -> dict[s
 
 
 def with_margin(values: list[float]) -> str:
-    return f"{np.mean(values):.4f} ± {seed_margin(np.array(values)):.4f}"
+    margin = f"{seed_margin(np.array(values)):.4f}" if len(values) > 1 else "?"
+    return f"{np.mean(values):.4f} ± {margin}"
 
 
 def report(
