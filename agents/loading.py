@@ -17,15 +17,16 @@ from .scripted.levels import SCRIPTED, Level
 AgentLike = Agent | PathLike | Callable[[View], int] | type
 
 DESCRIPTIONS = {
-    "easy": "Keeps its best suit, waits for 27, and often slips",
-    "medium": "Counts the odds of a draw, and knocks at 25",
-    "hard": "Remembers your takes, and plays hands out before it knocks",
-    "expert": "Reads your throws, will not feed your suit, and never slips",
-    "net": "A neural network that taught itself; stronger than Expert",
-    "net-v1": "The first release of the network, which never changes",
-    "coach": "The network, thinking twice about close calls",
-    "random": "Plays any legal move",
+    "easy": ("for beginners", "Keeps its best suit, waits for 27, and often slips"),
+    "medium": ("a casual player", "Counts the odds of a draw, and knocks at 25"),
+    "hard": ("a good player", "Remembers your takes, and plays hands out before it knocks"),
+    "expert": ("a strong player", "Reads your throws, will not feed your suit, and never slips"),
+    "net": ("very strong", "A neural network that taught itself; stronger than Expert"),
+    "net-v1": ("very strong", "The first release of the network, which never changes"),
+    "coach": ("the strongest", "The network, thinking twice about close calls"),
+    "random": ("the weakest", "Plays any legal move"),
 }
+"""How strong each built-in agent is, and how it plays."""
 
 
 def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:

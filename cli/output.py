@@ -6,12 +6,14 @@ import functools
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import typer
 from rich.console import Console
 
 from thirtyone import __version__
+from thirtyone.tables import Section, as_text, lay_out
 from thirtyone.text import ascii_only, printable
 
 
@@ -28,26 +30,15 @@ def print_json(content: dict[str, Any]) -> None:
     print(json.dumps({"version": __version__, **content}))
 
 
-def print_table(
-    headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
-) -> None:
-    """The first `text_columns` line up on the left, and the numbers after them on the right."""
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.ASCII2 if ascii_only() else box.SIMPLE_HEAD, show_edge=False)
-    for column, heading in enumerate(headings):
-        justify = "left" if column < text_columns else "right"
-        table.add_column(Text(printable(heading)), justify=justify, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    screen = console()
-    if not screen.is_terminal:
-        screen.width = 1000  # A file or a pipe has no edge to fold at.
-    with screen.capture() as captured:
-        screen.print(table)
-    print(captured.get(), end="")
+def print_report(sections: Iterable[Section]) -> None:
+    screen, rule = console(), "-" if ascii_only() else "─"
+    width = screen.width if screen.is_terminal else None  # A file or a pipe has no edge to fold at.
+    for section in sections:
+        if isinstance(section, str):
+            print(as_text(section))
+        else:
+            head, line, body = "\n".join(lay_out(section, rule, width)).partition(f"\n{rule}")
+            typer.echo(typer.style(head, bold=True) + line + body)
 
 
 @contextlib.contextmanager

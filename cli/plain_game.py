@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from thirtyone.text import printable
 
 from ..env import SHOW, card_name, card_names
-from ..env.render.text import lives_text
+from ..env.render.description import lives_text
 from ..table.controller import RefusedKeyError, Stage, TableController
 from ..table.help import help_sections
 from ..table.hints import hint_for, move_lines

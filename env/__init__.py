@@ -23,7 +23,7 @@ from .core.cards import (
 from .core.win_chance import win_chances
 from .encodings import Encoding, decode, get_encoding
 from .game import Game, IllegalActionError, View
-from .render.text import describe
+from .render.description import describe
 from .rules import PRESETS, Rules, load_rules
 from .scores import score
 from .view import HandResult, Move

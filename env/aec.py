@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 
 from .encodings import full_state
 from .game import Game
-from .render.text import seat_name
+from .render.description import seat_name
 from .rules import RulesLike
 from .stepping.episode import RENDER_MODES, Episode
 from .support.checks import one_of, shown

@@ -12,7 +12,7 @@ import numpy as np
 
 from .core.cards import DRAW, NUM_ACTIONS, THROW, action_name, card_name, card_names
 from .encodings import decode, get_encoding
-from .render.text import describe
+from .render.description import describe
 from .rules import Rules
 from .stepping.one_hand import OneHand
 

@@ -23,16 +23,6 @@ from .wording import YOU
 DEFAULT_OPPONENT = "net"
 FIRST_OPPONENT = "easy"
 """What a start screen suggests to someone who has never played."""
-STRENGTHS = {
-    "easy": "for beginners",
-    "medium": "a casual player",
-    "hard": "a good player",
-    "expert": "a strong player",
-    "net": "very strong",
-    "net-v1": "very strong",
-    "coach": "the strongest",
-    "random": "the weakest",
-}
 _COMPUTER_NAMES = ("Ada", "Bruno", "Cleo", "Dmitri")
 
 

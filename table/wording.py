@@ -12,7 +12,7 @@ from thirtyone.text import counted, printable
 from ..env import HandResult, Move, Rules, card_name, card_names
 from ..env.core.state import TURN_LIMIT
 from ..env.record import Seat
-from ..env.render.text import lives_text
+from ..env.render.description import lives_text
 
 YOU = "You"
 _FEW_LETTERS = 4

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..env import Rules, card_name
 from ..env.record import Record
-from ..env.render.text import lives_text
+from ..env.render.description import lives_text
 from ..evaluation import MoveValue
 from ..table.hints import move_rows
 from ..table.scene import Card, Player, Scene

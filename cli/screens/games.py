@@ -8,11 +8,12 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from thirtyone.tables import Table, lay_out
 from thirtyone.text import counted, printable
 
 from ...table.background import in_background
 from ...table.history.catalogue import Listing, SavedGame, list_games
-from ...table.history.listing import HEADINGS, NO_GAMES, aligned, cells_of
+from ...table.history.listing import HEADINGS, NO_GAMES, cells_of
 from .parts.art import ALARM, CHOSEN, GOLD, MUTED, key_label
 from .parts.base import KeyScreen, Spot, key_spot, start_task
 from .walkthrough import ReviewScreen
@@ -67,7 +68,7 @@ class GamesScreen(KeyScreen):
 
     async def _load(self) -> None:
         self._listing = listing = await in_background(list_games)
-        self._lines = aligned([HEADINGS, *map(cells_of, listing.games)])
+        self._lines = lay_out(Table(HEADINGS, list(map(cells_of, listing.games)), text_columns=3))
         if listing.damaged:
             problems = " ".join(printable(each.problem) + "." for each in listing.damaged)
             skipped = counted(len(listing.damaged), "damaged file")

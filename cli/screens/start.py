@@ -24,7 +24,7 @@ from ...table.history.catalogue import SavedGame, latest_game
 from ...table.history.listing import table_of
 from ...table.saves import SaveFile
 from ...table.scene import Card
-from ...table.seating import STRENGTHS, named, resumed, typed_name, warm_up
+from ...table.seating import named, resumed, typed_name, warm_up
 from ...table.setup import OFFERED_PRESETS, Setup, remember_setup
 from ...table.wording import YOU, rules_text
 from .games import GamesScreen
@@ -217,7 +217,7 @@ class StartScreen(KeyScreen):
         for number in range(1, MAX_PLAYERS + 1):
             kind = self._kind(number)
             self.query_one(f"#name-{number}").display = kind == PERSON
-            about = f"{DESCRIPTIONS[kind]} ({STRENGTHS[kind]})" if kind in STRENGTHS else ""
+            about = "{1} ({0})".format(*DESCRIPTIONS[kind]) if kind in DESCRIPTIONS else ""
             self.spot(f"about-{number}").draw([about])
         self.spot("about-rules").draw([rules_text(self._rules)])
         self.query(Chooser).refresh()

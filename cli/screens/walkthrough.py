@@ -15,7 +15,7 @@ from thirtyone.text import printable
 
 from ...env import card_names
 from ...env.record import Record, load_record
-from ...env.render.text import lives_text
+from ...env.render.description import lives_text
 from ...evaluation.review import Decision, Review, choices_in
 from ...table.background import in_background
 from ...table.hints import move_lines

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..core.cards import RANKS
 from ..game import View
-from .text import lives_text, move_text, result_text, score_text, seat_marks, seat_name
+from .description import lives_text, move_text, result_text, score_text, seat_marks, seat_name
 
 WIDTH, HEIGHT = 720, 480
 _CARD = 58, 82

@@ -14,7 +14,7 @@ from ..core.rewards import LIVES, chances_for, pay, reward_kind
 from ..core.state import MAX_PLAYERS, NOBODY, States
 from ..encodings import get_encoding
 from ..game import Game, IllegalActionError
-from ..render.text import describe
+from ..render.description import describe
 from ..rules import RulesLike, load_rules
 from ..support.checks import items, one_of, shown, whole_number
 from ..support.jit import compiled

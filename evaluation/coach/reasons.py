@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...env import DRAW, KNOCK, TAKE, THROW, View, card_name, score
-from ...env.render.text import score_text
+from ...env.render.description import score_text
 from .analysis import MoveValue, move_name
 from .reading import Reading
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...env import View, card_names
 from ...env.record import Record
-from ...env.render.text import lives_text
+from ...env.render.description import lives_text
 from ..coach.analysis import move_name
 from ..coach.reasons import explain
 from ..review import Choice, Decision, judge_all

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from thirtyone.tables import Table
+
 from ...env import HandResult, Move
 from .games import SIDES
-from .tables import Table
 
 Tally = Counter[tuple[str, str, float]]
 """By side, event and value."""

@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from thirtyone.tables import WIDTH, Section, Table
 from thirtyone.text import counted
 
 from ...agents.hosting.faults import KINDS
 from .games import Asked, Forfeit
-from .tables import WIDTH, Section, Table
 
 
 class FaultCount(NamedTuple):

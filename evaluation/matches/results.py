@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from thirtyone.tables import Reported, Section, Table
 from thirtyone.text import percent_range
 
 from ..grading.costs import COSTS
@@ -15,7 +16,6 @@ from ..intervals import rate_interval
 from .behaviour import behaviour_table
 from .conduct import Conduct, conduct_report
 from .games import SIDES
-from .tables import Reported, Section, Table
 
 
 @dataclasses.dataclass(frozen=True)

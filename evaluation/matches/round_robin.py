@@ -10,6 +10,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from thirtyone.tables import WIDTH, Reported, Section, Table, as_text
 from thirtyone.text import counted, percent_range, printable
 
 from ...agents.loading import AgentLike
@@ -27,7 +28,6 @@ from .ratings import Rating, conduct_of, mirrored, rate
 from .results import MatchResult, reuse_note
 from .saving.folder import Folder, claimed, subfolder
 from .saving.kept import AnotherAgent
-from .tables import WIDTH, Reported, Section, Table, as_text
 
 Pair = tuple[str, str]
 MAX_ENTRANTS = 64

@@ -1,9 +1,6 @@
 """Saved games in words, for the command and the screen."""
 
 import os
-from collections.abc import Sequence
-
-from rich.cells import cell_len
 
 from thirtyone.text import counted, printable
 
@@ -22,16 +19,6 @@ def table_of(game: SavedGame) -> str:
     """Such as "Sam v expert, hard"."""
     people = ", ".join(game.seats[seat][0] for seat in game.people)
     return " v ".join(filter(None, (people, ", ".join(map(os.path.basename, game.opponents)))))
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Rows in columns. Rich's tables take seconds over thousands of rows."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    padded = (
-        (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        for row in rows
-    )
-    return ["  ".join(cells).rstrip() for cells in padded]
 
 
 def _result(game: SavedGame) -> str:

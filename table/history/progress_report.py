@@ -4,9 +4,9 @@ import math
 import statistics
 from collections.abc import Sequence
 
+from thirtyone.tables import Table, lay_out
 from thirtyone.text import counted, printable
 
-from .listing import aligned
 from .progress import Progress
 
 _CHART_ROWS, _CHART_COLUMNS = 4, 60
@@ -26,27 +26,20 @@ def progress_sections(progress: Progress) -> dict[str, list[str]]:
     sections[f"Winning chance lost to mistakes in {games}"] = _chart(costs)
     if progress.mistakes:
         rows = [
-            (each.description, f"{each.count:>5,}", f"{each.cost / len(costs):>11.1%}")
+            (each.description, f"{each.count:,}", f"{each.cost / len(costs):.1%}")
             for each in progress.mistakes
         ]
         heading = f"What costs most: {progress.mistakes[0].description.lower()}"
-        sections[heading] = aligned([("Mistake", "Times", "Cost a game"), *rows])
+        sections[heading] = lay_out(Table(("Mistake", "Times", "Cost a game"), rows))
     return sections
 
 
 def _wins(progress: Progress) -> list[str]:
-    rows = [
-        (
-            printable(each.opponent),
-            f"{each.games:>5,}",
-            f"{each.wins:>5,}",
-            f"{each.win_rate:>4.0%}",
-            f"{each.ci95[0]:>4.0%} to {each.ci95[1]:>4.0%}",
-            f"{1 / each.players:>12.0%}",
-        )
-        for each in progress.opponents
-    ]
-    return aligned([("Opponent", "Games", " Wins", "Rate", "95% interval", "Equal player"), *rows])
+    headings, rows = ("Opponent", "Games", " Wins", "Rate", "95% interval", "Equal player"), []
+    for opponent, players, games, wins, rate, (low, high) in progress.opponents:
+        chances = f"{rate:.0%}", f"{low:.0%} to {high:>4.0%}", f"{1 / players:.0%}"
+        rows.append((opponent, f"{games:,}", f"{wins:,}", *chances))
+    return lay_out(Table(headings, rows))
 
 
 def _chart(costs: Sequence[float]) -> list[str]:

@@ -9,10 +9,10 @@ from table_helpers import ALONE, PEOPLE, data_folder, play_on, press, sit, stack
 from thirtyone.agents import DESCRIPTIONS
 from thirtyone.env import Rules, card_names
 from thirtyone.env.record import Record, Seat, load_record
-from thirtyone.env.render.text import lives_text
+from thirtyone.env.render.description import lives_text
 from thirtyone.table.controller import RefusedKeyError, Stage
 from thirtyone.table.scene import KEEP, NEW
-from thirtyone.table.seating import STRENGTHS, seats_from_flags
+from thirtyone.table.seating import seats_from_flags
 from thirtyone.table.wording import Narrator
 from thirtyone.text import printable
 
@@ -207,4 +207,4 @@ def test_long_names_keep_the_end_that_tells_them_apart():
 
 
 def test_every_computer_says_how_strong_it_is():
-    assert STRENGTHS.keys() == DESCRIPTIONS.keys()
+    assert all(strength and play for strength, play in DESCRIPTIONS.values())

@@ -259,7 +259,7 @@ async def test_ascii_without_colour(monkeypatch):
 @on_a_loop
 async def test_one_key_starts_the_suggested_game():
     async with start_screen() as pilot:
-        assert DESCRIPTIONS["medium"][:30] in await settled(pilot)
+        assert DESCRIPTIONS["medium"][1][:30] in await settled(pilot)
         await pilot.press("enter")
         assert "Ada (medium)" in await settled(pilot)
         assert pilot.app.controller.record.seats == ALONE

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, python
 
 LAYERS = ["env", "agents", "evaluation", "training", "table", "web", "cli"]
-BELOW_EVERY_LAYER = {"thirtyone.text", "thirtyone.__version__"}
+BELOW_EVERY_LAYER = {"thirtyone.text", "thirtyone.tables", "thirtyone.__version__"}
 # `BatchEnv.actions` takes an agent. It is the only import that runs upwards.
 THE_EXCEPTION = "env/batch.py", "agents.batch_actions.BatchActions"
 UNIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource", "curses"}

@@ -13,7 +13,7 @@ from web_helpers import DESKTOP, MARKUP, PHONE, READ_TABLE, check_looks, data_in
 
 from thirtyone.env import KNOCK, Rules, parse_cards, score
 from thirtyone.env.record import Seat
-from thirtyone.env.render.text import lives_text
+from thirtyone.env.render.description import lives_text
 from thirtyone.evaluation.coach.reasons import LONGEST
 from thirtyone.table.hints import move_rows
 from thirtyone.table.history.reviews import KeptReview

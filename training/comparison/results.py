@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from thirtyone.tables import Reported, Section, Table
 from thirtyone.text import percent_range
 
 from ...agents import load_agent
@@ -17,7 +18,6 @@ from ...env.support.checks import flag, shown
 from ...evaluation import evaluate, exploitability
 from ...evaluation.exploits.exact import Progress, solvable
 from ...evaluation.intervals import Z95, rate_interval, t95
-from ...evaluation.matches.tables import Reported, Section, Table
 from .groups import Compared, Run, groups_in
 
 _SOLUTION_IN_MATCHES = 50  # Roughly, for the time left.

@@ -7,6 +7,7 @@ import msgspec
 
 from thirtyone.text import printable
 
+from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules
 from ...env.core.state import MAX_LIVES, MAX_PLAYERS
 from ...env.record import MAX_NAME, Seat
@@ -15,7 +16,7 @@ from ...table.help import help_sections
 from ...table.history.catalogue import SavedGame, list_games
 from ...table.history.listing import cells_of
 from ...table.history.progress import names_in, progress_of
-from ...table.seating import FIRST_OPPONENT, STRENGTHS, named, typed_name
+from ...table.seating import FIRST_OPPONENT, named, typed_name
 from ...table.setup import OFFERED_PRESETS, Setup, last_setup
 from ...table.wording import YOU, rules_text
 from ..drawing import Drawing
@@ -59,10 +60,7 @@ def choices(room: Room) -> Drawing:
         seats = [next(seat for seat in (*seats, Seat(YOU)) if not seat.agent)]
         seats.append(Seat("", room.first_choice))
     return {
-        "agents": [
-            {"agent": agent, "label": _label(agent), "about": about}
-            for agent, about in room.agents.items()
-        ],
+        "agents": list(map(_offer, room.agents)),
         "seats": [
             {"name": typed_name(number, seat), "agent": seat.agent}
             for number, seat in enumerate(seats, 1)
@@ -89,10 +87,12 @@ def help_for(values: RuleValues) -> Drawing:
     return {"about": rules_text(rules), "sections": help_sections(rules) | {"Keys": _KEYS}}
 
 
-def _label(agent: str) -> str:
-    if agent in STRENGTHS:
-        return f"{agent.capitalize()}: {STRENGTHS[agent]}"
-    return printable(os.path.basename(agent))
+def _offer(agent: str) -> Drawing:
+    label, about = printable(os.path.basename(agent)), "Your own agent"
+    if agent in DESCRIPTIONS:
+        strength, about = DESCRIPTIONS[agent]
+        label = f"{agent.capitalize()}: {strength}"
+    return {"agent": agent, "label": label, "about": about}
 
 
 def _entry(game: SavedGame) -> Drawing:

@@ -23,9 +23,9 @@ _MOST_OPEN = 32  # Past this, a table that nobody is at is closed. Its links ope
 class Room:
     def __init__(self, agents: Sequence[str], pace: Pace, report: Callable[[str], None]) -> None:
         """`agents` are those that the host has named. No other code is ever loaded."""
-        own = {portable(agent): "Your own agent" for agent in agents}
-        self.agents = DESCRIPTIONS | {name: own[name] for name in own if name not in DESCRIPTIONS}
-        self.first_choice = next(iter(own), None)
+        own = list(map(portable, agents))
+        self.agents = list(dict.fromkeys([*DESCRIPTIONS, *own]))
+        self.first_choice = own[0] if own else None
         self._pace, self._report = pace, report
         self._tables: list[LiveTable] = []
         self._opening = asyncio.Lock()

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from thirtyone.tables import Table
 from thirtyone.text import counted, percent_range
 
-from ...output import announce_compiling, ascii_only, print_json, print_table
+from ...output import announce_compiling, ascii_only, print_json, print_report
 from ..options import JsonOption, RulesOption, SeedOption, count_option
 
 if TYPE_CHECKING:
@@ -152,6 +153,6 @@ def _print_advice(advice: Advice, reason: str, assumed: list[str]) -> None:
         interval = percent_range((min(ends), max(ends))) if row.wins else ""
         cells = row.move, row.wins, interval, row.risk, row.note
         rows.append([to_ascii(cell) if ascii_only() else cell for cell in cells])
-    print_table(("Move", "Win the game", "95% interval", "Lose a life", "Verdict"), rows)
+    print_report([Table(("Move", "Win the game", "95% interval", "Lose a life", "Verdict"), rows)])
     for paragraph in (reason, f"Assumed: {'; '.join(assumed)}."):
         print("\n" + textwrap.fill(paragraph, 79))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from thirtyone.text import printable
+from thirtyone.tables import Table, lay_out
 
 from ...output import notice, print_json, progress_bar
 from ..options import JsonOption, count_option
@@ -18,7 +18,7 @@ def games(
     as_json: JsonOption = False,
 ) -> None:
     """List your saved games, newest first, with the ids that `review` and `play --game` take."""
-    from ....table.history.listing import HEADINGS, NO_GAMES, aligned, cells_of
+    from ....table.history.listing import HEADINGS, NO_GAMES, cells_of
 
     if last is not None and last < 1:
         raise ValueError(f"--last must be 1 or more, not {last}")
@@ -28,8 +28,8 @@ def games(
         damaged = [each._asdict() for each in listing.damaged]
         print_json({"games": [game.to_dict() for game in shown], "damaged": damaged})
     elif shown:
-        rows = [(printable(game.id), *cells_of(game)) for game in shown]
-        print("\n".join(aligned([("Id", *HEADINGS), *rows])), flush=True)
+        rows = [(game.id, *cells_of(game)) for game in shown]
+        print("\n".join(lay_out(Table(("Id", *HEADINGS), rows, text_columns=4))), flush=True)
         notice("To open one: thirtyone review ID, or thirtyone play --resume --game ID")
     else:
         print(NO_GAMES)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ...output import announce_compiling, notice, print_json, progress_bar
+from ...output import announce_compiling, notice, print_json, print_report, progress_bar
 from ..options import (
     JsonOption,
     PlayersOption,
@@ -19,7 +19,6 @@ from ..options import (
     name_argument,
     name_option,
 )
-from .matches import print_report
 
 
 def compare(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...output import announce_compiling, notice, print_json
+from ...output import announce_compiling, notice, print_json, print_report
 from ..options import (
     AGENT_NAMES,
     ForfeitOption,
@@ -23,7 +23,7 @@ from ..options import (
     name_option,
 )
 from .grading import described, grading_bar, with_command, with_files
-from .matches import add_unfinished, agents_at_play, games_bar, print_report
+from .matches import add_unfinished, agents_at_play, games_bar
 
 if TYPE_CHECKING:
     from ....env import Rules

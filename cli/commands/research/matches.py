@@ -1,4 +1,4 @@
-"""What `evaluate` and `tournament` share: the progress bar, Ctrl-C and the printed report."""
+"""What `evaluate` and `tournament` share: the progress bar and Ctrl-C."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from thirtyone.text import counted
 
-from ...output import print_table, progress_bar
+from ...output import progress_bar
 
 if TYPE_CHECKING:
     from ....evaluation import MatchResult
-    from ....evaluation.matches.tables import Section
 
 
 def agents_at_play() -> contextlib.AbstractContextManager[object]:
@@ -51,13 +50,3 @@ def add_unfinished(results: list[MatchResult], stop: BaseException, save: Path |
         games = counted(uncounted, "finished game")
         told.append(f"The count ends at the first unfinished deal, which leaves out {games}.")
     return " ".join(told + ["The same command plays the rest."] * bool(told and save))
-
-
-def print_report(sections: list[Section]) -> None:
-    from ....evaluation.matches.tables import as_text
-
-    for section in sections:
-        if isinstance(section, str):
-            print(as_text(section))
-        else:
-            print_table(*section)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from ...output import announce_compiling, notice, print_json
+from ...output import announce_compiling, notice, print_json, print_report
 from ..options import (
     AGENT_NAMES,
     ForfeitOption,
@@ -19,7 +19,7 @@ from ..options import (
     name_argument,
 )
 from .evaluate import print_results
-from .matches import add_unfinished, agents_at_play, games_bar, print_report
+from .matches import add_unfinished, agents_at_play, games_bar
 
 
 def tournament(

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from ....env import Rules
 from ....env.core.cards import RANKS, SUITS
-from ....env.render.text import lives_text
+from ....env.render.description import lives_text
 from ....table.scene import NEW, Card
 
 GOLD, CREAM, MUTED, ALARM, BLUE = "#ffd75f", "#fffdf5", "#a9d1bb", "#ff9d8f", "#a5d2ff"
