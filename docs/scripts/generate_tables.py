@@ -31,8 +31,9 @@ def layout_table(layout: Layout) -> str:
     rows = []
     for block in layout.blocks:
         index = f"{block.start}–{block.stop - 1}" if block.stop > block.start + 1 else block.start
-        rows.append([index, f"`{block.name}`", " × ".join(map(str, block.shape)), block.meaning])
-    return markdown(["Index", "Block", "Shape", "Meaning"], rows)
+        shape = f" {'×'.join(map(str, block.shape))}" if len(block.shape) > 1 else ""
+        rows.append([index, f"`{block.name}`{shape}", block.meaning])
+    return markdown(["Index", "Block", "Meaning"], rows)
 
 
 def settings_table() -> str:
