@@ -54,15 +54,16 @@ def server(monkeypatch):
         server.shutdown()
 
 
-def test_it_plays_through_a_rate_limit_and_empty_replies_and_never_pays_twice(server, capsys):
-    server.troubles += (429, {}), said(""), said(None)
+def test_it_plays_through_a_rate_limit_and_bad_replies_and_never_pays_twice(server, capsys):
+    server.troubles += (429, {}), said(None), said("Move: draw", "length")
     runpy.run_path(EXAMPLE, run_name="__main__")
     report, requests = capsys.readouterr().out, len(server.seen)
     assert set(server.seen) == {("/v1/chat/completions", "Bearer a-key", "mock")}
-    assert re.search(rf"mock +{requests - 3} +{requests - 1} +2 +0\b", report), report
+    assert re.search(rf"mock +{requests - 3} +{requests - 1} +2 +0 +1\b", report), report
 
     runpy.run_path(EXAMPLE, run_name="__main__")
-    assert (capsys.readouterr().out, len(server.seen)) == (report, requests)
+    assert capsys.readouterr().out == report.replace("0 of the 2 games", "2 of the 2 games")
+    assert len(server.seen) == requests
 
 
 @pytest.mark.parametrize(
