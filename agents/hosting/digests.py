@@ -14,6 +14,8 @@ from ..adapters.custom import ClassAgent, FunctionAgent
 from ..adapters.files import is_installed
 from ..base import Agent, blaming, name_of
 from ..policy import PolicyAgent
+from ..scripted.levels import Level
+from ..search.coach import Coach
 from ..text.retry import Prompt, TextAgent
 
 _WEIGHTS = re.compile(r"[^\0\n]{1,200}\.(npy|npz|pt|pth|safetensors|onnx|pkl|joblib|zip)")
@@ -21,10 +23,8 @@ _EXTERNAL_DATA = re.compile(rb"\n\x08location\x12([\x01-\x7f])")  # As protobuf 
 
 
 def digest(*parts: str | bytes) -> str:
-    whole = hashlib.sha256()
-    for part in parts:
-        whole.update(part if isinstance(part, bytes) else part.encode(errors="backslashreplace"))
-    return whole.hexdigest()
+    encoded = (e if isinstance(e, bytes) else e.encode(errors="backslashreplace") for e in parts)
+    return hashlib.sha256(b"".join(encoded)).hexdigest()
 
 
 def file_digest(path: Path) -> str:
@@ -39,6 +39,8 @@ def digests_of(agent: Agent, views: Sequence[View]) -> dict[str, str]:
         settings = {"retries": str(agent.retries), "fallback": digest(ascii(fallback))}
         return {"kind": "text", "prompt": prompt_digest(agent.prompt, views), **settings}
     found, policy = {"kind": "code"}, getattr(agent, "policy", None)
+    if isinstance(agent, Level | Coach):
+        found["level"] = agent.name
     if isinstance(agent, PolicyAgent):  # In the order that the first version's folders have.
         parts: list[str | bytes] = ["list", ascii(agent.policy.temperature), "list"]
         for name, tensor in sorted(agent.policy.tensors.items(), reverse=True):
@@ -48,14 +50,11 @@ def digests_of(agent: Agent, views: Sequence[View]) -> dict[str, str]:
         found["temperature"] = str(temperature)
     owner = agent.instance if isinstance(agent, ClassAgent) else agent
     act: Any = agent.function if isinstance(agent, FunctionAgent) else owner.act
-    if (code := getattr(act, "__code__", None)) and not _is_ours(act):
+    code = getattr(act, "__code__", None)
+    if code and not str(act.__module__).startswith("thirtyone."):
         constants = [each for each in code.co_consts if isinstance(each, int | float | str)]
         found["function"] = digest(ascii((code.co_names, constants)))
     return found
-
-
-def _is_ours(thing: object) -> bool:
-    return str(getattr(thing, "__module__", "")).startswith("thirtyone.")
 
 
 def prompt_digest(prompt: Prompt, views: Sequence[View]) -> str:

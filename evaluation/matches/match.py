@@ -94,7 +94,7 @@ def evaluate(
         with contextlib.closing(executor.play(pairing, card.done, workers)) as pieces:
             for game in itertools.chain.from_iterable(pieces):
                 count(kept.keep(game) if kept else game)
-        card.mark_idle_sides()
+        card.mark_idle_sides(trial=True)
         for entrant in entrants:
             entrant.rest(keep=players - 1)
     result = card.result()
@@ -137,6 +137,7 @@ def _explaining_a_stop(card: Scorecard) -> Iterator[None]:
         raise
     except KeyboardInterrupt as interrupt:
         vars(interrupt)["ended"] = card.ended
+        card.mark_idle_sides(trial=False)
         _leave_with(interrupt, card.result())
         raise
 

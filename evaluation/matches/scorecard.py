@@ -64,12 +64,12 @@ class Scorecard:
             ended = game.replay()
             tally_game(self._tally, ended.results, ended.view(0).histories, game.seat)
 
-    def mark_idle_sides(self) -> None:
-        """A side that made no legal move wins nothing. One that was never asked gets a trial."""
+    def mark_idle_sides(self, trial: bool) -> None:
+        """A side that made no legal move wins nothing. One never asked may get a `trial`."""
         for side in self._unmoved if any(each.faults for each in self._conduct) else ():
             entrant, conduct = self.entrants[side], self._conduct[side]
             conduct.idle = bool(conduct.faults or entrant.failure)
-            if not (conduct.idle or entrant.traits.concurrency):
+            if trial and not (conduct.idle or entrant.traits.concurrency):
                 view = questions(self.fixture.players, self.fixture.rules)[0]
                 try:
                     with entrant.player(view.seat, 0, view.rules) as player:

@@ -107,6 +107,16 @@ def test_an_entrant_that_makes_no_legal_move_wins_no_game(players):
     assert sound.agent == "sound" and len({round(each.rating) for each in hopeless}) == 1
 
 
+def test_nor_does_it_win_any_in_a_match_that_is_stopped():
+    def interrupt(done, total):
+        if done == 8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as stop:
+        evaluate(lambda view: 99, lambda view: 99, 4, 12, forfeit=True, progress=interrupt)
+    assert (stop.value.result.games, stop.value.result.wins) == (8, 0)
+
+
 def test_a_replay_tells_a_fault_in_one_line_with_no_path(tmp_path):
     path = entry("eve", "def secret_plan(view): open(__file__ + '.npy')\nact = secret_plan")
     evaluate(tmp_path / path, "easy", games=2, forfeit=True, save="out")

@@ -12,7 +12,7 @@ from helpers import SAMPLES, refusal, thirtyone
 from match_helpers import entry, steady
 
 from thirtyone import __version__
-from thirtyone.agents import from_logits, load_agent
+from thirtyone.agents import from_logits, from_policy, load_agent
 from thirtyone.env import KNOCK, Rules, score
 from thirtyone.evaluation import evaluate, kept_games, tournament
 
@@ -54,6 +54,31 @@ def test_a_change_to_any_of_its_files_is_named(capsys, monkeypatch, name, file, 
     Path(file).write_bytes(Path(file).read_bytes() + b"\n")
     assert said in refusal(capsys, *command)
     sys.modules.pop("mine", None)
+
+
+def test_weights_that_come_or_go_change_a_random_agent_but_its_own_cache_does_not():
+    path = entry(
+        "dice",
+        """
+        import os, random, numpy
+        if not os.path.exists("cache.npy"): numpy.save("cache.npy", [0])
+        TRAINED = os.path.exists("w.npy")
+        def act(view): return random.choice(view.legal_actions[: 1 if TRAINED else None])
+        """,
+    )
+    assert [saved(path).reused for _ in range(2)] == [0, 4]
+    refused(path, lambda: np.save("w.npy", [1]) or path, "another w.npy")
+
+
+def test_a_name_that_passes_to_another_agent_keeps_none_of_its_games():
+    def dice(view):
+        return random.choice(view.legal_actions)
+
+    dice.__module__ = "__main__"
+    single = from_policy(lambda seen, mask: int(np.flatnonzero(mask)[-1]))
+    for agent in ("medium", "easy", steady, "random", dice, "net", "medium", single, "easy"):
+        field = {"alice": agent, "bob": "easy"}
+        assert [tournament(field, 2, save="out").reused for _ in range(2)] == [0, 2], agent
 
 
 def test_an_onnx_files_external_data_counts():

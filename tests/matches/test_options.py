@@ -133,9 +133,9 @@ def test_no_option_changes_a_result(kinds, home, kind):
             match.entered([agent], True, seconds) as (entrant,),
             match.entered(OPPONENTS, True, None) as opponents,
         ):
-            for opponent, workers, *flags in itertools.product(
-                opponents, (1, 2), *[(False, True)] * 3
-            ):
+            for workers, *flags in itertools.product((1, 2), *[(False, True)] * 3):
+                # Each opponent gets every other mix, and so every mix of any four of the options.
+                opponent = opponents[(workers + sum(flags) + bool(seconds)) % 2]
                 options = dict(zip(("save", "forfeit", "grade"), flags, strict=True))
                 options |= {"save": next(folders) if flags[0] else None, "workers": workers}
                 result = evaluate(entrant, opponent, 2, games, Rules(lives=1), **options)

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from ....agents import Agent, AgentError, PolicyAgent, load_agent
-from ....agents.adapters.custom import import_named
+from ....agents.adapters.custom import FunctionAgent, import_named
 from ....agents.adapters.files import PYTHON_FILE, is_installed, is_library, split_file
 from ....agents.adapters.onnx import ONNX_FILE
 from ....agents.adapters.trust import may_see_states
@@ -46,7 +46,7 @@ class Entrant:
         self._text = os.fsdecode(given) if isinstance(given, str | os.PathLike) else ""
         self._code = self._text if self._text and is_code(self._text) else ""
         self._module = "" if PYTHON_FILE.fullmatch(self._code) else self._code.partition(":")[0]
-        self.portable = bool(self._text) and not (self._module in loaded or self._in_memory())
+        self.portable = bool(self._text) and not (self._module in loaded or self._in_memory)
         """Whether another process, which loaded it by name, would have the same agent."""
 
     def load(self, forfeit: bool = False, move_seconds: float | None = None) -> "Entrant":
@@ -57,7 +57,7 @@ class Entrant:
             if move_seconds is not None and not self.built_in:
                 in_memory = self._module in self._loaded
                 given = import_named(self._code, "agent") if in_memory else self.given
-                copy = packed(given, self.name, self._in_memory())
+                copy = packed(given, self.name, self._in_memory)
                 self.agent, self._isolated = None, IsolatedAgent(copy, self.name, move_seconds)
                 self.traits = self._isolated.call("traits")
         except ValueError as error:
@@ -67,11 +67,12 @@ class Entrant:
             if not (forfeit and (own_code or exists(self._text))):
                 raise
             self.failure = as_fault(error, "import")
+        if self._text:  # Now, since its files may be edited while other matches are played.
+            self._file_digests  # noqa: B018
         return self
 
-    @functools.cached_property
-    def _files(self) -> dict[Path, str]:
-        """Its own file first, each with its digest. A named agent's are read before it loads."""
+    def _files(self) -> list[Path]:
+        """Its own file first."""
         if self._module:
             folders = [Path(each).absolute() for each in ("", *sys.path) if not is_installed(each)]
             own = module_files(self._module, folders)[-1:]
@@ -86,16 +87,25 @@ class Entrant:
             )
             file = getattr(home, "__file__", None) if not is_library(home) else None
             own = [Path(file)] if file and home is not sys.modules["__main__"] else []
-        files = (each for start in filter(os.path.isfile, own) for each in files_behind(start))
-        return {each: file_digest(each) for each in files}
+        return [each for start in filter(os.path.isfile, own) for each in files_behind(start)]
 
+    @functools.cached_property
     def _in_memory(self) -> list[ModuleType]:
         """The modules of its files that the caller has loaded, and so may have changed."""
-        wanted = {each.name for each in self._files}
+        own = self._files()
+        wanted, paths = {each.name for each in own}, set(map(os.path.realpath, own))
         files = ((each, vars(each).get("__file__") or "") for each in self._loaded.values())
         alike = (each for each in files if wanted and os.path.basename(each[1]) in wanted)
-        paths = set(map(os.path.realpath, self._files))
         return [module for module, file in alike if os.path.realpath(file) in paths]
+
+    @functools.cached_property
+    def _file_digests(self) -> dict[str, str]:
+        found = {}
+        for place, path in enumerate(files := self._files()):
+            own = "weights" if path.suffix.lower() == ".onnx" else "code"
+            beside = Path(os.path.relpath(path, files[0].parent)).as_posix()
+            found[f"file {beside}" if place else own] = file_digest(path)
+        return found
 
     def digests(self, views: Sequence[View]) -> dict[str, str]:
         """They tell this agent from another of the same name."""
@@ -105,12 +115,7 @@ class Entrant:
                 found = self._isolated.call("digests", views)
             elif self.agent:
                 found = digests_of(self.agent, views)
-        if self._text or not self.traits.concurrency:
-            for place, (path, content) in enumerate(self._files.items()):
-                own = "weights" if path.suffix.lower() == ".onnx" else "code"
-                beside = os.path.relpath(path, next(iter(self._files)).parent)
-                found[f"file {Path(beside).as_posix()}" if place else own] = content
-        return found
+        return found | (self._file_digests if self._text or not self.traits.concurrency else {})
 
     @contextlib.contextmanager
     def player(
@@ -124,7 +129,7 @@ class Entrant:
     ) -> Iterator[Any]:
         """`deal` names the deal, unless the player will only be asked about some positions."""
         if self.withdrawn:
-            yield _Withdrawn(self.name)
+            yield Player(FunctionAgent(self._forfeit, self.name), self.name, seed)
         elif self._isolated:
             with self._isolated.process(seat, deal) as process:
                 game = seed, rules, replies, deal is not None
@@ -134,6 +139,10 @@ class Entrant:
         else:
             assert self.agent is not None
             yield Player(self.agent, self.name, seed, replies, waiting)
+
+    def _forfeit(self, view: View) -> int:
+        """At its first turn, as it would have if it had been asked."""
+        raise Fault(f"agent {self.name} was late or crashed game after game", "withdrawn")
 
     @property
     def built_in(self) -> bool:
@@ -155,16 +164,6 @@ class Entrant:
             self._isolated.rest(keep)
 
 
-class _Withdrawn:
-    """It forfeits at its first turn, as it would have if it had been asked."""
-
-    def __init__(self, name: str) -> None:
-        self.name, self.asked = name, None
-
-    def move(self, view: View) -> int:
-        raise Fault(f"agent {self.name} was late or crashed game after game", "withdrawn")
-
-
 @contextlib.contextmanager
 def entered(
     agents: Sequence[Any],
@@ -174,7 +173,8 @@ def entered(
     awake: int = sys.maxsize,
 ) -> Iterator[list[Entrant]]:
     """Only the first `awake` keep their processes. An `Entrant` is left to whoever made it."""
-    forfeit, loaded = flag(forfeit, "forfeit"), loaded_modules()
+    forfeit = flag(forfeit, "forfeit")
+    loaded = {name: each for name, each in sys.modules.copy().items() if type(each) is ModuleType}
     if move_seconds is not None:
         move_seconds = real_number(move_seconds, "move_seconds", 0.001, 86_400)
     with contextlib.ExitStack() as stack:
@@ -186,10 +186,6 @@ def entered(
                 each.load(forfeit, move_seconds).rest(keep=place < awake)
             entrants.append(each)
         yield entrants
-
-
-def loaded_modules() -> dict[str, ModuleType]:
-    return {name: each for name, each in sys.modules.copy().items() if type(each) is ModuleType}
 
 
 def _is_built_in(agent: object) -> bool:

@@ -48,23 +48,29 @@ class Identity:
         self.views = questions(fixture.players, fixture.rules)
         self.digests = entrant.digests(self.views)
         self._scripts: list[Script] = [(0, [view]) for view in self.views]
-        self._asks = not (entrant.traits.concurrency or entrant.built_in)
+        self._is_asked = not (entrant.traits.concurrency or entrant.built_in)
+        """Otherwise its digests say all that can be known."""
         self._steady: dict[tuple[int, ...], bool] = {}
 
     @functools.cached_property
     def answers(self) -> list[float]:
-        return self.ask(self._scripts) if self._asks else []
+        return self.ask(self._scripts)
 
     def to_dict(self) -> dict[str, Any]:
         """Only the digests can speak for an agent that disagrees with itself."""
-        steady = self._is_steady(tuple(range(len(self.answers))))
-        return self.digests | {"answers": [round(e, 5) for e in self.answers if steady]}
+        steady = self._is_asked and self._is_steady(tuple(range(len(self.answers))))
+        return self.digests | {"answers": [round(e, 5) for e in self.answers] if steady else []}
 
     def differences(self, kept: Mapping[str, Any]) -> list[str]:
         """In words that follow "had"."""
-        words = {"kind": "another kind of agent", "function": "other code"}
-        changed = (key for key, now in self.digests.items() if kept.get(key, now) != now)
-        found = [words.get(key) or _other(key) for key in changed]
+        now = self.digests
+        changed = [key for key in now if kept.get(key, now[key]) != now[key]]
+        if kept.get("answers") == []:  # Asking cannot tell, so what has gone or come counts too.
+            gone = (key for key in kept if key not in now and key != "answers")
+            come = (key for key in now if key not in kept and key.startswith("file "))
+            # Which modules are found depends on `sys.path`, and a new import changes the code.
+            changed += [key for key in (*gone, *come) if not key.endswith(".py")]
+        found = list(map(_in_words, changed))
         if not found and kept.get("answers"):
             other = _differing(kept["answers"], self.answers)
             if len(other) >= _SURELY_ANOTHER or (other and self._is_steady(other)):
@@ -73,7 +79,7 @@ class Identity:
 
     def disowns(self, scripts: Sequence[Script], moves: Sequence[int]) -> bool:
         """For a folder that kept no answers. A slip or two may be a random agent's."""
-        now = self.ask(scripts, "move") if self._asks else []
+        now = self.ask(scripts, "move") if self._is_asked else []
         slips = min(2, len(moves) // 10)
         return len(_differing(moves, now)) > slips and now == self.ask(scripts, "move")
 
@@ -115,9 +121,10 @@ def identity_of(entrant: Entrant, fixture: Fixture) -> Identity:
     return _KNOWN[entrant]
 
 
-def _other(key: str) -> str:
-    single = key.startswith("file ") or key in ("prompt", "fallback", "temperature")
-    return f"{'another' if single else 'other'} {key.removeprefix('file ')}"
+def _in_words(key: str) -> str:
+    single = key.startswith("file ") or key in ("prompt", "fallback", "temperature", "level")
+    usual = f"{'another' if single else 'other'} {key.removeprefix('file ')}"
+    return {"kind": "another kind of agent", "function": "other code"}.get(key, usual)
 
 
 def _differing(before: Sequence[float], now: Sequence[float]) -> tuple[int, ...]:
