@@ -79,10 +79,9 @@ def path_as_name(path: PathLike) -> str:
 
 def _from_file(path: str, seed: int | None) -> Agent:
     exported = os.path.join(path, ONNX_FILE)
-    if exists(exported) and not exists(os.path.join(path, POLICY_FILE)):
-        return _own_copy(load_onnx(exported, path), seed)
-    if path.lower().endswith(".onnx") and not exists(os.path.join(path, POLICY_FILE)):
-        return _own_copy(load_onnx(path, path), seed)
+    model = exported if exists(exported) else path
+    if model.lower().endswith(".onnx") and not exists(os.path.join(path, POLICY_FILE)):
+        return _own_copy(load_onnx(model, path), seed)
     return PolicyAgent(Policy.load(path), seed, path)
 
 

@@ -3,7 +3,7 @@
 import functools
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import gymnasium
 import numpy as np
@@ -205,16 +205,12 @@ class CompiledVectorEnv(VectorEnv):
         options: dict[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
         rows = self._rows_to_reset(options or {})
-        seeds: Any = seed
+        seeds, own = cast(Any, seed), {}
         if np.ndim(seeds):
             if len(seeds) != self.num_envs:
                 raise ValueError(f"a list of seeds needs {self.num_envs}, not {len(seeds)}")
-            own = {
-                row: whole_number(seeds[row], "a seed", 0) for row in rows if seeds[row] is not None
-            }
-            seeds = None
-        else:
-            own = {}
+            given = (row for row in rows if seeds[row] is not None)
+            seeds, own = None, {row: whole_number(seeds[row], "a seed", 0) for row in given}
         if (shared := seed_to_deal(self, seeds, self._dealing_from)) is not None:
             self._arena.seed(shared)
             self._key, self._own.in_use[rows] = int(self.np_random.integers(2**62)), False
@@ -254,11 +250,8 @@ class CompiledVectorEnv(VectorEnv):
         rewards[playing] = arena.rewards[playing, 0]
         arena.rewards[playing] = 0
         terminated, truncated = arena.done.copy(), self._steps >= self._limit
-        final = {}
-        if (
-            self.autoreset_mode is AutoresetMode.SAME_STEP
-            and (over := terminated | truncated).any()
-        ):
+        final, over = {}, terminated | truncated
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and over.any():
             final = self._final_infos(over)
             self._advance(np.flatnonzero(over))
         observations, infos = self._show()

@@ -112,7 +112,9 @@ class Record:
         if values.get("format") != FORMAT:
             raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
         check_version(values.get("version", VERSION), VERSION)
-        _exact_keys(values, _KEYS)
+        known_keys(values, _KEYS)
+        if missing := [key for key in _KEYS if key not in values]:
+            raise ValueError(f"the key {missing[0]!r} is missing")
         seats = check_seats(_each(values["seats"], "seat", MAX_PLAYERS, _read_seat))
         rules = Rules.from_dict(values["rules"])
         record = cls(
@@ -151,13 +153,6 @@ def check_seats(seats: Sequence[Seat]) -> tuple[Seat, ...]:
 
 def _hands_dealt(game: Game) -> int:
     return game.hands_played + (not game.over)
-
-
-def _exact_keys(values: Mapping[str, Any], keys: Sequence[str]) -> None:
-    known_keys(values, keys)
-    for key in keys:
-        if key not in values:
-            raise ValueError(f"the key {key!r} is missing")
 
 
 def _each(value: Any, noun: str, limit: int, read: Callable[[Any], T]) -> tuple[T, ...]:

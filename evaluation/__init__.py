@@ -5,9 +5,9 @@ from .coach.analysis import MoveValue, analyse
 from .coach.position import Position
 from .coach.reasons import explain
 from .exploits.exact import exploitability
+from .games import Forfeit, Notes, PlayedGame
 from .grading.grade import Graded
 from .grading.worst import Mistake
-from .matches.games import Forfeit, Notes, PlayedGame
 from .matches.match import evaluate
 from .matches.ratings import Rating
 from .matches.results import MatchResult

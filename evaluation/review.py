@@ -1,14 +1,13 @@
 """What each player's decisions cost in a saved game, and how much of the result was luck."""
 
-import contextlib
 import dataclasses
 import math
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..agents.search.coach import Findings
 from ..agents.search.rivals import network
-from ..env import Game, View, card_names, win_chances
+from ..env import View, card_names, win_chances
 from ..env.record import Record
 from ..env.support.checks import items, whole_number
 from ..env.support.cores import in_threads, one_thread_each, usable_cores
@@ -148,26 +147,18 @@ class Review:
         }
 
 
-def review_game(
-    record: Record,
-    progress: Callable[[int, int], None] | None = None,
-    seats: Sequence[int] | None = None,
-) -> Review:
-    """Judge each decision of `seats` in the finished hands, from what that seat knew then.
+def review_game(record: Record) -> Review:
+    """Judge each decision in the finished hands, from what its seat knew then.
 
-    By default those are the people's seats, or every seat if only agents played.
+    Those are the people's decisions, or everybody's if only agents played.
     """
-    seats = seats_to_review(record, seats)
-    choices, decisions = choices_in(record, seats), []
-    with contextlib.closing(judge_all(choices)) as judged:
-        for made in judged:
-            decisions.append(made)
-            if progress:
-                progress(len(decisions), len(choices))
+    seats = seats_to_review(record)
+    decisions = list(judge_all(choices_in(record, seats)))
     return summarise(record, decisions, seats, others_play(record, seats))
 
 
 def seats_to_review(record: Record, seats: Sequence[int] | None = None) -> tuple[int, ...]:
+    """By default the people's seats, or every seat if only agents played."""
     everyone = range(len(record.seats))
     if seats is None:
         return tuple([seat for seat in everyone if record.seats[seat].agent is None] or everyone)
@@ -178,12 +169,12 @@ def seats_to_review(record: Record, seats: Sequence[int] | None = None) -> tuple
 def summarise(
     record: Record,
     decisions: Sequence[Decision],
-    seats: Sequence[int] | None = None,
-    others: Mapping[int, Share] | None = None,
+    seats: Sequence[int],
+    others: Mapping[int, Share] | None,
 ) -> Review:
     game = record.replay()
     start = win_chances([record.rules.lives] * game.num_players, record.dealer)
-    end = _standing(game)
+    end = win_chances(game.lives, game.dealer)
     people = tuple(
         Performance(
             seat,
@@ -192,14 +183,14 @@ def summarise(
             end[seat],
             others[seat] if others else None,
         )
-        for seat in seats_to_review(record, seats)
+        for seat in seats
     )
     return Review(record, game.hands_played, game.winner, tuple(decisions), people)
 
 
-def choices_in(record: Record, seats: Sequence[int] | None = None) -> list[Choice]:
+def choices_in(record: Record, seats: Sequence[int]) -> list[Choice]:
     """The moves of `seats` in the finished hands."""
-    finished_hands, seats = record.replay().hands_played, seats_to_review(record, seats)
+    finished_hands = record.replay().hands_played
     return [
         Choice(number, game.view(game.to_move), action)
         for number, (game, action) in enumerate(record.positions())
@@ -231,10 +222,3 @@ def _judge(choice: Choice) -> Decision:
     moves = ranked(view, examined(view, enough=cleared))
     obvious = moves[0].action == action and network().preferences(view)[action] >= OBVIOUS
     return Decision(*choice, moves, obvious)
-
-
-def _standing(game: Game) -> tuple[float, ...]:
-    """Each seat's chance after the finished hands, from the lives and the dealer alone."""
-    if game.over:
-        return tuple(float(seat == game.winner) for seat in range(game.num_players))
-    return tuple(win_chances(game.lives, game.dealer))

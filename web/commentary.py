@@ -7,7 +7,7 @@ from thirtyone.text import counted
 from ..env import View, card_names, win_chances
 from ..env.record import Record
 from ..evaluation.coach.analysis import move_name
-from ..evaluation.matches.games import Asked, Notes
+from ..evaluation.games import Asked, Notes
 from ..evaluation.review import Decision, Performance, Review
 from ..table.report import grade, reason_for
 from ..table.wording import Narrator

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..agents.hosting.faults import KINDS
 from ..env.record import Record
-from ..evaluation.matches.games import Forfeit
+from ..evaluation.games import Forfeit
 from ..table.scene import Scene, Tabletop
 from ..table.wording import Narrator
 from .drawing import Drawing, draw_player, draw_table, sparse

@@ -11,7 +11,7 @@ from ..env.record import Record, load_record
 from ..env.support.checks import flag, shown, whole_number
 from ..env.support.files import PathLike, write_atomic
 from ..evaluation import notes_of
-from ..evaluation.matches.games import Notes
+from ..evaluation.games import Notes
 from ..evaluation.review import seats_to_review
 from ..table.history.catalogue import Progress
 from ..table.history.reviews import KeptReview

@@ -10,7 +10,7 @@ from ..agents.policy import LogitAgent
 from ..env import Rules
 from ..env.core.chance import key_from
 from ..env.record import Record
-from ..evaluation.matches.games import Forfeit, Notes, seats_for
+from ..evaluation.games import Forfeit, Notes, seats_for
 from ..evaluation.matches.names import entrant_names
 
 Probabilities = Mapping[int, Mapping[int, float]]

@@ -38,12 +38,8 @@ class ClassAgent(SeededAgent):
 
     def __init__(self, build: Callable[[], Any], name: str, seed: int | None = 0) -> None:
         self.build, self.name, self._seed = build, name, seed
-        try:
+        with reporting(f"agent {name} could not be built", AgentError):
             self.instance = build()
-        except (Exception, SystemExit) as error:
-            raise AgentError(
-                f"agent {name} could not be built: {type(error).__name__}: {error}"
-            ) from error
         self.remembers, self._needs_reset = remembers(self.instance), takes_reset(self.instance)
 
     def for_game(self, seed: int | None) -> Self:
@@ -84,17 +80,17 @@ def import_named(name: str, role: str) -> Any:
     if (here := os.getcwd()) not in sys.path:
         sys.path.insert(0, here)
     importlib.invalidate_caches()
-    with importing(f"{role} {name}: importing {module_name}"):
+    with reporting(f"{role} {name}: importing {module_name} failed"):
         module = importlib.import_module(module_name)
     return attribute_of(module, attribute, f"{role} {name}")
 
 
 @contextlib.contextmanager
-def importing(what: str) -> Iterator[None]:
+def reporting(failure: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise ValueError(f"{what} failed: {type(error).__name__}: {error}") from error
+        raise kind(f"{failure}: {type(error).__name__}: {error}") from error
 
 
 def attribute_of(thing: Any, attribute: str, owner: str) -> Any:

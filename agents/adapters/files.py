@@ -17,7 +17,7 @@ import numpy as np
 
 from ...env import View
 from ..base import Agent, SeededAgent, name_of
-from .custom import ClassAgent, as_agent, attribute_of, importing
+from .custom import ClassAgent, as_agent, attribute_of, reporting
 from .trust import ONE_AT_A_TIME
 
 PYTHON_FILE = re.compile(r"(?P<path>.+\.(?i:py))(?::(?P<attribute>\w+(\.\w+)*))?", re.DOTALL)
@@ -32,7 +32,7 @@ def agent_in_file(name: str, seed: int | None) -> Agent:
     importlib.invalidate_caches()
     folder = _Folder(path.parent)
     with folder.entered():
-        with importing(f"agent {name}: importing {path.name}"):
+        with reporting(f"agent {name}: importing {path.name} failed"):
             module = folder.run(path)
         attribute = attribute or next((n for n in _USUAL_NAMES if hasattr(module, n)), None)
         if attribute is None:

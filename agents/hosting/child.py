@@ -67,7 +67,7 @@ class Child:
     def call(
         self, method: Any, *arguments: Any, limit: float = math.inf, seconds: float = math.inf
     ) -> Any:
-        """A method's value, or what it raises. Given a class, it builds the object to keep.
+        """A method's value, or what it raises. Given a callable, it keeps what that returns.
 
         The call may take `seconds`, and `limit` more to import and compile. `left` is then what
         remained of `seconds`. Losing the process is a `Fault`.

@@ -23,12 +23,9 @@ _MACHINERY = "thirtyone", "importlib", "contextlib"
 class Fault(AgentError):
     """An agent's error as plain text, which can leave its process and be kept."""
 
-    def __init__(self, message: str, kind: str, trace: str = "") -> None:
+    def __init__(self, message: str, kind: str = "exception", trace: str = "") -> None:
         super().__init__(message)
         self.kind, self.trace = kind, trace
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Fault, (str(self), self.kind, self.trace)
 
 
 def as_fault(error: BaseException, kind: str | None = None) -> Fault:

@@ -1,6 +1,5 @@
 """A language model's replies in a game that has not ended, so that none is paid for twice."""
 
-import hashlib
 import json
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import msgspec
 from ...env.support.checks import check_format
 from ...env.support.files import naming, read_bytes, unless_damaged, write_atomic
 from ..text.retry import Ask, CutOff
+from .digests import digest
 
 FORMAT, VERSION = "thirtyone-match-replies", 1
 
@@ -21,12 +21,12 @@ class Replies:
         self._unused = list(self._all)
 
     def __call__(self, prompt: str) -> str | None:
-        digest = hashlib.sha256(ascii(prompt).encode()).hexdigest()[:16]
-        if kept := next((each for each in self._unused if each[0] == digest), None):
+        asked = digest(ascii(prompt))[:16]
+        if kept := next((each for each in self._unused if each[0] == asked), None):
             self._unused.remove(kept)
             return CutOff(kept[1]) if kept[2] else kept[1]
         if isinstance(reply := self._ask(prompt), str | None):
-            self._all.append((digest, reply or "", isinstance(reply, CutOff)))
+            self._all.append((asked, reply or "", isinstance(reply, CutOff)))
             content = {"format": FORMAT, "version": VERSION, "replies": self._all}
             write_atomic(self._path, json.dumps(content) + "\n")
         return reply

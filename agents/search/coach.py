@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...env import View
-from ...env.support.checks import whole_number
 from ...env.support.cores import one_thread_each
 from ..base import SeededAgent
 from .comparison import ROUNDING, Comparison, Estimate, compare, joined
@@ -131,9 +130,8 @@ class Coach(SeededAgent):
     name = "coach"
     remembers = False
 
-    def __init__(self, seed: int | None = 0, samples: int = SAMPLES) -> None:
+    def __init__(self, seed: int | None = 0) -> None:
         super().__init__(seed)
-        self.samples = whole_number(samples, "samples", 2, 100_000)
         self.network = network()
 
     def act(self, view: View) -> int:
@@ -143,6 +141,4 @@ class Coach(SeededAgent):
         others = [action for action, chance in liked.items() if chance >= least and action != usual]
         if not others:
             return usual
-        return examine(view, [usual, *others], usual, self.samples, key, nothing_to_gain).best(
-            liked
-        )
+        return examine(view, [usual, *others], usual, SAMPLES, key, nothing_to_gain).best(liked)

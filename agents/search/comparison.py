@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .simulation import Outcomes, Player, play_out
+from .simulation import Outcomes, Player, outcomes_of, play_out
 
 ROUNDING = 1e-9
 
@@ -87,7 +87,7 @@ def compare(
 ) -> Comparison:
     """`play_out` for deals of one position, in which `actions` are legal."""
     moves = np.repeat(np.array(actions)[:, None], len(deals), axis=1)
-    outcomes = play_out(deals, moves, players, key, values)
+    outcomes = outcomes_of(play_out(deals, moves, players, key), deals, values)
     return Comparison(tuple(actions), outcomes, np.full(len(deals), rival))
 
 

@@ -44,13 +44,13 @@ def solve(deals: np.ndarray, in_stock: np.ndarray, actions: Sequence[int]) -> Ou
 
     A throw is chosen for all of the deals at once, so it uses no card that the mover cannot see.
     """
-    seats, weights = deals["table"]["to_move"].astype(np.int64), in_stock.sum(axis=1)
+    weights = in_stock.sum(axis=1)
 
     def best_ending(action: int, card: int, by: np.ndarray) -> np.ndarray:
         endings = np.empty((4 if action == DRAW else 3 if action == TAKE else 1, 4, len(deals)))
         for throw, found in enumerate(endings):
             _finish(states := copies(deals, 1), action, card, throw)
-            found[:] = outcomes_of(states, seats)
+            found[:] = outcomes_of(states, deals)
         return endings[(endings[:, 0] @ by).argmax()]
 
     def value(action: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...env.core.engine import step
 from ...env.core.state import MADE_31, PLAYING, STATE, States
-from ...env.core.win_chance import chance_table, lives_index
+from ...env.core.win_chance import PLACE_VALUE, chance_table, lives_index
 from ...env.support.jit import compiled
 
 
@@ -32,22 +32,18 @@ def copies(states: np.ndarray, times: int) -> np.ndarray:
 
 
 def play_out(
-    deals: np.ndarray,
-    moves: np.ndarray,
-    players: Sequence[Player],
-    key: int,
-    values: np.ndarray | None = None,
-) -> Outcomes:
-    """Play each row of legal `moves`, [move, deal], in copies of `deals`, to the hand's end.
+    deals: np.ndarray, moves: np.ndarray, players: Sequence[Player], key: int
+) -> np.ndarray:
+    """[move, deal]: the hand's end, after each of the legal `moves` in a copy of its deal.
 
-    The deals may come from different positions, and each is valued for its mover. A deal's copies
-    share their random numbers. `players` are as for `play_on`, and `values` as for `outcomes_of`.
+    The deals may come from different positions. A deal's copies share their random numbers.
+    `players` are as for `play_on`, from the mover's seat on.
     """
     states, keys = copies(deals, len(moves)), itertools.count(key + len(deals), len(deals))
     seats = states["table"]["to_move"].astype(np.int64)
     step_rows(states, np.arange(len(states), dtype=np.int64), moves.astype(np.int64).ravel())
     play_on(states, seats, players, lambda rows: next(keys) + rows % len(deals))
-    return Outcomes(*outcomes_of(states, seats, values).reshape(-1, *moves.shape))
+    return states.reshape(moves.shape)
 
 
 def play_on(
@@ -72,17 +68,16 @@ def play_on(
         rows = rows[: step_rows(states, rows, chosen)]
 
 
-def outcomes_of(
-    states: np.ndarray, seats: np.ndarray, values: np.ndarray | None = None
-) -> np.ndarray:
-    """[field of `Outcomes`, row], for hands that have ended.
+def chances_after(ends: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """For each hand that has ended, its entry in a table that is laid out as `chance_table`."""
+    return chances[ends["table"]["lives"] @ PLACE_VALUE, ends["table"]["dealer"]]
 
-    `values` gives the chance of winning from the lives that are left. It is laid out as
-    `chance_table`, which is the default.
-    """
-    found = np.empty((len(Outcomes._fields), len(states)))
-    _judge(states, seats, chance_table() if values is None else values, found)
-    return found
+
+def outcomes_of(ends: np.ndarray, deals: np.ndarray, chances: np.ndarray | None = None) -> Outcomes:
+    """How `deals` came to their `ends`, for their movers. `chances` replaces `chance_table`."""
+    found = np.empty((len(Outcomes._fields), ends.size))
+    _judge(ends.reshape(-1), deals, chance_table() if chances is None else chances, found)
+    return Outcomes(*found.reshape(-1, *ends.shape))
 
 
 @compiled
@@ -97,9 +92,9 @@ def step_rows(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
 
 
 @compiled
-def _judge(states: States, seats: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
+def _judge(states: States, deals: States, values: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(states)):
-        table, seat = states[row].table, seats[row]
+        table, seat = states[row].table, deals[row % len(deals)].table.to_move
         out[0, row] = values[lives_index(table.lives), table.dealer, seat]
         out[1, row] = table.lost[seat] > 0
         out[2, row] = table.ending == MADE_31 and table.lost[seat] == 0

@@ -9,7 +9,7 @@ from generate_tables import fill_in, markdown
 
 from thirtyone.agents import PolicyAgent
 from thirtyone.agents.policy import shipped_policy
-from thirtyone.agents.search.simulation import play_out
+from thirtyone.agents.search.simulation import outcomes_of, play_out
 from thirtyone.env import KNOCK, RANK_VALUES, THROW
 from thirtyone.env.stepping.arena import Arena, tables_of
 from thirtyone.evaluation import evaluate
@@ -63,7 +63,8 @@ def best_but_knock(states: np.ndarray) -> np.ndarray:
 
 def gain(states: np.ndarray, moves: np.ndarray, instead_of: np.ndarray) -> list[str]:
     """In points of winning chance, with both moves played out on the real cards."""
-    one, other = play_out(states, np.stack([moves, instead_of]), [NET], SEED).win_chance
+    ends = play_out(states, np.stack([moves, instead_of]), [NET], SEED)
+    one, other = outcomes_of(ends, states).win_chance
     gains = 100 * (one - other)
     margin = 1.96 * gains.std() / np.sqrt(len(gains))
     return [f"{gains.mean():+.1f} ± {margin:.1f} ({len(gains):,})"]
@@ -95,7 +96,8 @@ def first_turns(players: int, hands: int) -> tuple[dict[int, np.ndarray], list[l
     states, _ = next(self_play(players, hands, random_lives=False))
     states = states[totals(own(states, states["hands"])) >= 16]
     hand, knock = own(states, states["hands"]), np.full(len(states), KNOCK)
-    survived, total = play_out(states, knock[None], [NET], SEED).lost_life[0] == 0, totals(hand)
+    ends = play_out(states, knock[None], [NET], SEED)
+    survived, total = outcomes_of(ends, states).lost_life[0] == 0, totals(hand)
     counts = {t: np.bincount(survived[total == t], minlength=2) for t in range(16, 31)}
     flush, modest = held(hand).sum(axis=2).max(axis=1) == 3, (total == 20) | (total == 21)
     kinds = modest & flush, modest & ~flush

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents.search.comparison import Estimate, compare
+from ...agents.search.comparison import Estimate
 from ...agents.search.deals import likely_deals
 from ...agents.search.rivals import network
+from ...agents.search.simulation import chances_after, play_out
 from ...env import View
 from ...env.core.win_chance import chance_table
 from ...env.record import Record
@@ -31,9 +32,7 @@ class Share(NamedTuple):
 
 def others_play(record: Record, seats: Sequence[int]) -> dict[int, Share]:
     """For each of `seats`, the chance of winning that it was handed in the finished hands."""
-    net, finished, table = network(), record.replay().hands_played, chance_table()
-    # Given this as its table, the search says where in the table each hand ended.
-    places = np.arange(table.size, dtype=np.float64).reshape(table.shape) // table.shape[-1]
+    net, finished = network(), record.replay().hands_played
     moves = [
         (number, view, action, usual)
         for number, (game, action) in enumerate(record.positions())
@@ -44,8 +43,8 @@ def others_play(record: Record, seats: Sequence[int]) -> dict[int, Share]:
     def gains(move: tuple[int, View, int, int]) -> list[Estimate]:
         number, view, *tried = move
         deals = likely_deals(net.policy, view, DEALS, np.random.default_rng(number))
-        ends = compare(deals, tried, [net], number << 32, places).outcomes.win_chance
-        played, usual = table.reshape(-1, table.shape[-1])[ends.astype(np.int64)]
+        ends = play_out(deals, np.repeat([tried], DEALS, axis=0).T, [net], number << 32)
+        played, usual = chances_after(ends, chance_table())
         return [Estimate.of((played - usual)[:, seat] * (seat != view.seat)) for seat in seats]
 
     with one_thread_each():

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...agents.base import BatchAgent
 from ...agents.search.deals import fresh_deals, restocked
-from ...agents.search.simulation import outcomes_of, play_on, play_out
+from ...agents.search.simulation import chances_after, play_on, play_out
 from ...env import Game
 from ...env.core.state import from_bytes
 from ...env.core.win_chance import PLACE_VALUE
@@ -37,10 +37,8 @@ class Playouts:
     """`players` are `net` and the opponent. Every figure has an entry for each of `tables`."""
 
     def __init__(self, players: Sequence[BatchAgent], tables: Sequence[np.ndarray]) -> None:
-        self.players, self.tables = players, np.stack(tables)
+        self.players, self.tables = players, np.stack(tables, axis=-1)
         self.deals = DEALS if players[1].quick else DEALS // 2
-        # Given this as its table, the search says where in a table each hand ended.
-        self._places = np.arange(tables[0].size, dtype=np.float64).reshape(tables[0].shape)
 
     def reference(self, record: Record, seat: int, rng: np.random.Generator) -> np.ndarray:
         """The chance at the start, and what `net` would add to it in each hand that was dealt."""
@@ -51,7 +49,7 @@ class Playouts:
             hands.append(fresh_deals(record.rules, lives, dealer, keys))
             if number in journals:  # An opponent may remember earlier hands.
                 hands[-1]["journal"] = journals[number]
-        before = [self._standing(*start, seat) for start in starts]
+        before = [self.tables[PLACE_VALUE[: len(e)] @ e, dealer, seat] for e, dealer in starts]
         after = len(starts) * self._played_on(_joined(hands), seat, rng)
         return before[0] + after - sum(before)
 
@@ -70,32 +68,25 @@ class Playouts:
         choices = [Choice(n, before[n].view(seat), record.moves[n]) for n in numbers.tolist()]
         for number, view, _ in choices:
             in_hand = keys[number - len(view.history) : number]
-            found.append(
-                lookalikes(before[number].states, view, opponent, in_hand, self.deals, rng)
-            )
+            state = before[number].states
+            found.append(lookalikes(state, view, opponent, in_hand, self.deals, rng))
         stock_key, play_key = rng.integers(2**62, size=2).tolist()
         deals = restocked(_joined(found), 1, stock_key)
         tried = np.stack([moves, usual])[:, numbers].repeat(self.deals, axis=1)
-        ends = play_out(deals, tried, self.players, play_key, self._places).win_chance
-        played, instead = self._values(ends).reshape(2, len(numbers), self.deals, -1).mean(axis=2)
+        ends = play_out(deals, tried, self.players, play_key)
+        after = chances_after(ends, self.tables[:, :, seat])
+        played, instead = after.reshape(2, len(numbers), self.deals, -1).mean(axis=2)
         return list(map(Departure, choices, usual[numbers].tolist(), played - instead))
 
     def unfinished(self, game: Game, seat: int, rng: np.random.Generator) -> np.ndarray:
         """What a game that was broken off would have been worth, with `net` playing on."""
-        return self._played_on(
-            restocked(game.states, self.deals, int(rng.integers(2**62))), seat, rng
-        )
+        states = restocked(game.states, self.deals, int(rng.integers(2**62)))
+        return self._played_on(states, seat, rng)
 
     def _played_on(self, states: np.ndarray, seat: int, rng: np.random.Generator) -> np.ndarray:
         seats = np.full(len(states), seat)
         play_on(states, seats, self.players, lambda rows: rng.integers(2**62, size=len(rows)))
-        return self._values(outcomes_of(states, seats, self._places)[0]).mean(axis=0)
-
-    def _standing(self, lives: list[int], dealer: int, seat: int) -> np.ndarray:
-        return self.tables[:, PLACE_VALUE[: len(lives)] @ lives, dealer, seat]
-
-    def _values(self, places: np.ndarray) -> np.ndarray:
-        return self.tables.reshape(len(self.tables), -1).T[places.astype(np.int64)]
+        return chances_after(states, self.tables[:, :, seat]).mean(axis=0)
 
 
 def _starts(game: Game, seat: int) -> Iterator[tuple[list[int], int]]:

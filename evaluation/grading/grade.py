@@ -4,10 +4,8 @@ import contextlib
 import dataclasses
 import functools
 import heapq
-import operator
 from collections.abc import Callable, Generator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,14 +16,14 @@ from ...agents.base import BatchAgent
 from ...agents.policy import shipped_policy
 from ...env.core.chance import key_from
 from ...env.core.win_chance import chance_table
-from ...env.record import Record
 from ...env.support.cores import in_threads, one_thread_each, usable_cores
-from ..review import WORST_FEW
+from ..games import PlayedGame
+from ..review import WORST_FEW, Choice, judge_all
 from .advantages import Playouts
 from .blend import win_rate_from
 from .costs import COSTS, costs_from, kind_of_cost
 from .tables import chances_against
-from .worst import Mistake, Suspect, judged
+from .worst import Mistake
 
 SUSPECTS = 14
 """The decisions that the coach is asked to judge."""
@@ -33,22 +31,6 @@ _GAMES_PER_SUSPECT = 3
 """Judging one takes about as long as grading this many games."""
 _EVEN_TABLE, _OWN_TABLE = range(2)
 """The coach's table, and `net`'s. Only by its own do advantages add up to what `net` would gain."""
-_COST = operator.attrgetter("cost")
-
-
-class MatchGame(Protocol):
-    """What grading needs of a match's `PlayedGame`."""
-
-    @property
-    def index(self) -> int: ...
-    @property
-    def seat(self) -> int: ...
-    @property
-    def won(self) -> bool: ...
-    @property
-    def record(self) -> Record: ...
-    @property
-    def path(self) -> Path | None: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,8 +53,8 @@ class GradedGame(NamedTuple):
     """Each is unbiased for the win rate. They are in the order of `blend.FIRST_WEIGHTS`."""
     costs: list[float]
     """In the order of `COSTS`."""
-    suspects: list[tuple[float, Suspect]]
-    """Each with what it seems to have cost."""
+    suspects: list[tuple[float, Choice]]
+    """Each after what it seems to have cost."""
 
 
 def playable(opponent: Agent | None, name: str) -> BatchAgent:
@@ -92,7 +74,7 @@ def playable(opponent: Agent | None, name: str) -> BatchAgent:
 
 
 def grade_games(
-    games: Sequence[MatchGame],
+    games: Sequence[PlayedGame],
     opponent: BatchAgent,
     seed: int,
     workers: int | None = None,
@@ -101,41 +83,42 @@ def grade_games(
     """`games` are whole deals, each played from every seat."""
     games, report = sorted(games, key=lambda game: game.index), progress or (lambda *_: None)
     figures, costs, suspects, mistakes = [], [], [], []
-    steps, by_deal = len(games) + _GAMES_PER_SUSPECT * SUSPECTS, (-1, len(games[0].record.seats))
+    steps, by_deal = len(games) + _GAMES_PER_SUSPECT * SUSPECTS, (-1, games[0].fixture.players)
     report(0, steps)
     with contextlib.closing(grade_each(games, opponent, seed, workers)) as graded:
-        for game in graded:
-            figures.append(game.figures)
-            costs.append(game.costs)
-            suspects = heapq.nlargest(SUSPECTS, suspects + game.suspects, key=lambda e: e[0])
+        for game, found in zip(games, graded, strict=True):
+            figures.append(found.figures)
+            costs.append(found.costs)
+            suspects += [(cost, choice, game) for cost, choice in found.suspects]
+            suspects = heapq.nlargest(SUSPECTS, suspects, key=lambda each: each[0])
             report(len(figures), steps)
-    with contextlib.closing(judged([suspect for _, suspect in suspects])) as verdicts:
-        for mistake in verdicts:
-            mistakes.append(mistake)
-            report(len(games) + _GAMES_PER_SUSPECT * (len(mistakes) - 1), steps)
+    with contextlib.closing(judge_all([choice for _, choice, _ in suspects])) as decisions:
+        for place, (decision, (*_, game)) in enumerate(zip(decisions, suspects, strict=True)):
+            if decision.cost:
+                mistakes.append(Mistake(decision, game.record, game.index + 1, game.path))
+            report(len(games) + _GAMES_PER_SUSPECT * place, steps)
     report(steps, steps)
-    worst = heapq.nlargest(WORST_FEW, filter(_COST, mistakes), key=_COST)
     return Graded(
         *win_rate_from(np.reshape(figures, (*by_deal, len(figures[0])))),
         *costs_from(np.reshape(costs, (*by_deal, len(COSTS)))),
-        tuple(worst),
+        tuple(heapq.nlargest(WORST_FEW, mistakes, key=lambda mistake: mistake.cost)),
     )
 
 
 def grade_each(
-    games: Sequence[MatchGame], opponent: BatchAgent, seed: int, workers: int | None = None
+    games: Sequence[PlayedGame], opponent: BatchAgent, seed: int, workers: int | None = None
 ) -> Generator[GradedGame]:
     """In order. The figures do not depend on `workers`."""
-    first, key = games[0].record, key_from(seed, "grade")
+    fixture, key = games[0].fixture, key_from(seed, "grade")
     players = shipped_policy().agent(), opponent
     with one_thread_each():
-        own = chances_against(players, len(first.seats), first.rules, np.random.default_rng(key))
+        own = chances_against(players, fixture.players, fixture.rules, np.random.default_rng(key))
         grade = functools.partial(_grade_game, Playouts(players, [chance_table(), own]), key)
         yield grade(games[0])  # It may have to compile, and Ctrl-C cannot stop a pool's thread.
         yield from in_threads(grade, games[1:], workers or usable_cores())
 
 
-def _grade_game(playouts: Playouts, key: int, game: MatchGame) -> GradedGame:
+def _grade_game(playouts: Playouts, key: int, game: PlayedGame) -> GradedGame:
     record, seat, rng = game.record, game.seat, np.random.default_rng([key, game.index])
     figures, end = playouts.reference(record, seat, rng), record.replay()
     costs, suspects = dict.fromkeys(COSTS, 0.0), []
@@ -143,8 +126,7 @@ def _grade_game(playouts: Playouts, key: int, game: MatchGame) -> GradedGame:
         figures += advantage
         costs[kind_of_cost(choice.view, choice.action, usual)] -= advantage[_OWN_TABLE]
         if len(choice.view.results) < end.hands_played:  # Only a finished hand can be opened.
-            suspect = Suspect(choice, record, game.index + 1, game.path)
-            suspects.append((-advantage[_EVEN_TABLE], suspect))
+            suspects.append((-advantage[_EVEN_TABLE], choice))
     if end.lives[seat] and not end.over:  # A forfeit is one more move, which ends the game.
         advantage = game.won - playouts.unfinished(end, seat, rng)
         figures += advantage

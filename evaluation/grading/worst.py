@@ -1,28 +1,19 @@
-"""A match's worst decisions. Playouts only suggest them, and the coach judges the view."""
+"""One of a match's worst decisions. Playouts only suggest it, and the coach judges the view."""
 
-import contextlib
 import dataclasses
 import textwrap
-from collections.abc import Generator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...env import View, card_names
 from ...env.record import Record
 from ...env.render.description import lives_text
 from ..coach.analysis import move_name
 from ..coach.reasons import explain
-from ..review import Choice, Decision, judge_all
+from ..review import Decision
 from .costs import kind_of_cost
 
 _WIDTH = 76
-
-
-class Suspect(NamedTuple):
-    choice: Choice
-    record: Record
-    game: int
-    path: Path | None
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -108,10 +99,3 @@ class Mistake:
 def _standing(view: View, seat: int) -> str:
     lives = lives_text(view.lives[seat], view.rules)
     return f"had {lives}" if lives[0].isdigit() else f"was {lives}"
-
-
-def judged(suspects: Sequence[Suspect]) -> Generator[Mistake]:
-    """In order. One that the coach clears has a cost of 0."""
-    with contextlib.closing(judge_all([each.choice for each in suspects])) as decisions:
-        for decision, (_, record, game, path) in zip(decisions, suspects, strict=True):
-            yield Mistake(decision, record, game, path)

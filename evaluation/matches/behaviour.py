@@ -1,16 +1,16 @@
 """How each side of a match plays, counted from the finished hands."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from thirtyone.tables import Table
 
 from ...env import HandResult, Move
-from .games import SIDES
+from ..games import SIDES
 
-Tally = Counter[tuple[str, str, float]]
-"""By side, event and value."""
+Tally = defaultdict[tuple[str, str], Counter[float]]
+"""By side and event, how often each value came."""
 _ROWS = {
     "hands": ("Hands", ","),
     "turns_per_hand": ("Turns in a hand, by everyone", ".1f"),
@@ -30,19 +30,14 @@ def tally_game(
         turns = [move for move in moves if move.kind != "throw"]
         for seat in (seat for seat, hand in enumerate(result.hands) if hand):
             side, own = SIDES[seat != agent], [move.kind for move in turns if move.seat == seat]
-            tally[side, "hand_turns", len(turns)] += 1
-            tally[side, "took", 1] += own.count("take")
-            tally[side, "took", 0] += own.count("draw")
-            tally[side, "made_31", result.scores[seat] == 31] += 1
+            tally[side, "hand_turns"][len(turns)] += 1
+            tally[side, "took"][1] += own.count("take")
+            tally[side, "took"][0] += own.count("draw")
+            tally[side, "made_31"][result.scores[seat] == 31] += 1
             if seat == result.knocker:  # A knocker's cards cannot change before they are shown.
-                tally[side, "knock_turn", len(own)] += 1
-                tally[side, "knock_score", result.scores[seat]] += 1
-                tally[side, "knock_failed", result.lost[seat] > 0] += 1
-
-
-def summary(tally: Tally) -> dict[str, dict[str, Any]]:
-    """A mean over no events is `None`."""
-    return {side: _side(tally, side) for side in SIDES}
+                tally[side, "knock_turn"][len(own)] += 1
+                tally[side, "knock_score"][result.scores[seat]] += 1
+                tally[side, "knock_failed"][result.lost[seat] > 0] += 1
 
 
 def behaviour_table(agent: str, opponent: str, sides: dict[str, dict[str, float | None]]) -> Table:
@@ -53,15 +48,17 @@ def behaviour_table(agent: str, opponent: str, sides: dict[str, dict[str, float 
     return Table(("How they play", agent, opponent), rows)
 
 
-def _side(tally: Tally, side: str) -> dict[str, Any]:
-    def counts(event: str) -> dict[float, int]:
-        return dict(sorted((key[2], n) for key, n in tally.items() if key[:2] == (side, event)))
+def summary(tally: Tally, side: str) -> dict[str, Any]:
+    """A mean over no events is `None`."""
+
+    def counts(event: str) -> dict[str, int]:
+        return {f"{value:g}": n for value, n in sorted(tally[side, event].items())}
 
     def mean(event: str) -> float | None:
-        total = sum(counts(event).values())
-        return sum(value * n for value, n in counts(event).items()) / total if total else None
+        total = tally[side, event].total()
+        return sum(value * n for value, n in tally[side, event].items()) / total if total else None
 
-    hands, knocks = (sum(counts(event).values()) for event in ("hand_turns", "knock_turn"))
+    hands, knocks = tally[side, "hand_turns"].total(), tally[side, "knock_turn"].total()
     return {
         "hands": hands,
         "turns_per_hand": mean("hand_turns"),
@@ -72,6 +69,6 @@ def _side(tally: Tally, side: str) -> dict[str, Any]:
         "knock_turn": mean("knock_turn"),
         "knock_score": mean("knock_score"),
         "failed_knock_rate": mean("knock_failed"),
-        "knocks_by_turn": {f"{turn:g}": n for turn, n in counts("knock_turn").items()},
-        "knocks_by_score": {f"{score:g}": n for score, n in counts("knock_score").items()},
+        "knocks_by_turn": counts("knock_turn"),
+        "knocks_by_score": counts("knock_score"),
     }

@@ -9,7 +9,7 @@ from thirtyone.tables import WIDTH, Section, Table
 from thirtyone.text import counted
 
 from ...agents.hosting.faults import KINDS
-from .games import Asked, Forfeit
+from ..games import Asked, Forfeit
 
 
 class FaultCount(NamedTuple):

@@ -16,8 +16,8 @@ from ...env.rules import RulesLike
 from ...env.support.checks import flag, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
+from ..games import Fixture, Forfeit, PlayedGame
 from ..grading.grade import grade_games, playable
-from .games import Fixture, Forfeit, PlayedGame
 from .playing import executor
 from .playing.entrants import Entrant, entered
 from .playing.loop import Pairing, Wins

@@ -34,15 +34,13 @@ class Rating:
 
 def mirrored(result: MatchResult) -> MatchResult:
     """From the other side. A game that a side forfeits to an idle one is won by neither."""
-    won, (agent, opponent) = result.deals_won[::-1], result.conduct
+    won, (agent, opponent), outcomes = result.deals_won[::-1], result.conduct, result.outcomes
     return dataclasses.replace(
         result,
         agent=result.opponent,
         opponent=result.agent,
         deals_won=(sum(won), 0, 0) if opponent.idle else won,
-        outcomes=None
-        if result.outcomes is None
-        else ~result.outcomes[:, ::-1] & ~np.bool_(opponent.idle),
+        outcomes=None if outcomes is None else ~outcomes[:, ::-1] & (not opponent.idle),
         conduct=(opponent, agent),
     )
 
@@ -58,11 +56,8 @@ def conduct_of(agent: str, played: Sequence[MatchResult]) -> Conduct:
 def _standing(name: str, rating: list[float], played: Sequence[MatchResult]) -> Rating:
     """Beyond two players, its win rate is from the matches in which it sat alone."""
     players, conduct = played[0].players, conduct_of(name, played)
-    seen = [
-        *played,
-        *(mirrored(result) for result in played if players == 2 and result.opponent == name),
-    ]
-    own = (result.deals_won for result in seen if result.agent == name)
+    own = [result.deals_won for result in played if result.agent == name]
+    own += [mirrored(each).deals_won for each in played if players == 2 and each.opponent == name]
     deals_won = sum(map(np.array, own), np.zeros(players + 1, np.int64))
     games, wins = int(deals_won.sum()) * players, int(deals_won @ np.arange(players + 1))
     failure = conduct.faults.get("import")

@@ -9,13 +9,13 @@ import numpy as np
 from thirtyone.tables import Reported, Section, Table
 from thirtyone.text import percent_range
 
+from ..games import SIDES
 from ..grading.costs import COSTS
 from ..grading.grade import Graded
 from ..grading.worst import Mistake
 from ..intervals import rate_interval
 from .behaviour import behaviour_table
 from .conduct import Conduct, conduct_report
-from .games import SIDES
 
 
 @dataclasses.dataclass(frozen=True)

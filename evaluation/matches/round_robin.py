@@ -19,8 +19,8 @@ from ...env.rules import RulesLike
 from ...env.support.checks import items, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
+from ..games import Forfeit
 from .conduct import Conduct, conduct_report
-from .games import Forfeit
 from .match import Progress, checked_match, evaluate
 from .names import fitted, named
 from .playing.entrants import entered
@@ -70,7 +70,28 @@ class Tournament(Reported):
         return {"ratings": ratings, "results": results, "reused": self.reused}
 
     def report(self) -> list[Section]:
-        return _report(self)
+        places = len(str(len(self.ratings)))
+        names = fitted([each.agent for each in self.ratings], _NAME_WIDTH)
+        rows = [
+            [
+                f"{place:>{places}} {names[place - 1]}",
+                *(f"{round(each.rating):+}", _elo_range(*each.ci95)),
+                *(f"{each.win_rate:.1%}", percent_range(each.win_ci95), f"{each.faults:,}"),
+            ]
+            for place, each in enumerate(self.ratings, 1)
+        ]
+        ranking = Table(["Agent", "Elo", "95% interval", "Wins", "95% interval", "Faults"], rows)
+        total, each_match = self.ratings[0].games, self.results[0].games
+        sections = [ranking, f"Wins are of {total:,} games, {each_match:,} against each rival."]
+        sections += reuse_note(self.matches)
+        if self.replaced:
+            moved = counted(self.replaced, "kept match", "kept matches")
+            sections += [f"{moved} moved to replaced/."]
+        cross = _cross_table(self, [row[0] for row in rows])
+        if len(rows) > 2 and cell_len(as_text(cross).partition("\n")[0]) <= WIDTH:
+            sections += ["", cross, "Wins in percent, with 95% intervals."]
+        conduct = [(each.agent, self.conduct(each.agent)) for each in self.ratings]
+        return [*sections, *conduct_report(conduct)]
 
 
 def tournament(
@@ -154,40 +175,14 @@ def _seeds(pairs: list[Pair], players: int, seed: int, folder: Folder | None) ->
     """
     numbered = []
     if folder:
-        numbered = folder.kept.get(
-            "entrants" if folder.kept.get("version") == 1 else "numbered", []
-        )
-        numbered = list(map(str, items(numbered, "the folder's entrants")))
+        key = "entrants" if folder.kept.get("version") == 1 else "numbered"
+        numbered = list(map(str, items(folder.kept.get(key, []), "the folder's entrants")))
         folder.record(numbered=numbered)
     numbers = {pair: number for number, pair in enumerate(_pairs(numbered, players))}
     labels = {
         pair: numbers.get((printable(pair[0]), printable(pair[1])), ascii(pair)) for pair in pairs
     }
     return {pair: key_from(seed, f"tournament match {label}") for pair, label in labels.items()}
-
-
-def _report(event: Tournament) -> list[Section]:
-    places = len(str(len(event.ratings)))
-    names = fitted([each.agent for each in event.ratings], _NAME_WIDTH)
-    rows = [
-        [
-            f"{place:>{places}} {names[place - 1]}",
-            *(f"{round(each.rating):+}", _elo_range(*each.ci95)),
-            *(f"{each.win_rate:.1%}", percent_range(each.win_ci95), f"{each.faults:,}"),
-        ]
-        for place, each in enumerate(event.ratings, 1)
-    ]
-    ranking = Table(["Agent", "Elo", "95% interval", "Wins", "95% interval", "Faults"], rows)
-    total, each_match = event.ratings[0].games, event.results[0].games
-    sections = [ranking, f"Wins are of {total:,} games, {each_match:,} against each rival."]
-    sections += reuse_note(event.matches)
-    if event.replaced:
-        sections += [f"{counted(event.replaced, 'kept match', 'kept matches')} moved to replaced/."]
-    cross = _cross_table(event, [row[0] for row in rows])
-    if len(rows) > 2 and cell_len(as_text(cross).partition("\n")[0]) <= WIDTH:
-        sections += ["", cross, "Wins in percent, with 95% intervals."]
-    conduct = [(each.agent, event.conduct(each.agent)) for each in event.ratings]
-    return [*sections, *conduct_report(conduct)]
 
 
 def _elo_range(low: float, high: float) -> str:

@@ -1,13 +1,13 @@
 """Counting a match's games as they end."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from ...agents import AgentError
+from ..games import SIDES, PlayedGame
 from .behaviour import Tally, summary, tally_game
 from .conduct import Conduct, FaultCount, calls_for
-from .games import PlayedGame
 from .playing.identity import questions
 from .playing.loop import Pairing, Wins
 from .results import MatchResult
@@ -18,11 +18,10 @@ class Scorecard:
 
     def __init__(self, pairing: Pairing, deals: int, behaviour: bool, saved: bool) -> None:
         self.fixture, self.entrants, self.ended = pairing.fixture, pairing.entrants, 0
-        self.done, self._won = np.zeros((2, deals * self.fixture.players), np.bool_)
-        self._reused = np.zeros_like(self.done) if saved else None
-        self._counted, self._unmoved = 0, {0, 1}
+        self.done, self._won, self._reused = np.zeros((3, deals * self.fixture.players), np.bool_)
+        self._saved, self._counted, self._unmoved = saved, 0, {0, 1}
         self._waiting: dict[int, PlayedGame] = {}
-        self._tally: Tally | None = Counter() if behaviour else None
+        self._tally: Tally | None = defaultdict(Counter) if behaviour else None
         texts = (calls_for([]) if each.traits.concurrency else None for each in self.entrants)
         self._conduct = Conduct(text=next(texts)), Conduct(text=next(texts))
 
@@ -32,8 +31,7 @@ class Scorecard:
         self.ended += np.size(places)
         if isinstance(game, Wins):
             return
-        if self._reused is not None:
-            self._reused[places] = reused
+        self._reused[places] = reused
         if self._unmoved:
             self._unmoved -= {int(at.to_move != game.seat) for at, _ in game.record.positions()}
         lost = game.notes.forfeit
@@ -83,17 +81,16 @@ class Scorecard:
         deals = (len(self.done) if self.done.all() else int(self.done.argmin())) // players
         if not deals:
             return None
-        outcomes = self._won[: deals * players].reshape(deals, players) & (
-            not self._conduct[0].idle
-        )
+        outcomes = self._won[: deals * players].reshape(deals, players)
+        outcomes = outcomes & (not self._conduct[0].idle)
         wins = outcomes.sum(axis=1, dtype=np.int8)
         return MatchResult(
             *self.fixture.names,
             players,
             tuple(int(np.count_nonzero(wins == seats)) for seats in range(players + 1)),
             outcomes,
-            None if self._tally is None else summary(self._tally),
+            None if self._tally is None else {side: summary(self._tally, side) for side in SIDES},
             conduct=self._conduct,
-            reused=0 if self._reused is None else int(self._reused[: outcomes.size].sum()),
-            saved=self._reused is not None,
+            reused=int(np.count_nonzero(self._reused[: outcomes.size])),
+            saved=self._saved,
         )

@@ -37,7 +37,7 @@ class Grade(NamedTuple):
 
 
 class KeptReview:
-    """A game's review, as far as it has got. `seats` are as for `review_game`."""
+    """A game's review, as far as it has got. `seats` are as for `seats_to_review`."""
 
     def __init__(self, record: Record, seats: Sequence[int] | None = None) -> None:
         self.record, self.seats = record, seats_to_review(record, seats)

@@ -6,7 +6,7 @@ import pytest
 from thirtyone.agents import from_logits, load_agent
 from thirtyone.env import Rules
 from thirtyone.evaluation import MatchResult, evaluate, tournament
-from thirtyone.evaluation.matches.games import Fixture
+from thirtyone.evaluation.games import Fixture
 from thirtyone.evaluation.matches.playing.entrants import Entrant
 from thirtyone.evaluation.matches.playing.loop import Pairing
 from thirtyone.evaluation.matches.ratings import rate

@@ -56,7 +56,7 @@ def test_a_change_to_any_of_its_files_is_named(capsys, monkeypatch, name, file, 
     sys.modules.pop("mine", None)
 
 
-def test_weights_that_come_or_go_change_a_random_agent_but_its_own_cache_does_not():
+def test_new_weights_change_a_random_agent_but_its_own_cache_does_not():
     path = entry(
         "dice",
         """
@@ -67,7 +67,7 @@ def test_weights_that_come_or_go_change_a_random_agent_but_its_own_cache_does_no
         """,
     )
     assert [saved(path).reused for _ in range(2)] == [0, 4]
-    refused(path, lambda: np.save("w.npy", [1]) or path, "another w.npy")
+    refused(path, lambda: np.save("w.npy", [1]) or path, "another ../../w.npy")
 
 
 def test_a_name_that_passes_to_another_agent_keeps_none_of_its_games():

@@ -161,7 +161,7 @@ ORDERS = {
         "text",
         "hosting",
     ],
-    "evaluation": ["intervals", "coach", "review", "grading", "matches", "exploits"],
+    "evaluation": ["intervals", "games", "coach", "review", "grading", "matches", "exploits"],
     "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
     "cli": [
         "streams",

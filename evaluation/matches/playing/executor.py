@@ -15,7 +15,7 @@ import numpy as np
 from ....agents.adapters.trust import runs_users_code
 from ....agents.hosting.child import Child
 from ....env.support.cores import usable_cores
-from ..games import Fixture
+from ...games import Fixture
 from .entrants import Entrant
 from .identity import identity_of
 from .loop import Pairing
@@ -78,11 +78,13 @@ def _here(pairing: Pairing, take: Callable[[int], list[np.ndarray]]) -> Lane:
 def _there(child: Child, count: float, pairing: Pairing, take: Callable[[int], Any]) -> Lane:
     """A new process for each match, because an old one holds the code that it first imported."""
     given = [each.given for each in pairing.entrants]
-    with contextlib.suppress(ValueError):  # The other lanes then play its share.
-        child.call(_Worker, pairing.fixture, given, pairing.forfeit, pairing.with_moves)
-    if child.alive and child.call("identities") == _identities(pairing):
-        while taken := take(int(count)):
-            yield child.call("play", taken)
+    match = pairing.fixture, given, pairing.forfeit, pairing.with_moves
+    try:
+        child.call(_worker, *match, _identities(pairing))
+    except ValueError:  # The other lanes then play its share.
+        return
+    while taken := take(int(count)):
+        yield child.call("play", *taken)
 
 
 def _identities(pairing: Pairing) -> list[Any]:
@@ -91,21 +93,13 @@ def _identities(pairing: Pairing) -> list[Any]:
     return [(each.digests, each.entrant.traits.model and each.answers) for each in found]
 
 
-class _Worker:
-    def __init__(self, fixture: Fixture, given: list[Any], forfeit: bool, with_moves: bool) -> None:
-        self.pairing = None
-        with contextlib.suppress(ValueError):
-            entrants = [
-                Entrant(*each, {}).load() for each in zip(given, fixture.names, strict=True)
-            ]
-            self.pairing = Pairing(fixture, entrants, forfeit, None, with_moves)
-
-    def identities(self) -> list[Any] | None:
-        return self.pairing and _identities(self.pairing)
-
-    def play(self, pieces: list[np.ndarray]) -> list[Any]:
-        assert self.pairing
-        return [game for piece in pieces for game in self.pairing.play(piece)]
+def _worker(
+    fixture: Fixture, given: list[Any], forfeit: bool, with_moves: bool, identities: list[Any]
+) -> Pairing:
+    entrants = [Entrant(*each, {}).load() for each in zip(given, fixture.names, strict=True)]
+    if _identities(pairing := Pairing(fixture, entrants, forfeit, None, with_moves)) != identities:
+        raise ValueError("an agent has changed since the match began")
+    return pairing
 
 
 def _in_lanes(

@@ -12,7 +12,7 @@ from ....agents import AgentError, load_agent
 from ....agents.copies import unseeded_globals
 from ....agents.hosting.faults import as_fault
 from ....env import Game, Rules, View
-from ..games import Fixture
+from ...games import Fixture
 from .entrants import Entrant
 
 QUESTIONS = 100

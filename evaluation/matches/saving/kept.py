@@ -18,7 +18,7 @@ from ....env.core.state import MAX_PLAYERS
 from ....env.record import load_record, save_record
 from ....env.support.checks import whole_number
 from ....env.support.files import PathLike, naming, unless_damaged, write_atomic
-from ..games import SIDES, Fixture, PlayedGame, game_file, has_won, is_decided
+from ...games import SIDES, Fixture, PlayedGame, game_file, has_won, is_decided
 from ..playing.identity import QUESTIONS, Script, identity_of
 from ..playing.loop import Pairing
 from .folder import MANIFEST, Folder, claimed, read_manifest

@@ -11,7 +11,7 @@ import msgspec
 from ....agents.text.retry import Exchange
 from ....env.support.checks import check_format, whole_number
 from ....env.support.files import PathLike, naming, read_bytes
-from ..games import Asked, Forfeit, Notes
+from ...games import Asked, Forfeit, Notes
 
 NOTES_FORMAT, VERSION = "thirtyone-match-notes", 1
 MAX_NOTES_BYTES = 2**30

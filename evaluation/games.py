@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from thirtyone.text import printable
 
-from ...agents import AgentError
-from ...agents.hosting.faults import as_fault
-from ...agents.hosting.players import Asked
-from ...env import Game, Rules
-from ...env.core.chance import key_from
-from ...env.record import MAX_AGENT, MAX_NAME, Record, Seat
+from ..agents import AgentError
+from ..agents.hosting.faults import as_fault
+from ..agents.hosting.players import Asked
+from ..env import Game, Rules
+from ..env.core.chance import key_from
+from ..env.record import MAX_AGENT, MAX_NAME, Record, Seat
 
 SIDES: tuple[str, str] = "agent", "opponent"
 # A path in quotes may hold spaces. So may one that starts at a root, up to its last separator.
