@@ -21,6 +21,7 @@ from thirtyone.evaluation import analyse, evaluate
 from thirtyone.evaluation.grading import advantages, grade, hidden_cards, tables
 from thirtyone.evaluation.grading.blend import margin, win_rate_from
 from thirtyone.evaluation.grading.hidden_cards import keys_behind, lookalikes
+from thirtyone.evaluation.matches.playing.identity import QUESTIONS
 from thirtyone.table.history.folder import data_folder
 
 NET, SLOTS = load_agent("net"), get_encoding("compact")
@@ -153,11 +154,12 @@ def test_the_agent_is_asked_nothing_more_and_a_kept_match_is_not_played_again(mo
     monkeypatch.setattr(grade, "SUSPECTS", 1)
     match = {"opponent": "medium", "games": 4, "rules": SHORT}
     counted = evaluate(agent, **match, save="kept")
-    questions = len(asked)
+    moves, _ = len(asked) - 2 * QUESTIONS, asked.clear()  # A folder asks who its agent is.
     kept = evaluate(agent, **match, save="kept", grade=True, workers=1)
-    assert len(asked) == questions
+    assert len(asked) == QUESTIONS
     fresh = evaluate(agent, **match, grade=True, workers=2)
-    assert len(asked) == 2 * questions and counted == kept == fresh and counted.graded is None
+    assert len(asked) == QUESTIONS + moves > QUESTIONS
+    assert counted == kept == fresh and counted.graded is None
     assert dataclasses.replace(kept.graded, worst=()) == dataclasses.replace(fresh.graded, worst=())
     (filed,), (unfiled,) = kept.graded.worst, fresh.graded.worst
     assert load_record(filed.path) == filed.record == unfiled.record and unfiled.path is None
