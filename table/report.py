@@ -69,8 +69,8 @@ def performance_lines(person: Performance, narrator: Narrator, complete: bool = 
     ]
     lines += complete * [
         f"  Start {person.start:>8.1%}  the chance of winning before the first deal",
-        f"  Skill {person.skill:>+8.1%}  what the clear mistakes cost",
-        f"  Luck  {person.luck:>+8.1%}  the rest: the cards, and the others' play",
+        f"  Skill {100 * person.skill:>+7.1f}   points that the clear mistakes cost, over the game",
+        f"  Luck  {100 * person.luck:>+7.1f}   points from the cards and the others' play",
         *_share_lines(person),
         f"  End   {person.end:>8.1%}",
     ]
@@ -83,7 +83,7 @@ def performance_lines(person: Performance, narrator: Narrator, complete: bool = 
 def _share_lines(person: Performance) -> Iterator[str]:
     for share, source in (person.cards, "the cards"), (person.others, "the others' play"):
         if share:
-            yield f"    of it, {share.chance:+.0%} ± {share.margin:.0%} from {source}"
+            yield f"    of it, {100 * share.chance:+.0f} ± {100 * share.margin:.0f} from {source}"
 
 
 def _mistake_row(made: Decision) -> str:

@@ -94,7 +94,7 @@ def _chance_before(deal: Frame, showdown: Frame) -> tuple[float, ...]:
 
 
 def _summary(person: Performance, narrator: Narrator) -> str:
-    cost = f", which cost {-person.skill:.1%}" if person.mistakes else ""
+    cost = f", which cost {-100 * person.skill:.1f} points in all" if person.mistakes else ""
     mistakes, decisions = counted(len(person.mistakes), "clear mistake"), len(person.decisions)
     return f"{narrator.names[person.seat]}: {mistakes} in {counted(decisions, 'decision')}{cost}."
 

@@ -22,15 +22,15 @@ def progress_sections(progress: Progress) -> dict[str, list[str]]:
     if not progress.reviewed:
         return sections | {"Review a finished game, and what its mistakes cost shows here.": []}
     games = counted(len(progress.reviewed), "reviewed game")
-    costs = [game.cost for game in progress.reviewed]
-    sections[f"Winning chance lost to mistakes in {games}"] = _chart(costs)
+    costs = [100 * game.cost for game in progress.reviewed]
+    sections[f"Points of winning chance lost to mistakes in {games}"] = _chart(costs)
     if progress.mistakes:
         rows = [
-            (each.description, f"{each.count:,}", f"{each.cost / len(costs):.1%}")
+            (each.description, f"{each.count:,}", f"{100 * each.cost / len(costs):.1f}")
             for each in progress.mistakes
         ]
         heading = f"What costs most: {progress.mistakes[0].description.lower()}"
-        sections[heading] = lay_out(Table(("Mistake", "Times", "Cost a game"), rows))
+        sections[heading] = lay_out(Table(("Mistake", "Times", "Points a game"), rows))
     return sections
 
 
@@ -47,13 +47,13 @@ def _chart(costs: Sequence[float]) -> list[str]:
     size = math.ceil(len(costs) / _CHART_COLUMNS)
     ends = range(len(costs), 0, -size)  # Only the oldest bar can be short of games.
     bars = [statistics.fmean(costs[max(end - size, 0) : end]) for end in reversed(ends)]
-    top, width = math.ceil(100 * max(*bars, 0.01)) / 100, min(_CHART_COLUMNS // len(bars), 3)
+    top, width = math.ceil(max(*bars, 1)), min(_CHART_COLUMNS // len(bars), 3)
     lines = []
     for row in reversed(range(_CHART_ROWS)):
         heights = (max(round(8 * _CHART_ROWS * bar / top), 1) - 8 * row for bar in bars)
         blocks = (_EIGHTHS[min(max(height, 0), 8)] for height in heights)
         drawn = "".join((block * max(width - 1, 1)).ljust(width) for block in blocks)
-        scale = {_CHART_ROWS - 1: f"{top:.0%}", 0: "0%"}.get(row, "")
+        scale = {_CHART_ROWS - 1: top, 0: 0}.get(row, "")
         lines.append(f"{scale:>4} │{drawn}".rstrip())
     bar = "one game" if size == 1 else f"the mean of {size} games"
-    return [*lines, f"{'':>6}Oldest first; a bar is {bar}. The latest cost {costs[-1]:.1%}."]
+    return [*lines, f"{'':>6}Oldest first; a bar is {bar}. The latest cost {costs[-1]:.1f}."]

@@ -172,10 +172,8 @@ def test_stats_follow_the_reviewed_games_and_name_the_costliest_mistake(command,
 
 
 def test_the_chart_is_to_scale_and_groups_many_games():
-    assert _chart([0.2, 0.1, 0.0])[:4] == [
-        *(" 20% │██", "     │██", "     │██ ██", "  0% │██ ██ ▁▁")
-    ]
-    many = _chart([0.1] * 500)
+    assert _chart([20, 10, 0])[:4] == [*("  20 │██", "     │██", "     │██ ██", "   0 │██ ██ ▁▁")]
+    many = _chart([10] * 500)
     assert max(map(len, many)) <= 76 and "the mean of 9 games" in many[-1]
 
 

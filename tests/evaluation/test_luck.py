@@ -31,7 +31,7 @@ def test_one_players_blunder_is_the_others_gain_and_not_the_cards():
     assert winner.others.chance > 2 * winner.others.margin > 0
     assert winner.cards.chance + winner.others.chance == pytest.approx(winner.luck)
     assert review.to_dict()["people"][1]["cards"]["chance"] == winner.cards.chance
-    split = r"Luck .*\n +of it, [+-]\d+% ± \d+% from the cards\n.*from the others' play"
+    split = r"Luck .*\n +of it, [+-]\d+ ± \d+ from the cards\n.*from the others' play"
     narrator = Narrator(review.record.seats, review.record.rules)
     assert re.search(split, "\n".join(summary_lines(review, narrator)))
 

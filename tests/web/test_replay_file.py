@@ -75,6 +75,13 @@ def test_a_kept_review_is_reused(monkeypatch):
     assert all(note["advice"]["reason"] for note in notes_in(first).values())
 
 
+def test_costs_that_are_added_up_are_points_and_not_a_chance():
+    record = played(rules=Rules(lives=1))
+    (line,) = data_in(replay(record, review=True).html)["lines"]
+    (person,) = reviews.KeptReview(record).review().people
+    assert line["summary"].endswith(f"which cost {-100 * person.skill:.1f} points in all.")
+
+
 def test_watch_shows_the_networks_own_probabilities(command):
     assert command("watch", "net", "easy", "--seed", 3, "--out", "game.html")[0] == 0
     notes, network = notes_in(Path("game.html").read_text("utf-8")), load_agent("net")

@@ -246,6 +246,16 @@ def test_a_knock_at_any_seat_of_four_does_not_widen_a_small_phone(visit):
         assert page.evaluate("forward.click(), document.documentElement.scrollWidth") == 360
 
 
+def test_the_closed_menu_tells_long_names_apart_on_a_phone(visit):
+    seats = [Seat(f"Grandmother Anna {end}") for end in ("Smithson", "Smithsen")]
+    page, shown = visit(address_of(replay(played(seats=seats, moves=20))), PHONE), []
+    for seat in "01":
+        page.select_option("#viewer", seat)
+        shown.append(page.locator("#viewer").screenshot())
+    assert shown[0] != shown[1]
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
 def test_a_double_click_in_the_list_stays_on_its_move(visit):
     page = visit(address_of(replay(played(4))))
     (x, y, width, height), *_ = page.evaluate(BOXES, ["#moves"])

@@ -22,6 +22,14 @@ import { pageData } from "../shared/dom.js";
  */
 export const game = pageData();
 export const { frames, seats } = game;
+
+/** Names that differ in their first few letters, which is all that a closed menu may show. */
+export const menuNames = seats
+  .map(({ name, shared = "" }) => {
+    const rest = shared.length > 4 && name.slice(shared.length);
+    return rest ? `${[...name].slice(0, 3).join("")}…${rest}` : name;
+  })
+  .map((name, seat, all) => (new Set(all).size < all.length ? `${seat + 1} ${name}` : name));
 export const last = frames.length - 1;
 
 /** The first frame of a hand. @param {number} hand */

@@ -3,7 +3,7 @@
 import { button, byId, control, fill, guardGestures, html } from "../shared/dom.js";
 import { Felt } from "../shared/felt.js";
 import { readAddress, writeAddress } from "./address.js";
-import { frames, game, handStart, last, opensHand, seats, tableAt } from "./game.js";
+import { frames, game, handStart, last, menuNames, opensHand, seats, tableAt } from "./game.js";
 import { drawGraph } from "./graph.js";
 import { keyIsHeld, listenForKeys } from "./keys.js";
 import { drawNote, makeRoom } from "./notes.js";
@@ -231,12 +231,14 @@ byId("where").style.minWidth =
   `${14 + `${frames[last].table.hand}`.length + 2 * `${last}`.length}ch`;
 slider.max = `${last}`;
 whose.hidden = practisable.length < 2;
-fill(whose, ...practisable.map(({ seat }) => new Option(seats[seat].name, `${seat}`)));
+fill(whose, ...practisable.map(({ seat }) => new Option(menuNames[seat], `${seat}`)));
 fill(
   viewer,
   game.only === undefined && new Option("All hands", "all"),
-  ...seats.map(
-    ({ name }, seat) => (game.only ?? seat) === seat && new Option(`Seen by ${name}`, `${seat}`),
+  ...menuNames.map(
+    (name, seat) =>
+      (game.only ?? seat) === seat &&
+      new Option(name === "You" ? "Your view" : `${name}'s view`, `${seat}`),
   ),
 );
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).addEventListener("click", action);

@@ -15,7 +15,9 @@ import { button, byId, fill, grid, html } from "../shared/dom.js";
 
 const FIRST_FEW = 4;
 const MOST_BARS = 60;
-const percent = (/** @type {number} */ share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+const percent = (/** @type {number} */ share) => `${(100 * share).toFixed(0)}%`;
+/** A game's costs are added up, so they can pass 100. */
+const points = (/** @type {number} */ cost) => (100 * cost).toFixed(1);
 
 /** @param {string} id @param {string} title @param {Saved[]} games @param {(game: Saved) => (Node | false)[]} actions */
 function listGames(id, title, games, actions, shown = FIRST_FEW) {
@@ -54,20 +56,20 @@ function drawMistakes({ reviewed, mistakes }) {
   const bars = latest.map(({ date, cost }) =>
     html("i", {
       style: `height: ${percent(cost / top)}`,
-      title: `${date.slice(0, 10)}: ${percent(cost, 1)}`,
+      title: `${date.slice(0, 10)}: ${points(cost)} points`,
     }),
   );
-  const legend = `A bar is one reviewed game, oldest first. The tallest is ${percent(top, 1)}, and the latest ${percent(latest[latest.length - 1].cost, 1)}.`;
+  const legend = `A bar is one reviewed game, oldest first. The tallest is ${points(top)}, and the latest ${points(latest[latest.length - 1].cost)}.`;
   const rows = mistakes.map((each) => [
     each.description,
     `${each.count}`,
-    percent(each.cost / reviewed.length, 1),
+    points(each.cost / reviewed.length),
   ]);
   return [
-    html("h3", {}, "Winning chance lost to mistakes"),
+    html("h3", {}, "Points of winning chance lost to mistakes"),
     html("div", { class: "bars", "aria-hidden": "true" }, ...bars),
     html("p", { class: "muted" }, legend),
-    rows.length > 0 && grid(["Mistake", "Times", "Cost a game"], rows),
+    rows.length > 0 && grid(["Mistake", "Times", "Points a game"], rows),
   ];
 }
 
