@@ -124,24 +124,20 @@ class _PlainTable:
 
     def _describe_position(self) -> str:
         """Say what the mover sees, and return the question to ask."""
-        scene, keys, hand = (
-            self.controller.scene(),
-            self.controller.live_keys(),
-            self.controller.cards(),
-        )
-        total = scene.players[self.controller.game.to_move].total
-        names = [card_name(card.number) for card in hand if card.number is not None]
+        scene, keys = self.controller.scene(), self.controller.live_keys()
+        mover = scene.players[self.controller.game.to_move]
+        names = [card_name(card.number) for card in mover.cards if card.number is not None]
         if "d" not in keys:
-            got = "took {}, and must keep it" if hand[-1].mark == KEEP else "drew {}"
-            say(f"You {got.format(names[-1])}. Your best three make {total}.")
+            got = "took {}, and must keep it" if mover.cards[-1].mark == KEEP else "drew {}"
+            say(f"You {got.format(names[-1])}. Your best three make {mover.total}.")
             return f"Throw {', '.join(f'[{key}] {names[int(key) - 1]}' for key in keys)}:"
         if warning := self.controller.warning():
             say(warning)
         for seat, player in enumerate(scene.players):
             if player.known:
-                say(self.narrator.holdings(seat, player.known))
-        pile = card_names(self.controller.view().pile[-1:])
-        say(f"Your cards: {' '.join(names)}, {total}. Pile: {pile}. Stock: {scene.stock_size}.")
+                say(f"{self.narrator.names[seat]} took and kept {card_names(player.known)}.")
+        held, pile = " ".join(names), card_names(scene.pile[-1:])
+        say(f"Your cards: {held}, {mover.total}. Pile: {pile}. Stock: {scene.stock_size}.")
         labels = {"d": "show hands" if keys["d"] == SHOW else "draw", "p": f"take {pile}"}
         choices = [f"[{key}] {labels.get(key, 'knock')}" for key in keys]
         return f"{', '.join(choices)}, [h] hint, [q] quit:"
@@ -162,8 +158,7 @@ class _PlainTable:
             say("\nThe computers play the game out.")
 
     def _game_over(self) -> None:
-        say(f"\n{self.narrator.winner(self.controller.game.to_move)}")
-        say(self.narrator.tally(self.controller.wins()))
+        say("\n".join(["", *self.controller.outcome()]))
         while (key := self._ask("[n] rematch, [r] review, or any other key to leave:")) == "r":
             print_review(self.controller.record)
         if key != "n":

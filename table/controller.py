@@ -30,7 +30,21 @@ class RefusedKeyError(ValueError):
     """The key makes no legal move now. The message says what would."""
 
 
-def refusal(key: str, live_keys: Collection[str], keyboard: bool = True) -> str:
+def keys_for(legal: Collection[int], cards: Sequence[Card]) -> dict[str, int]:
+    """The keys that make a move with these `cards`, and their actions."""
+    keys = {"d": SHOW if SHOW in legal else DRAW, "p": TAKE, "k": KNOCK}
+    for key, card in zip(THROW_KEYS, cards, strict=False):
+        if card.number is not None:
+            keys[key] = throw(card.number)
+    return {key: action for key, action in keys.items() if action in legal}
+
+
+def refusals(live_keys: Collection[str]) -> dict[str, str]:
+    """For a page, which answers the other keys by itself."""
+    return {key: _refusal(key, live_keys, False) for key in MOVE_KEYS if key not in live_keys}
+
+
+def _refusal(key: str, live_keys: Collection[str], keyboard: bool = True) -> str:
     """Why `key`, which is not among them, makes no move."""
     if not live_keys:
         return "It is not your turn."
@@ -136,10 +150,18 @@ class TableController:
         return self.narrator.turns(moves[-length:])
 
     def outcome(self) -> tuple[str, str]:
-        """A showdown's headline and verdict."""
+        """The headline and verdict of a showdown, or of the game once it is over."""
+        if self.stage is Stage.OVER:
+            return self.narrator.winner(self.game.to_move), self.narrator.tally(self.wins())
         hand = self._hand_on_table()
         result, lives = self.game.results[hand], self._top.lives_after(hand)
         return self.narrator.headline(result), self.narrator.verdict(result, lives)
+
+    def waiting(self) -> str:
+        """What the computers are doing, while it is their move."""
+        if self.stage is Stage.PLAY_OUT:
+            return "The computers are playing the game out…"
+        return f"{self.narrator.names[self.game.to_move]} is thinking…"
 
     def warning(self) -> str:
         return warning_for(self.view(), self.narrator)
@@ -150,14 +172,7 @@ class TableController:
 
     def live_keys(self) -> dict[str, int]:
         """The keys that make a move now, and their actions."""
-        if self.stage is not Stage.TURN:
-            return {}
-        legal = self.game.legal_actions()
-        keys = {"d": SHOW if SHOW in legal else DRAW, "p": TAKE, "k": KNOCK}
-        for key, card in zip(THROW_KEYS, self.cards(), strict=False):
-            if card.number is not None:
-                keys[key] = throw(card.number)
-        return {key: action for key, action in keys.items() if action in legal}
+        return keys_for(self.game.legal_actions(), self.cards()) if self.stage is Stage.TURN else {}
 
     def likeliest_key(self) -> str:
         """Where a cursor should start: on the stock, or on the least useful card."""
@@ -178,7 +193,7 @@ class TableController:
         """Make the person's move, or raise `RefusedKeyError`."""
         keys = self.live_keys()
         if key not in keys:
-            raise RefusedKeyError(refusal(key, keys))
+            raise RefusedKeyError(_refusal(key, keys))
         self.play(keys[key])
 
     def computer_move(self) -> int:

@@ -36,11 +36,6 @@ class Scene(NamedTuple):
     players: tuple[Player, ...]
     stock_size: int = 0
     pile: tuple[int, ...] = ()  # Top card last.
-    legal_actions: tuple[int, ...] = ()
-
-    @property
-    def pile_top(self) -> int | None:
-        return self.pile[-1] if self.pile else None
 
 
 class Tabletop:
@@ -86,8 +81,7 @@ class Tabletop:
             roles = seat == view.dealer, seat == view.knocker, seat == view.to_move
             known = () if seat in viewers or not held else view.known[seat]
             players.append(Player(view.lives[seat], cards, total, *roles, known=known))
-        legal = view.legal_actions if view.seat in viewers else ()
-        return Scene(len(view.results) + 1, tuple(players), view.stock_size, view.pile, legal)
+        return Scene(len(view.results) + 1, tuple(players), view.stock_size, view.pile)
 
     def showdown(self, hand: int) -> Scene:
         """A finished hand, with every card face up and the lives that it left."""

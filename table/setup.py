@@ -1,16 +1,23 @@
 """A table before the first deal, and the one that the start screen remembers."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import msgspec
 
 from ..agents import DESCRIPTIONS
 from ..env import Rules
 from ..env.record import Record, Seat, check_seats
-from .history.folder import UNREADABLE, Format
+from .history.folder import read_stored, write_stored
 from .seating import named
 
 OFFERED_PRESETS = ("county", "three-lives")
-_FORMAT, _FILE = Format("thirtyone-table", 1), "table.json"
+
+
+class _Kept(msgspec.Struct, tag_field="format", tag="thirtyone-table"):
+    version: Literal[1] = 1
+    seats: list[dict[str, Any]] = []
+    rules: dict[str, Any] = {}
 
 
 class Setup(NamedTuple):
@@ -26,7 +33,7 @@ class Setup(NamedTuple):
 
 def remember_setup(setup: Setup) -> None:
     seats = [seat._asdict() for seat in setup.seats]
-    _FORMAT.write(_FILE, {"seats": seats, "rules": setup.rules.to_dict()})
+    write_stored("table.json", _Kept(seats=seats, rules=setup.rules.to_dict()))
 
 
 def suggested_setup(flags: Setup, keep_name: bool = False, keep_rules: bool = False) -> Setup:
@@ -46,10 +53,10 @@ def suggested_setup(flags: Setup, keep_name: bool = False, keep_rules: bool = Fa
 
 def last_setup(offered: Collection[str]) -> Setup | None:
     """`None` unless all its computers are `offered`, since a file must not name code to run."""
-    kept = _FORMAT.read(_FILE)
+    kept = read_stored("table.json", _Kept)
     try:
-        seats = check_seats([Seat(**seat) for seat in kept["seats"]])
-        rules = Rules.from_dict(kept["rules"])
-    except UNREADABLE:
+        seats = check_seats([Seat(**seat) for seat in kept.seats])
+        rules = Rules.from_dict(kept.rules)
+    except (TypeError, ValueError):
         return None
     return Setup(seats, rules) if all(seat.agent in (None, *offered) for seat in seats) else None

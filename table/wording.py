@@ -82,9 +82,6 @@ class Narrator:
                 missed.clear()
         return self.turns(missed)
 
-    def holdings(self, seat: int, known: Iterable[int]) -> str:
-        return f"{self.names[seat]} took and kept {card_names(known)}."
-
     def headline(self, result: HandResult) -> str:
         """How a hand ended."""
         if result.ending == "knock" and result.knocker is not None:

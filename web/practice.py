@@ -1,9 +1,9 @@
 """A player's mistakes as positions to try again, with what the coach says to each try."""
 
-from ..env import DRAW, KNOCK, SHOW, TAKE, View, throw
+from ..env import SHOW, TAKE, View
 from ..evaluation.coach.analysis import move_name
 from ..evaluation.review import Decision
-from ..table.controller import MOVE_KEYS, THROW_KEYS, refusal, warning_for
+from ..table.controller import keys_for, refusals, warning_for
 from ..table.report import Verdict, verdicts
 from ..table.scene import Scene
 from ..table.wording import Narrator
@@ -12,17 +12,15 @@ from .drawing import Drawing, sparse
 
 def draw_exercise(made: Decision, before: Scene, narrator: Narrator) -> Drawing:
     """`before` is the table on which the move was made. The keys are those of a live table."""
-    view, keys = made.view, {DRAW: "d", SHOW: "d", TAKE: "p", KNOCK: "k"}
-    for key, card in zip(THROW_KEYS, before.players[view.seat].cards, strict=False):
-        if card.number is not None:
-            keys[throw(card.number)] = key
-    tries = {keys[each.action]: _draw_try(each) for each in verdicts(made)}
+    view = made.view
+    keys = keys_for(view.legal_actions, before.players[view.seat].cards)
+    key_of = {action: key for key, action in keys.items()}
     return sparse(
         says=narrator.since_turn_of(view.seat, view.history),
         asks=f"{warning_for(view, narrator)} {_question(view)}".lstrip(),
         show=SHOW in view.legal_actions,
-        tries=tries,
-        refusals={key: refusal(key, tries, False) for key in MOVE_KEYS if key not in tries},
+        tries={key_of[each.action]: _draw_try(each) for each in verdicts(made)},
+        refusals=refusals(keys),
     )
 
 

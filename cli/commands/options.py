@@ -40,11 +40,6 @@ def parse_seconds(text: str | float) -> float:
     return float(found[1] + (found[2] or "")) / (1000 if found[3] == "ms" else 1)
 
 
-def parse_name(text: str) -> str:
-    """An agent, rules or a game: a name, or a path that may start with `~`."""
-    return os.path.expanduser(text)
-
-
 def parse_path(text: str | Path) -> Path:
     """A file or a folder. A shell leaves the `~` of `--out=~/runs` to the program."""
     if not str(text):
@@ -66,7 +61,16 @@ def count_option(*flags: str, help: str) -> Any:
 
 
 def name_option(*flags: str, metavar: str, help: str) -> Any:
-    return typer.Option(*flags, parser=parse_name, metavar=metavar, help=help)
+    """An agent, rules or a game: a name, or a path that may start with `~`."""
+    return typer.Option(*flags, parser=os.path.expanduser, metavar=metavar, help=help)
+
+
+def agent_option(help: str) -> Any:
+    return name_option(metavar="AGENT", help=help)
+
+
+def rules_option(help: str) -> Any:
+    return name_option("--rules", metavar="RULES", help=help)
 
 
 def file_option(*flags: str, help: str) -> Any:
@@ -78,32 +82,22 @@ def folder_option(*flags: str, help: str) -> Any:
 
 
 def name_argument(metavar: str, help: str) -> Any:
-    return typer.Argument(parser=parse_name, metavar=metavar, help=help)
+    return typer.Argument(parser=os.path.expanduser, metavar=metavar, help=help)
 
 
 GameArgument = Annotated[
     str | None,
     name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
 ]
-RulesOption = Annotated[
-    str,
-    name_option(
-        "--rules", metavar="RULES", help="county, three-lives, tiny, small, or a rules file."
-    ),
-]
+RulesOption = Annotated[str, rules_option("county, three-lives, tiny, small, or a rules file.")]
 SeedOption = Annotated[int, count_option("--seed", help="The same seed gives the same result.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 PlayersOption = Annotated[int, count_option("--players", help="Seats at the table, 2 to 4.")]
 WorkersOption = Annotated[
-    int | None,
-    count_option("--workers", help="Cores to use; all by default. Results do not change."),
+    int | None, count_option(help="Cores to use; all by default. Results do not change.")
 ]
 ForfeitOption = Annotated[
-    bool,
-    typer.Option(
-        "--forfeit",
-        help="An agent's fault loses it one game, and play goes on.",
-    ),
+    bool, typer.Option("--forfeit", help="An agent's fault loses it one game, and play goes on.")
 ]
 MoveSecondsOption = Annotated[
     float | None,

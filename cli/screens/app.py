@@ -18,7 +18,7 @@ from ..ascii import to_ascii
 from ..output import ascii_only
 from ..terminal import drawing_on_stdout
 from .parts.base import KeyApp
-from .start import StartScreen
+from .start import StartScreen, seated
 from .table import USUAL_PACE, Pace, TableScreen
 from .walkthrough import ReviewScreen
 
@@ -79,6 +79,13 @@ class TableApp(_CardRoom):
         while len(self.screen_stack) > 1:  # The help may have been opened during the deal.
             self.pop_screen()
         self.push_screen(TableScreen(controller, self._pace))
+
+
+def play_full_screen(table: Record | Setup, save_file: SaveFile) -> TableController | None:
+    """A `Setup` opens the start screen. `None` if no game was begun from there."""
+    app = TableApp((table, save_file) if isinstance(table, Setup) else seated(table, save_file))
+    app.run_to_the_end()
+    return app.controller
 
 
 class ReviewApp(_CardRoom):

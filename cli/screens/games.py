@@ -14,8 +14,8 @@ from thirtyone.text import counted, printable
 from ...table.background import in_background
 from ...table.history.catalogue import Listing, SavedGame, list_games
 from ...table.history.listing import HEADINGS, NO_GAMES, cells_of
-from .parts.art import ALARM, CHOSEN, GOLD, MUTED, key_label
-from .parts.base import KeyScreen, Spot, key_spot, start_task
+from .parts.art import ALARM, CHOSEN, key_label, muted
+from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
 from .walkthrough import ReviewScreen
 
 _OTHER_ROWS = 5  # Two bars, the headings, and two for a note.
@@ -30,10 +30,9 @@ class GamesScreen(KeyScreen):
         self._listing: Listing | None = None
         self._lines: list[str] = []
         self._at = self._top = 0
-        self._note: Text | str = ""
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Spot("title"), Spot("tally"), classes="bar top")
+        yield top_bar("Past games")
         yield from (Spot("games"), Spot("note"))
         with Horizontal(classes="bar"):
             yield from (key_spot("back", "Esc", "Back"), Spot(text=key_label("↑↓", "Choose")))
@@ -51,7 +50,7 @@ class GamesScreen(KeyScreen):
     def on_mouse_scroll_down(self) -> None:
         self.press("down")
 
-    def on_click(self, event: events.Click) -> None:
+    def clicked(self, event: events.Click) -> None:
         """One click chooses a game, and another opens it."""
         at = self._top + event.y - 1
         if event.widget is self.spot("games") and self._top <= at < len(self._games):
@@ -72,7 +71,7 @@ class GamesScreen(KeyScreen):
         if listing.damaged:
             problems = " ".join(printable(each.problem) + "." for each in listing.damaged)
             skipped = counted(len(listing.damaged), "damaged file")
-            self._note = Text.assemble((f"Skipped {skipped}: {problems}", ALARM))
+            self.spot("note").draw([Text(f"Skipped {skipped}: {problems}", ALARM)])
         self._draw()
 
     def press(self, key: str) -> None:
@@ -96,8 +95,6 @@ class GamesScreen(KeyScreen):
 
     def _draw(self) -> None:
         games, page = self._games, self._page
-        self.spot("title").draw([Text.assemble((" Past games", f"bold {GOLD}"))])
-        self.spot("note").draw([self._note])
         self.spot("go-on").display = bool(games) and not games[self._at].finished
         self.spot("go-through").display = bool(games)
         if not games:
@@ -105,7 +102,7 @@ class GamesScreen(KeyScreen):
             return
         self._top = min(max(self._top, self._at - page + 1), self._at)
         heading, *rows = self._lines
-        lines: list[Text | str] = [Text.assemble((f"  {heading}", MUTED))]
+        lines: list[Text | str] = [muted(f"  {heading}")]
         for at, row in enumerate(rows[self._top : self._top + page], self._top):
             lines.append(Text.assemble((f"► {row} ", CHOSEN)) if at == self._at else f"  {row}")
         self.spot("games").draw(lines)

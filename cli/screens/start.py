@@ -108,9 +108,7 @@ class StartScreen(KeyScreen):
         with Horizontal(classes="bar"):
             yield from (key_spot("help", "?", "Help"), key_spot("past", "G", "Games"))
             yield from (key_spot("stats", "S", "Stats"), key_spot("leave", "Q", "Quit"))
-            yield Spot(
-                text=Text.assemble(key_label("↑↓", "Choose"), " ", key_label("←→", "Change"))
-            )
+            yield from (Spot(text=key_label("↑↓", "Choose")), Spot(text=key_label("←→", "Change")))
 
     def on_mount(self) -> None:
         self.spot("resume").display = False
@@ -124,7 +122,7 @@ class StartScreen(KeyScreen):
             about.truncate(46, overflow="ellipsis")
             self.spot("resume").draw([key_label("C", about.plain)])
             self.spot("resume").display = True
-        await in_background(functools.partial(warm_up, self._suggested.seats))
+        await in_background(warm_up, self._suggested.seats)
 
     def on_resize(self) -> None:
         self._draw()

@@ -1,7 +1,5 @@
 """A player's wins, and what their mistakes have cost."""
 
-import functools
-
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
@@ -10,8 +8,8 @@ from ...table.background import in_background
 from ...table.history.catalogue import SavedGame, list_games
 from ...table.history.progress import names_in, progress_of
 from ...table.history.progress_report import progress_sections
-from .parts.art import GOLD
-from .parts.base import KeyScreen, Spot, key_spot, start_task
+from .parts.art import bright
+from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
 
 
 class StatsScreen(KeyScreen):
@@ -24,8 +22,7 @@ class StatsScreen(KeyScreen):
         self._names: list[str | None] = [None]
 
     def compose(self) -> ComposeResult:
-        title = Text.assemble((" Progress", f"bold {GOLD}"))
-        yield Horizontal(Spot(text=title), classes="bar top")
+        yield top_bar("Progress")
         yield VerticalScroll(Spot("progress", text="Reading the games…"), id="pages")
         with Horizontal(classes="bar"):
             yield from (key_spot("back", "Esc", "Back"), key_spot("player", "N", "Next player"))
@@ -45,11 +42,10 @@ class StatsScreen(KeyScreen):
 
     async def _show(self) -> None:
         name = self._names[0]
-        progress = await in_background(functools.partial(progress_of, self._games, name))
+        progress = await in_background(progress_of, self._games, name)
         lines: list[Text | str] = []
         for heading, details in progress_sections(progress).items():
-            lines += ["", Text.assemble((heading, f"bold {GOLD}"))]
-            lines += (f"  {line}" for line in details)
+            lines += ["", bright(heading), *(f"  {line}" for line in details)]
         if name == self._names[0]:
             self.spot("progress").draw(lines)
 

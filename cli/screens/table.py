@@ -1,11 +1,11 @@
 """The table in play. It draws what the `TableController` says, and hands it the keys."""
 
 import asyncio
-import functools
 import time
 from typing import NamedTuple
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
@@ -17,14 +17,15 @@ from ...table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableControll
 from ...table.hints import Hint, hint_for
 from ...table.scene import Card, Scene
 from .help import HelpScreen
-from .parts.art import ALARM, GOLD, MUTED, badge, key_label
-from .parts.base import KeyScreen, Spot, key_spot, start_task
+from .parts.art import ALARM, GOLD, badge, bright, key_label, muted
+from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
 from .parts.board import Hand, Middle, Opponents
 from .parts.held_keys import RepeatFilter
 from .parts.hint import HintPanel, parts_that_fit
 from .walkthrough import ReviewScreen
 
 SMALLEST = (70, 23)
+_CRAMPED = f"The table needs {SMALLEST[0]} columns and {SMALLEST[1]} rows.\nQ saves and quits."
 _STEPS = {"left": -1, "up": -1, "shift+tab": -1, "right": 1, "down": 1, "tab": 1}
 _CONFIRM = ("enter", " ")
 _HARMLESS = (*_STEPS, "?", "f", "h", "q")
@@ -53,7 +54,7 @@ class TableScreen(KeyScreen):
         self._repeats = RepeatFilter(self, self.press, quiet=2.3 * pace.guard)
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Spot("title"), Spot("tally"), classes="bar top")
+        yield top_bar()
         with Vertical(id="board"):
             yield Opponents()
             with Vertical(id="playing"):
@@ -61,11 +62,11 @@ class TableScreen(KeyScreen):
             with Vertical(id="finished"), Vertical(id="panel"):
                 yield Spot("verdict")
                 with Horizontal(classes="buttons"):
-                    yield Spot("continue", "enter")
+                    yield Spot("continue", "enter", key_label("Press any key", "", chosen=True))
                     yield from (Spot(meaning.lower(), key) for key, meaning in _ENDINGS.items())
             yield Hand()
         yield Vertical(Spot("pass"), Spot("lift", "enter"), Spot("let-go"), id="cover")
-        yield Spot("cramped")
+        yield Spot("cramped", text=_CRAMPED)
         with Horizontal(classes="bar"):
             yield from (key_spot("help", "?", "Help"), key_spot("ask", "H", "Hint"))
             yield from (Spot("pace", "f"), key_spot("leave", "Q", "Quit"), Spot("saving"))
@@ -76,13 +77,13 @@ class TableScreen(KeyScreen):
     def on_resize(self) -> None:
         self._draw()
 
-    def on_spot_pointed(self, message: Spot.Pointed) -> None:
-        if message.key in self._choices():
-            self._cursor = message.key
+    def on_enter(self, event: events.Enter) -> None:
+        """The mouse has come on to something."""
+        if isinstance(event.node, Spot) and event.node.key in self._choices():
+            self._cursor = event.node.key
             self._draw()
 
-    def on_click(self) -> None:
-        """A click on the bare felt."""
+    def clicked(self, event: events.Click) -> None:
         if self.controller.stage is Stage.SHOWDOWN:
             self.press("enter")
 
@@ -153,9 +154,8 @@ class TableScreen(KeyScreen):
 
     def _choices(self) -> list[str]:
         """The keys that the arrows move between."""
-        return list(
-            _ENDINGS if self.controller.stage is Stage.OVER else self.controller.live_keys()
-        )
+        over = self.controller.stage is Stage.OVER
+        return list(_ENDINGS if over else self.controller.live_keys())
 
     def _moved_on(self) -> None:
         self._hint, self._hint_wanted, self._refusal = None, False, ""
@@ -180,7 +180,7 @@ class TableScreen(KeyScreen):
 
     async def _fetch_hint(self) -> None:
         if self._hint is None:
-            self._hint = await in_background(functools.partial(hint_for, self.controller.view()))
+            self._hint = await in_background(hint_for, self.controller.view())
         keys = self.controller.live_keys()
         self._cursor = next(key for key in keys if keys[key] == self._hint.moves[0].action)
         self._draw()
@@ -194,13 +194,9 @@ class TableScreen(KeyScreen):
         self.query_one("#playing").display = not finished
         self.query_one("#finished").display = finished
         shown = self._draw_hint()
-        self.query_one(Opponents).draw(
-            scene, controller.front, controller.narrator, painter, cards="their cards" in shown
-        )
-        front = scene.players[controller.front]
-        self.query_one(Hand).draw(
-            front, controller.front, controller.narrator, painter, keys, self._cursor
-        )
+        front, narrator = controller.front, controller.narrator
+        self.query_one(Opponents).draw(scene, front, narrator, painter, "their cards" in shown)
+        self.query_one(Hand).draw(scene, front, narrator, painter, keys, self._cursor)
         if finished:
             self._draw_outcome()
         elif stage is Stage.COVER:
@@ -217,51 +213,32 @@ class TableScreen(KeyScreen):
         controller = self.controller
         if self._refusal:
             return badge(self._refusal, ALARM)
-        if controller.stage is Stage.PLAY_OUT:
-            return Text.assemble(("The computers are playing the game out…", MUTED))
-        if controller.stage is Stage.COMPUTER:
-            name = controller.narrator.names[controller.game.to_move]
-            return Text.assemble((f"{name} is thinking…", MUTED))
+        if controller.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
+            return muted(controller.waiting())
         if self._hint_wanted and self._hint is None:
-            return Text.assemble(
-                ("The coach is thinking… The very first hint takes longer.", MUTED)
-            )
+            return muted("The coach is thinking… The very first hint takes longer.")
         throwing = len(controller.cards()) == 4
         ask = "Throw a card." if throwing else "Your turn."
         if warning:
             return badge(f"{warning} {ask}" if throwing else warning, GOLD)
-        return Text.assemble((ask, f"bold {GOLD}"))
+        return bright(ask)
 
     def _draw_outcome(self) -> None:
         controller, over = self.controller, self.controller.stage is Stage.OVER
-        if over:
-            headline = controller.narrator.winner(controller.game.to_move)
-            lines = [controller.narrator.tally(controller.wins())]
-        else:
-            headline, verdict = controller.outcome()
-            lines = [Text.assemble((news, MUTED)) for news in [controller.news()] if news] + [
-                verdict
-            ]
-        self.spot("verdict").draw([Text.assemble((headline, f"bold {GOLD}")), *lines])
+        (headline, verdict), news = controller.outcome(), "" if over else controller.news()
+        self.spot("verdict").draw([bright(headline), *([muted(news)] if news else []), verdict])
         self.spot("continue").display = not over
-        self.spot("continue").draw([key_label("Press any key", "", chosen=True)])
         for key, meaning in _ENDINGS.items():
             self.spot(meaning.lower()).display = over
             self.spot(meaning.lower()).draw([key_label(key.upper(), meaning, key == self._cursor)])
 
     def _draw_cover(self) -> None:
         name = self.controller.narrator.names[self.controller.game.to_move]
-        self.spot("pass").draw(
-            [
-                *self.painter.row([Card()] * 3, room=SMALLEST[0]),
-                "",
-                Text.assemble((f"Pass the keyboard to {name}.", f"bold {GOLD}")),
-                "Everyone else, look away.",
-                "",
-            ]
-        )
+        cards = self.painter.row([Card()] * 3, room=SMALLEST[0])
+        words = bright(f"Pass the keyboard to {name}."), "Everyone else, look away."
+        self.spot("pass").draw([*cards, "", *words, ""])
         self.spot("lift").draw([key_label("Enter", f"shows {name}'s cards", chosen=True)])
-        self.spot("let-go").draw(["", Text.assemble((self._refusal, MUTED))])
+        self.spot("let-go").draw(["", muted(self._refusal)])
 
     def _draw_hint(self) -> set[str]:
         """Returns the parts of the table that it leaves room for. Your hand and all coins stay."""
@@ -288,17 +265,12 @@ class TableScreen(KeyScreen):
 
     def _draw_bars(self, scene: Scene) -> None:
         controller, (columns, rows) = self.controller, self.app.size
-        rules = (
-            controller.game.rules if controller.game.rules in PRESETS.values() else "house rules"
-        )
-        about = f" · {rules} · hand {scene.hand}"
-        self.spot("title").draw([Text.assemble((" Thirty-One", f"bold {GOLD}"), about)])
+        rules = controller.game.rules
+        about = f" · {rules if rules in PRESETS.values() else 'house rules'} · hand {scene.hand}"
+        self.spot("title").draw([bright(" Thirty-One") + about])
         wins = controller.wins()
         self.spot("tally").draw([controller.narrator.tally(wins) if any(wins) else ""])
         self.spot("pace").draw([key_label("F", "Slower" if self._fast else "Faster")])
         problem = printable(controller.save_file.problem)
-        self.spot("saving").draw([Text.assemble((problem, f"bold {ALARM}")) if problem else ""])
+        self.spot("saving").draw([Text(problem, f"bold {ALARM}")])
         self.spot("cramped").display = columns < SMALLEST[0] or rows < SMALLEST[1]
-        self.spot("cramped").draw(
-            [f"The table needs {SMALLEST[0]} columns and {SMALLEST[1]} rows.", "Q saves and quits."]
-        )

@@ -1,7 +1,6 @@
 """Stepping through a review: a summary, then each decision and each showdown in order."""
 
 import contextlib
-import functools
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,10 +20,10 @@ from ...table.background import in_background
 from ...table.hints import move_lines
 from ...table.history.reviews import KeptReview
 from ...table.report import grade, performance_lines, reason_for, result_text
-from ...table.scene import Card, Scene, Tabletop
+from ...table.scene import Scene, Tabletop
 from ...table.wording import Narrator
-from .parts.art import ALARM, CREAM, GOLD, MUTED, badge
-from .parts.base import KeyScreen, Spot, key_spot, start_task
+from .parts.art import ALARM, CREAM, badge, bright, muted
+from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
 from .parts.board import Hand, Opponents
 
 LONGEST_NAME = 16
@@ -72,7 +71,7 @@ class ReviewScreen(KeyScreen):
         self._left = False
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Spot("title"), Spot("tally"), classes="bar top")
+        yield top_bar()
         yield VerticalScroll(Spot("summary"), id="pages")
         with Vertical(id="board"):
             yield Opponents()
@@ -151,7 +150,7 @@ class ReviewScreen(KeyScreen):
         self.query_one("#pages").display = not self._at
         self.query_one("#board").display = bool(self._at)
         where = f" · hand {self._pages[self._at - 1].scene.hand}" if self._at else ""
-        self.spot("title").draw([Text.assemble((" Review", f"bold {GOLD}"), where)])
+        self.spot("title").draw([bright(" Review") + where])
         self.spot("tally").draw([f"{self._at} of {len(self._all_pages)}" if self._at else ""])
         if self._review is None:
             self.spot("summary").draw(["", self._waiting])
@@ -169,22 +168,22 @@ class ReviewScreen(KeyScreen):
             lines += ["", "The coach is going through the game…", f"{bar} {done} of {total}"]
         for person in review.people:
             heading, *details = performance_lines(person, narrator, complete=done == total)
-            lines += ["", Text.assemble((heading, f"bold {GOLD}")), *details]
+            lines += ["", bright(heading), *details]
         if self._pages:
-            lines += ["", Text.assemble(("→ steps through the game.", MUTED))]
+            lines += ["", muted("→ steps through the game.")]
         self.spot("summary").draw(lines)
 
     def _draw_page(self, review: Review, page: Page) -> None:
         scene, made, narrator = page.scene, self._decisions.get(page.number), _narrator_of(review)
         painter = self.painter
         front = made.view.seat if made else next((person.seat for person in review.people), 0)
-        self.query_one(Hand).draw(scene.players[front], front, narrator, painter)
+        self.query_one(Hand).draw(scene, front, narrator, painter)
         self.query_one(Opponents).draw(scene, front, narrator, painter)
         self.query_one(Opponents).display = made is None
         self.query_one("#choice").display = self.spot("reason").display = made is not None
         if made is None:
             headline, verdict = page.story.split("\n")
-            self.spot("story").draw([Text.assemble((headline, f"bold {GOLD}")), verdict])
+            self.spot("story").draw([bright(headline), verdict])
             return
         others = (
             f"{narrator.title(seat)}: {lives_text(player.lives, narrator.rules)}"
@@ -193,21 +192,11 @@ class ReviewScreen(KeyScreen):
             if seat != front
         )
         table = " ".join([*others, f"Stock: {scene.stock_size}."])
-        self.spot("story").draw([Text.assemble((table, MUTED)), page.story])
-        pile = (
-            painter.empty_place() if scene.pile_top is None else painter.card(Card(scene.pile_top))
-        )
-        self.spot("offered").draw([*pile, Text.assemble(("Pile", MUTED))])
+        self.spot("story").draw([muted(table), page.story])
+        self.spot("offered").draw([*painter.pile(scene.pile), muted("Pile")])
         heading, *rows = move_lines(made.moves, made.action)
-        self.spot("moves").draw(
-            [
-                Text.assemble((heading, MUTED)),
-                *(
-                    Text.assemble((row, f"bold {GOLD}" if value is made.played else ""))
-                    for row, value in zip(rows, made.moves, strict=True)
-                ),
-            ]
-        )
+        at = made.moves.index(made.played)
+        self.spot("moves").draw([muted(heading), *rows[:at], bright(rows[at]), *rows[at + 1 :]])
         verdict = badge(f"{made.played.move}: {grade(made)}", ALARM if made.cost else CREAM)
         self.spot("reason").draw([verdict, self._reason_for(made)])
 
@@ -215,8 +204,7 @@ class ReviewScreen(KeyScreen):
         """Empty until it has been worked out, which is done once and off the screen's thread."""
 
         async def fetch() -> None:
-            work = functools.partial(reason_for, made)
-            self._reasons[made.number] = await in_background(work)
+            self._reasons[made.number] = await in_background(reason_for, made)
             self._draw()
 
         if made.number not in self._reasons:

@@ -6,30 +6,29 @@ Only a replay tells a game's result, so an index keeps it for as long as the fil
 from __future__ import annotations
 
 import contextlib
+import datetime
 import hashlib
 import itertools
 import json
 import os
 import stat
-import time
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from .folder import UNREADABLE, Format, games_elsewhere, games_folder, typed
+import msgspec
+
+from .folder import games_elsewhere, games_folder, read_stored, write_stored
 
 if TYPE_CHECKING:
     from ...env.record import Record
 
-_INDEX, _INDEX_FILE = Format("thirtyone-index", 1), "index.json"
 Progress = Callable[[int, int], None]
 
 
-class SavedGame(NamedTuple):
-    id: str
-    path: str
-    played: float
-    """When the last move was saved, in seconds since 1970."""
+class SavedGame(msgspec.Struct, omit_defaults=True):
+    stamp: tuple[int, int]
+    """When the last move was saved, in nanoseconds since 1970, and the file's size."""
     seats: tuple[tuple[str, str | None], ...]
     """Each seat's name, and its agent; `None` for a person."""
     rules: dict[str, Any]
@@ -37,6 +36,12 @@ class SavedGame(NamedTuple):
     """How many are finished."""
     winner: int | None
     digest: str
+    id: str = ""
+    path: str = ""
+
+    def __post_init__(self) -> None:
+        if self.winner not in (None, *range(len(self.seats))):
+            raise ValueError("the winner has no seat")
 
     @property
     def finished(self) -> bool:
@@ -53,8 +58,8 @@ class SavedGame(NamedTuple):
     @property
     def date(self) -> str:
         """In ISO 8601, in local time."""
-        stamp = time.strftime("%Y-%m-%dT%H:%M:%S%z", time.localtime(self.played))
-        return f"{stamp[:-2]}:{stamp[-2:]}"
+        played = datetime.datetime.fromtimestamp(self.stamp[0] // 10**9, datetime.UTC)
+        return played.astimezone().isoformat()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -82,6 +87,11 @@ class Listing(NamedTuple):
     damaged: list[Damaged]
 
 
+class _Index(msgspec.Struct, tag_field="format", tag="thirtyone-index"):
+    version: Literal[1] = 1
+    games: dict[str, SavedGame] = {}
+
+
 class _File(NamedTuple):
     modified: int  # In nanoseconds.
     id: str
@@ -91,14 +101,9 @@ class _File(NamedTuple):
 
 def list_games(progress: Progress | None = None) -> Listing:
     """`progress` hears only of files that have to be replayed."""
-    listing = Listing([], [])
-    with contextlib.closing(_each_game(progress)) as games:
-        for found in games:
-            if isinstance(found, SavedGame):
-                listing.games.append(found)
-            else:
-                listing.damaged.append(found)
-    return listing
+    found = list(_each_game(progress))
+    games = [each for each in found if isinstance(each, SavedGame)]
+    return Listing(games, [each for each in found if isinstance(each, Damaged)])
 
 
 def latest_game(wanted: Callable[[SavedGame], bool], among: int | None = None) -> SavedGame | None:
@@ -158,57 +163,38 @@ def _files() -> list[_File]:
 
 
 def _each_game(progress: Progress | None = None) -> Generator[SavedGame | Damaged]:
-    files, stored = _files(), _INDEX.read(_INDEX_FILE).get("games")
-    index: dict[str, Any] = stored if isinstance(stored, dict) else {}
-    known = [_from_index(file, index.get(file.id)) for file in files]
-    replayed, changed, unknown = 0, False, known.count(None)
+    files, index = _files(), read_stored("index.json", _Index).games
+    known = {
+        file.id: index[file.id]
+        for file in files
+        if file.id in index and index[file.id].stamp == (file.modified, file.size)
+    }
+    indexed, replays = len(known), itertools.count(1)
     try:
-        for file, game in zip(files, known, strict=True):
-            if game is None:
-                try:
-                    index[file.id], changed = _index_entry(file), True
-                    game = _saved_game(file, index[file.id])
-                except ValueError as error:
-                    game = Damaged(file.path, str(error))
-                replayed += 1
-                if progress:
-                    progress(replayed, unknown)
-            yield game
+        for file in files:
+            if progress and file.id not in known:
+                progress(next(replays), len(files) - indexed)
+            try:
+                known[file.id] = known.get(file.id) or _replayed(file)
+            except ValueError as error:
+                yield Damaged(file.path, str(error))
+            else:
+                yield msgspec.structs.replace(known[file.id], id=file.id, path=file.path)
     finally:
-        if changed:
-            kept = {file.id: index[file.id] for file in files if file.id in index}
-            _INDEX.write(_INDEX_FILE, {"games": kept})
+        if len(known) > indexed:
+            write_stored("index.json", _Index(games=known))
 
 
-def _index_entry(file: _File) -> dict[str, Any]:
+def _replayed(file: _File) -> SavedGame:
     from ...env.record import load_record
 
     record = load_record(file.path)
     game = record.replay()
-    return {
-        "stamp": [file.modified, file.size],
-        "seats": record.seats,
-        "rules": record.rules.to_dict(),
-        "hands": game.hands_played,
-        "winner": game.winner,
-        "digest": digest_of(record, game.hands_played, len(record.moves)),
-    }
-
-
-def _from_index(file: _File, entry: Any) -> SavedGame | None:
-    try:
-        return _saved_game(file, entry) if entry["stamp"] == [file.modified, file.size] else None
-    except UNREADABLE:
-        return None
-
-
-def _saved_game(file: _File, entry: Any) -> SavedGame:
-    seats = tuple(
-        (typed(name, str), None if agent is None else typed(agent, str))
-        for name, agent in entry["seats"]
-    )
-    winner = None if entry["winner"] is None else range(len(seats)).index(entry["winner"])
-    details = typed(entry["rules"], dict), typed(entry["hands"], int), winner
     return SavedGame(
-        file.id, file.path, file.modified / 1e9, seats, *details, typed(entry["digest"], str)
+        stamp=(file.modified, file.size),
+        seats=tuple((seat.name, seat.agent) for seat in record.seats),
+        rules=record.rules.to_dict(),
+        hands=game.hands_played,
+        winner=game.winner,
+        digest=digest_of(record, game.hands_played, len(record.moves)),
     )

@@ -9,17 +9,16 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+import msgspec
 import platformdirs
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
 
-UNREADABLE = (OSError, ValueError, LookupError, TypeError, ArithmeticError, RecursionError)
-"""What reading a damaged file, or picking it apart, can raise."""
 _MOST_ELSEWHERE = 1_000
 
 
@@ -32,31 +31,31 @@ def games_folder() -> Path:
     return data_folder() / "games"
 
 
-class Format(NamedTuple):
-    """A kind of JSON file. One that is damaged, or in another version, counts as missing."""
-
-    name: str
-    version: int
-
-    def read(self, place: str) -> dict[str, Any]:
-        content = _read(place)
-        return content if (content.get("format"), content.get("version")) == self else {}
-
-    def write(self, place: str, content: dict[str, Any]) -> None:
-        _write(place, {"format": self.name, "version": self.version, **content})
+class _Elsewhere(msgspec.Struct):
+    paths: list[str] = []
 
 
-def typed(value: object, kind: type[T]) -> T:
-    """`value`, which a file gave, if it is exactly a `kind`."""
-    if not isinstance(value, kind) or type(value) is not kind:
-        raise TypeError(f"expected {kind.__name__}")
-    return value
+def read_stored(place: str, shape: type[T]) -> T:
+    """A file that is damaged, or of another format or version, gives the `shape`'s defaults."""
+    try:
+        content = json.loads((data_folder() / place).read_bytes())
+        return msgspec.convert(content, shape, str_keys=True)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+        return shape()
+
+
+def write_stored(place: str, content: msgspec.Struct) -> None:
+    from ...env.support.files import write_atomic
+
+    path, values = data_folder() / place, msgspec.to_builtins(content, enc_hook=float)  # NumPy's.
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomic(path, json.dumps(values) + "\n")
 
 
 def games_elsewhere() -> list[str]:
     """The paths of games that were saved outside the data folder."""
-    paths = _read("elsewhere.json").get("paths")
-    return [path for path in paths if isinstance(path, str)] if isinstance(paths, list) else []
+    return read_stored("elsewhere.json", _Elsewhere).paths
 
 
 def remember_game(path: Path) -> None:
@@ -64,7 +63,7 @@ def remember_game(path: Path) -> None:
     if os.path.dirname(full) != os.path.abspath(games_folder()):
         with editing("elsewhere.json"):
             if full not in (known := games_elsewhere()):
-                _write("elsewhere.json", {"paths": [*known, full][-_MOST_ELSEWHERE:]})
+                write_stored("elsewhere.json", _Elsewhere([*known, full][-_MOST_ELSEWHERE:]))
 
 
 def drop_oldest(files: Iterable[Path], keep: int) -> None:
@@ -94,28 +93,8 @@ def lock_on(path: Path, wait: float) -> "BaseFileLock | None":
 @contextlib.contextmanager
 def editing(place: str) -> Iterator[None]:
     """Read a file and write it back inside, and no other window's change is lost."""
-    try:
-        lock = lock_on(data_folder() / place, wait=10)
-    except TimeoutError:  # A window that is suspended must not stop the others.
-        lock = None
-    try:
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(TimeoutError):  # A suspended window must not stop the others.
+            if lock := lock_on(data_folder() / place, wait=10):
+                held.callback(lock.release)
         yield
-    finally:
-        if lock is not None:
-            lock.release()
-
-
-def _read(place: str) -> dict[str, Any]:
-    try:
-        return typed(json.loads((data_folder() / place).read_bytes()), dict)
-    except UNREADABLE:
-        return {}
-
-
-def _write(place: str, content: dict[str, Any]) -> None:
-    from ...env.support.files import write_atomic
-
-    path = data_folder() / place
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomic(path, json.dumps(content) + "\n")

@@ -4,49 +4,72 @@ A review's file is named after the hands that it covers, and so follows a game t
 """
 
 import contextlib
-import math
 from collections.abc import Generator, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Literal
+
+import msgspec
 
 from ...env.record import Record
 from ...evaluation import MoveValue
 from ...evaluation import review as coach
 from ...evaluation.coach.luck import Share, others_play
 from ...evaluation.coach.mistakes import KINDS
-from ...evaluation.review import (
-    Choice,
-    Decision,
-    Review,
-    choices_in,
-    judge_all,
-    seats_to_review,
-    summarise,
-)
+from ...evaluation.review import Choice, Decision, Review, choices_in, judge_all, summarise
 from .catalogue import Progress, digest_of
-from .folder import UNREADABLE, Format, typed
+from .folder import read_stored, write_stored
 
-_FORMAT = Format("thirtyone-review", 1)
+_SLACK = 1e-6  # A mean can stray by a rounding error.
+_Finite = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 
-class Grade(NamedTuple):
-    """What statistics need of a decision."""
+class Grade(msgspec.Struct):
+    """A decision, without the position that the game itself gives."""
 
+    number: int
     seat: int
-    cost: float
+    cost: Annotated[float, msgspec.Meta(ge=0, le=1 + _SLACK)]
     mistake: str | None
+    obvious: bool
+    moves: tuple[MoveValue, ...]
+
+    def __post_init__(self) -> None:
+        if self.mistake not in (KINDS if self.cost else [None]):
+            raise ValueError("a cost needs a kind of mistake")
+
+    @classmethod
+    def of(cls, made: Decision) -> "Grade":
+        return cls(made.number, made.view.seat, made.cost, made.mistake, made.obvious, made.moves)
+
+
+class _Share(msgspec.Struct):
+    chance: _Finite
+    margin: _Finite
+
+
+class _Kept(msgspec.Struct, tag_field="format", tag="thirtyone-review"):
+    version: Literal[1] = 1
+    coach: int = 0
+    complete: bool = False
+    decisions: list[Grade] = []
+    others: list[_Share] = []
 
 
 class KeptReview:
     """A game's review, as far as it has got. `seats` are as for `seats_to_review`."""
 
     def __init__(self, record: Record, seats: Sequence[int] | None = None) -> None:
-        self.record, self.seats = record, seats_to_review(record, seats)
+        self.record, self.seats = record, coach.seats_to_review(record, seats)
         self._choices = choices_in(record, self.seats)
         self._digest, *shorter = _digests(record, self.seats)
-        self.decisions = _kept_decisions(self._digest, self._choices)
-        self._kept, self._others = len(self.decisions), _kept_others(self._digest, self.seats)
+        kept = _read(self._digest)
+        self.decisions = _decisions(kept, self._choices)
+        self._kept = len(self.decisions)
+        shares = zip(self.seats, kept.others, strict=False)
+        self._others = {seat: Share(each.chance, each.margin) for seat, each in shares}
+        if len(kept.others) != len(self.seats):
+            self._others = {}
         for digest in shorter:  # The game may have gone on since it was last reviewed.
-            self.decisions = self.decisions or _kept_decisions(digest, self._choices)
+            self.decisions = self.decisions or _decisions(_read(digest), self._choices)
         self.total = len(self._choices)
 
     @property
@@ -78,36 +101,21 @@ class KeptReview:
         finally:
             if len(self.decisions) > self._kept:
                 self._keep()
-        if self._others is None:
+        if not self._others:
             self._others = others_play(self.record, self.seats)
             self._keep()
 
     def _keep(self) -> None:
-        decisions = [
-            {
-                "number": made.number,
-                "seat": made.view.seat,
-                "cost": made.cost,
-                "mistake": made.mistake,
-                "obvious": made.obvious,
-                "moves": [move.to_dict() for move in made.moves],
-            }
-            for made in self.decisions
-        ]
-        content = {"coach": coach.COACH_VERSION, "complete": self.complete, "decisions": decisions}
-        if self._others:
-            content["others"] = [self._others[seat]._asdict() for seat in self.seats]
-        _FORMAT.write(_place(self._digest), content)
-        self._kept = len(decisions)
+        grades, self._kept = list(map(Grade.of, self.decisions)), len(self.decisions)
+        others = [_Share(*self._others[seat]) for seat in sorted(self._others)]
+        kept = _Kept(1, coach.COACH_VERSION, self.complete, grades, others)
+        write_stored(_place(self._digest), kept)
 
 
 def kept_grades(digest: str) -> list[Grade] | None:
     """Every decision of a game that today's coach has been through; `None` for any other."""
     kept = _read(digest)
-    try:
-        return list(map(_grade, kept["decisions"])) if kept["complete"] is True else None
-    except UNREADABLE:
-        return None
+    return kept.decisions if kept.complete else None
 
 
 def _digests(record: Record, seats: Sequence[int]) -> list[str]:
@@ -124,68 +132,24 @@ def _place(digest: str) -> str:
     return f"reviews/{digest}.json"
 
 
-def _read(digest: str) -> dict[str, Any]:
-    kept = _FORMAT.read(_place(digest))
-    return kept if kept.get("coach") == coach.COACH_VERSION else {}
+def _read(digest: str) -> _Kept:
+    kept = read_stored(_place(digest), _Kept)
+    return kept if kept.coach == coach.COACH_VERSION else _Kept()
 
 
-def _kept_decisions(digest: str, choices: Sequence[Choice]) -> list[Decision]:
-    try:
-        return list(map(_decision, choices, _read(digest)["decisions"]))
-    except UNREADABLE:
-        return []
+def _decisions(kept: _Kept, choices: Sequence[Choice]) -> list[Decision]:
+    """None at all, if any is of another position or has a grade that its moves do not give."""
+    decisions = []
+    for choice, grade in zip(choices, kept.decisions, strict=False):
+        actions = tuple(sorted(move.action for move in grade.moves if _is_sound(move)))
+        made = Decision(*choice, grade.moves, grade.obvious)
+        if actions != choice.view.legal_actions or Grade.of(made) != grade:
+            return []
+        decisions.append(made)
+    return decisions
 
 
-def _kept_others(digest: str, seats: Sequence[int]) -> dict[int, Share] | None:
-    try:
-        shares = [Share(**each) for each in _read(digest)["others"]]
-        sound = all(math.isfinite(typed(figure, float)) for each in shares for figure in each)
-        return dict(zip(seats, shares, strict=True)) if sound else None
-    except UNREADABLE:
-        return None
-
-
-def _decision(choice: Choice, kept: Any) -> Decision:
-    moves = tuple(map(_move_value, kept["moves"]))
-    actions = tuple(sorted(move.action for move in moves))
-    if (kept["number"], actions) != (choice.number, choice.view.legal_actions):
-        raise ValueError("it is the review of another position")
-    made = Decision(*choice, moves, typed(kept["obvious"], bool))
-    if _grade(kept) != (choice.view.seat, made.cost, made.mistake):
-        raise ValueError("its grade does not follow from its moves")
-    return made
-
-
-def _move_value(kept: Any) -> MoveValue:
-    if not typed(kept["move"], str).isprintable():
-        raise ValueError("a terminal would obey that name")
-    return MoveValue(
-        action=typed(kept["action"], int),
-        move=kept["move"],
-        win_chance=_chance(kept["win_chance"]),
-        ci95=_interval(*kept["ci95"]),
-        life_risk=_chance(kept["life_risk"]),
-        life_risk_ci95=_interval(*kept["life_risk_ci95"]),
-        cost=_chance(kept["cost"]),
-        equal_to_best=typed(kept["equal_to_best"], bool),
-        makes_31=_chance(kept.get("makes_31", 0.0)),
-        catches_knock=_chance(kept.get("catches_knock", 0.0)),
-        gain_unproven=typed(kept.get("gain_unproven", False), bool),
-        doubt=typed(kept.get("doubt", ""), str),
-    )
-
-
-def _grade(kept: Any) -> Grade:
-    if kept["mistake"] not in (KINDS if kept["cost"] else [None]):
-        raise ValueError("a cost needs a kind of mistake")
-    return Grade(typed(kept["seat"], int), _chance(kept["cost"]), kept["mistake"])
-
-
-def _interval(low: Any, high: Any) -> tuple[float, float]:
-    return _chance(low), _chance(high)
-
-
-def _chance(value: Any) -> float:
-    if not -1e-6 <= value <= 1 + 1e-6:  # A mean can stray by a rounding error.
-        raise ValueError("a chance lies from 0 to 1")
-    return float(value)
+def _is_sound(move: MoveValue) -> bool:
+    chances = move.win_chance, move.life_risk, move.cost, move.makes_31, move.catches_knock
+    ends = *move.ci95, *move.life_risk_ci95
+    return move.move.isprintable() and all(-_SLACK <= each <= 1 + _SLACK for each in chances + ends)

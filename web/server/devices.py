@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ...env import SHOW
-from ...table.controller import MOVE_KEYS, Stage, TableController, refusal
+from ...table.controller import Stage, TableController, refusals
 from ..drawing import Drawing, draw_player, draw_seats, draw_table, sparse
 from .links import SCREEN, Device
 
@@ -91,20 +91,17 @@ class Devices:
 
     def _stage(self, device: Device) -> Drawing:
         controller = self._controller
-        narrator, mover = controller.narrator, controller.game.to_move
-        name = narrator.names[mover]
+        mover = controller.game.to_move
         if controller.stage is Stage.OVER:
-            tally = narrator.tally(controller.wins())
-            return self._result(device, "over", narrator.winner(mover), tally) | {"says": ""}
+            return self._result(device, "over") | {"says": ""}
         if controller.stage is Stage.SHOWDOWN:
-            return self._result(device, "showdown", *controller.outcome())
-        if controller.stage is Stage.PLAY_OUT:
-            return {"stage": "waiting", "prompt": "The computers are playing the game out…"}
-        if controller.stage is Stage.COMPUTER:
-            return {"stage": "waiting", "prompt": f"{name} is thinking…"}
+            return self._result(device, "showdown")
+        if controller.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
+            return {"stage": "waiting", "prompt": controller.waiting()}
         if self.is_covered(device):
             return {"stage": "cover", "says": controller.news(mover)}
         if not self.has_turn(device):
+            name = controller.narrator.names[mover]
             where = "on a phone" if mover in self._phones else "at the host's screen"
             return {"stage": "waiting", "prompt": f"Waiting for {name}, who plays {where}…"}
         keys = controller.live_keys()
@@ -117,10 +114,11 @@ class Devices:
             show=SHOW in keys.values(),
             warning=warning,
             prompt=None if warning and "d" in keys else ask,
-            refusals={key: refusal(key, keys, False) for key in MOVE_KEYS if key not in keys},
+            refusals=refusals(keys),
         )
 
-    def _result(self, device: Device, stage: str, headline: str, verdict: str) -> Drawing:
+    def _result(self, device: Device, stage: str) -> Drawing:
+        headline, verdict = self._controller.outcome()
         result = {"stage": stage, "headline": headline, "verdict": verdict}
         if device in self.ready and (unready := self._unready()):
             names = self._controller.narrator.listed(unready)

@@ -3,18 +3,19 @@
 import contextlib
 import os
 import secrets
+from typing import Literal
 
 import msgspec
 
 from ...env.record import Record
-from ...table.history.folder import Format, data_folder, editing
+from ...table.history.folder import data_folder, editing, read_stored, write_stored
 
 Device = int | None
 """A seat's own phone, or `SCREEN`."""
 SCREEN = None
 """The host's page, which plays every person's seat that no phone has taken."""
 
-_FORMAT, _FILE = Format("thirtyone-links", 2), "links.json"
+_FILE = "links.json"
 _MOST_KEPT = 100
 
 
@@ -58,35 +59,31 @@ class Links(msgspec.Struct):
     def keep(self) -> None:
         self.revision += 1
         with editing(_FILE):
-            others = [
-                kept
-                for kept in kept_links()
-                if self.screen != kept.screen and self.path != kept.path
-            ]
-            _write(tables=msgspec.to_builtins([*others, self][-_MOST_KEPT:]))
+            kept = read_stored(_FILE, _Kept)
+            others = (k for k in kept.tables if self.screen != k.screen and self.path != k.path)
+            _write(kept.home, [*others, self][-_MOST_KEPT:])
+
+
+class _Kept(msgspec.Struct, tag_field="format", tag="thirtyone-links"):
+    version: Literal[1, 2] = 2
+    home: str = ""
+    tables: list[Links] = []
 
 
 def kept_links() -> list[Links]:
-    try:
-        return msgspec.convert(_read().get("tables"), list[Links], str_keys=True)
-    except msgspec.ValidationError:
-        return []
+    return read_stored(_FILE, _Kept).tables
 
 
 def home_key() -> str:
     """It lets a browser that has been at the start page come back. It is never printed."""
     with editing(_FILE):
-        if not (isinstance(key := _read().get("home"), str) and key):
-            _write(home=(key := new_key()))
+        if not (key := read_stored(_FILE, _Kept).home):
+            _write(key := new_key(), kept_links())
     return key
 
 
-def _read() -> dict[str, object]:
-    return _FORMAT.read(_FILE) or _FORMAT._replace(version=1).read(_FILE)
-
-
-def _write(**changes: object) -> None:
+def _write(home: str, tables: list[Links]) -> None:
     with contextlib.suppress(OSError):  # The file that replaces it takes this mode.
         data_folder().mkdir(parents=True, exist_ok=True)
         os.close(os.open(data_folder() / _FILE, os.O_CREAT, 0o600))
-    _FORMAT.write(_FILE, _read() | changes | {"version": _FORMAT.version})
+    write_stored(_FILE, _Kept(home=home, tables=tables))

@@ -123,8 +123,8 @@ class LiveTable:
             if position != self.position or not self.devices.has_turn(device):
                 raise NotNowError("The coach gives hints on your turn.")
             if self._hint is None or self._hint[0] != position:
-                work = functools.partial(hint_for, self.controller.view())
-                self._hint = position, asyncio.ensure_future(in_background(work))
+                work = in_background(hint_for, self.controller.view())
+                self._hint = position, asyncio.ensure_future(work)
             keys, thinking = self.controller.live_keys(), self._hint[1]
         moves, reason = await asyncio.shield(thinking)
         best = next(key for key, action in keys.items() if action == moves[0].action)
@@ -167,7 +167,7 @@ class LiveTable:
         async with self._lock:
             before = self.position
             try:
-                await in_background(functools.partial(self._holding_the_file, position, step))
+                await in_background(self._holding_the_file, position, step)
             finally:
                 if self.position != before:
                     self.devices.ready.clear()

@@ -1,7 +1,6 @@
 """Reviews that are worked out in the background, while a page shows how far they have got."""
 
 import asyncio
-import functools
 
 from ...env.record import Record
 from ...table.background import in_background
@@ -18,9 +17,9 @@ class _Job:
         self.task = asyncio.create_task(self._run(record, only, one_at_a_time))
 
     async def _run(self, record: Record, only: int | None, one_at_a_time: asyncio.Lock) -> str:
-        work = functools.partial(replay_of, record, review=True, only=only, progress=self._note)
         async with one_at_a_time:  # Each one fills the cores, which the tables need too.
-            return (await in_background(work)).html
+            done = await in_background(replay_of, record, True, only=only, progress=self._note)
+        return done.html
 
     def _note(self, done: int, total: int) -> None:
         self.done, self.total = done, total

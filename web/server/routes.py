@@ -109,7 +109,7 @@ class Routes:
     async def _games(self, request: Request) -> Response:
         self._host_only(request)
         name = request.query_params.get("name") or None
-        return as_json(await in_background(functools.partial(lobby.past_games, name)))
+        return as_json(await in_background(lobby.past_games, name))
 
     async def _deal(self, request: Request) -> Response:
         self._host_only(request)
@@ -177,14 +177,14 @@ class Routes:
         record, only = await self._game_to_replay(request)
         if "review" in request.query_params:
             return HTMLResponse(await self._reviews.page_of(record, only))
-        return HTMLResponse((await in_background(lambda: replay_of(record, only=only))).html)
+        return HTMLResponse((await in_background(replay_of, record, only=only)).html)
 
     async def _game_to_replay(self, request: Request) -> tuple[Record, int | None]:
         """The host may see any saved game, and a seat its table's last one, as it saw it."""
         if "game" in request.query_params:
             self._host_only(request)
             path = await _saved(request.query_params["game"])
-            return await in_background(functools.partial(load_record, path)), None
+            return await in_background(load_record, path), None
         table, device = await self._seated(request)
         if table.last_finished is None:
             raise NotNowError("The review opens when the game is over.")
@@ -197,7 +197,7 @@ def _key_of(request: Request) -> str:
 
 async def _saved(id: str) -> Path:
     """A request names a game by its id in the list, never by a path."""
-    if path := await in_background(functools.partial(path_by_id, id)):
+    if path := await in_background(path_by_id, id):
         return path
     raise HTTPException(404, "There is no such game in the list.")
 

@@ -11,6 +11,7 @@ import typer
 
 from thirtyone.text import printable
 
+from ....table.history.folder import data_folder, drop_oldest
 from ...output import announce_compiling, notice, progress_bar
 from ..options import (
     AGENT_NAMES,
@@ -57,9 +58,7 @@ def replay(
 
 def watch(
     agents: Annotated[list[str], name_argument("AGENT...", f"Two to four of {AGENT_NAMES}.")],
-    seed: Annotated[
-        int | None, count_option("--seed", help="The same seed plays the same game.")
-    ] = None,
+    seed: Annotated[int | None, count_option(help="The same seed plays the same game.")] = None,
     rules: RulesOption = "county",
     review: ReviewOption = False,
     out: OutOption = None,
@@ -93,27 +92,23 @@ def _check_out(out: Path | None) -> None:
 
 
 def _show(page: "Page", out: Path | None) -> None:
-    from ....table.history.folder import data_folder
-
-    path = readable = out or _place_for(page, data_folder() / "replays")
-    page.save(path)
-    if out is None:
+    if out:
+        page.save(path := out)
+    else:
+        path = readable = _kept_in(data_folder() / "replays", page)
         # A browser from a snap may read no hidden folder, and Linux's data folder is in one.
         if has_desktop() and any(part.startswith(".") for part in path.resolve().parts):
             with contextlib.suppress(OSError):
-                page.save(
-                    copy := _place_for(page, platformdirs.user_downloads_path() / "thirtyone")
-                )
-                readable = copy
+                readable = _kept_in(platformdirs.user_downloads_path() / "thirtyone", page)
         open_in_browser(address := readable.resolve().as_uri())
         notice(f"No browser opened? Give one this address: {address}")
     print(printable(path))
 
 
-def _place_for(page: "Page", folder: Path) -> Path:
+def _kept_in(folder: Path, page: "Page") -> Path:
     """Any page can be made again, so only the latest are kept."""
-    from ....table.history.folder import drop_oldest
-
     folder.mkdir(parents=True, exist_ok=True)
     drop_oldest(folder.glob("replay-??????????.html"), _MOST_KEPT)
-    return folder / f"replay-{hashlib.sha256(page.html.encode()).hexdigest()[:10]}.html"
+    path = folder / f"replay-{hashlib.sha256(page.html.encode()).hexdigest()[:10]}.html"
+    page.save(path)
+    return path

@@ -8,7 +8,7 @@ import typer
 
 from ...interrupts import tidy_on_sigterm
 from ...output import notice
-from ..options import AGENT_NAMES, count_option, name_option
+from ..options import AGENT_NAMES, agent_option, count_option, name_option
 from .browser import open_in_browser
 
 
@@ -24,16 +24,12 @@ def serve(
         ),
     ] = None,
     vs: Annotated[
-        list[str] | None,
-        name_option(
-            "--vs", metavar="AGENT", help=f"An opponent to offer; repeat for more: {AGENT_NAMES}."
-        ),
+        list[str] | None, agent_option(f"An opponent to offer; repeat for more: {AGENT_NAMES}.")
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
     allow_host: Annotated[
         list[str] | None,
         name_option(
-            "--allow-host",
             metavar="NAME",
             help="Also answer to this host name, as behind a tunnel or a notebook hub; repeat "
             "for more.",

@@ -1,14 +1,13 @@
 """`thirtyone games`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from thirtyone.tables import Table, lay_out
 
+from ....table.history.catalogue import Listing, list_games
+from ....table.history.listing import HEADINGS, NO_GAMES, cells_of
 from ...output import notice, print_json, progress_bar
 from ..options import JsonOption, count_option
-
-if TYPE_CHECKING:
-    from ....table.history.catalogue import Listing
 
 _WORTH_A_BAR = 200  # Files to replay.
 
@@ -18,8 +17,6 @@ def games(
     as_json: JsonOption = False,
 ) -> None:
     """List your saved games, newest first, with the ids that `review` and `play --game` take."""
-    from ....table.history.listing import HEADINGS, NO_GAMES, cells_of
-
     if last is not None and last < 1:
         raise ValueError(f"--last must be 1 or more, not {last}")
     listing = read_games()
@@ -35,10 +32,8 @@ def games(
         print(NO_GAMES)
 
 
-def read_games() -> "Listing":
+def read_games() -> Listing:
     """Every saved game, with a notice for each damaged file."""
-    from ....table.history.catalogue import list_games
-
     with progress_bar("Reading new games") as report:
 
         def on_replay(done: int, total: int) -> None:

@@ -8,57 +8,49 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ....table.history.catalogue import latest_game, path_of
 from ...interrupts import tidy_on_sigterm
 from ...output import announce_compiling, notice
 from ...streams import stdout_is_gone
 from ...terminal import command_line, has_terminal
-from ..options import AGENT_NAMES, count_option, file_option, name_option
+from ..options import (
+    AGENT_NAMES,
+    agent_option,
+    count_option,
+    file_option,
+    name_option,
+    rules_option,
+)
 
 if TYPE_CHECKING:
     from ....env.record import Record
     from ....table.controller import TableController
     from ....table.saves import SaveFile
-    from ....table.setup import Setup
 
 
 def play(
     vs: Annotated[
-        list[str] | None,
-        name_option(
-            "--vs", metavar="AGENT", help=f"An opponent; repeat for more. One of {AGENT_NAMES}."
-        ),
+        list[str] | None, agent_option(f"An opponent; repeat for more. One of {AGENT_NAMES}.")
     ] = None,
-    humans: Annotated[
-        int | None, count_option("--humans", help="People at this keyboard, 1 to 4.")
-    ] = None,
+    humans: Annotated[int | None, count_option(help="People at this keyboard, 1 to 4.")] = None,
     name: Annotated[
         list[str] | None,
         typer.Option("--name", metavar="NAME", help="A person's name; repeat for more."),
     ] = None,
     rules: Annotated[
-        str | None,
-        name_option(
-            "--rules", metavar="RULES", help="county (the default), three-lives, or a rules file."
-        ),
+        str | None, rules_option("county (the default), three-lives, or a rules file.")
     ] = None,
-    seed: Annotated[
-        int | None, count_option("--seed", help="The same seed deals the same cards.")
-    ] = None,
+    seed: Annotated[int | None, count_option(help="The same seed deals the same cards.")] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Play line by line, without the full screen.")
     ] = False,
-    save: Annotated[
-        Path | None,
-        file_option("--save", help="Save here, not in your data folder."),
-    ] = None,
+    save: Annotated[Path | None, file_option(help="Save here, not in your data folder.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the last unfinished game, or --game.")
     ] = False,
     game: Annotated[
         str | None,
-        name_option(
-            "--game", metavar="ID", help="The game to resume: an id from `games`, or a file."
-        ),
+        name_option(metavar="ID", help="The game to resume: an id from `games`, or a file."),
     ] = None,
 ) -> None:
     """Play against the computer, or with friends at one keyboard."""
@@ -87,15 +79,16 @@ def play(
             table = table.deal()
     with tidy_on_sigterm():
         if isinstance(table, Setup) or full_screen:
-            controller = _run_full_screen(table, save_file)
+            from ...screens.app import play_full_screen
+
+            controller = play_full_screen(table, save_file)
         else:
             controller = _run_plain(table, save_file)
-    _say_goodbye(controller)
+    if controller:
+        _say_goodbye(controller)
 
 
 def _path_to_resume(game: str | None, save: Path | None) -> Path:
-    from ....table.history.catalogue import latest_game, path_of
-
     if game is not None and save is not None:
         raise ValueError("a resumed game stays in its own file: give --game or --save, not both")
     if game is not None:
@@ -105,17 +98,6 @@ def _path_to_resume(game: str | None, save: Path | None) -> Path:
     if found := latest_game(lambda saved: not saved.finished):
         return Path(found.path)
     raise ValueError("there is no unfinished game to resume; to name a file, add --game FILE")
-
-
-def _run_full_screen(table: "Record | Setup", save_file: "SaveFile") -> "TableController | None":
-    """A `Setup` opens the start screen. `None` if no game was begun from there."""
-    from ....table.setup import Setup
-    from ...screens.app import TableApp
-    from ...screens.start import seated
-
-    app = TableApp((table, save_file) if isinstance(table, Setup) else seated(table, save_file))
-    app.run_to_the_end()
-    return app.controller
 
 
 def _run_plain(record: "Record", save_file: "SaveFile") -> "TableController":
@@ -136,11 +118,9 @@ def _run_plain(record: "Record", save_file: "SaveFile") -> "TableController":
     return controller
 
 
-def _say_goodbye(controller: "TableController | None") -> None:
+def _say_goodbye(controller: "TableController") -> None:
     from ....table.seating import imported_agents
 
-    if controller is None:
-        return
     controller.save_file.release()
     if controller.save_file.problem:
         notice(controller.save_file.problem)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ....table.history.catalogue import latest_game, path_of
 from ...output import announce_compiling, notice, print_json, progress_bar
 from ...terminal import has_terminal
 from ..options import GameArgument, JsonOption, count_option
@@ -44,8 +45,6 @@ def review(
 
 def game_file(game: str | None, doing: str) -> Path:
     """By default the last played. A rematch that was left at once is passed over."""
-    from ....table.history.catalogue import latest_game, path_of
-
     if game is not None:
         return path_of(game)
     found = latest_game(lambda saved: saved.hands > 0) or latest_game(lambda _: True)

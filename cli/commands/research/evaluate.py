@@ -18,9 +18,9 @@ from ..options import (
     SaveGamesOption,
     SeedOption,
     WorkersOption,
+    agent_option,
     count_option,
     name_argument,
-    name_option,
 )
 from .grading import described, grading_bar, with_command, with_files
 from .matches import add_unfinished, agents_at_play, games_bar
@@ -33,10 +33,7 @@ if TYPE_CHECKING:
 def evaluate(
     agent: Annotated[str, name_argument("AGENT", f"One of: {AGENT_NAMES}.")] = "net",
     vs: Annotated[
-        list[str] | None,
-        name_option(
-            metavar="AGENT", help="An opponent; repeat for more. The four levels by default."
-        ),
+        list[str] | None, agent_option("An opponent; repeat for more. The four levels by default.")
     ] = None,
     players: PlayersOption = 2,
     games: Annotated[int, count_option(help="Games in each match.")] = 2000,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from thirtyone.text import printable
 
+from ....table.history.folder import data_folder, drop_oldest
 from ...output import ascii_only, notice, progress_bar
 from ...terminal import command_line
 
@@ -51,7 +52,6 @@ def with_files(result: MatchResult) -> MatchResult:
 
 def _kept(record: Record) -> Path:
     from ....env.record import save_record
-    from ....table.history.folder import data_folder, drop_oldest
 
     folder = data_folder() / "graded"
     folder.mkdir(parents=True, exist_ok=True)

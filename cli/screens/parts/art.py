@@ -88,6 +88,9 @@ class Painter(NamedTuple):
     def empty_place(self, *words: str, lit: bool = False) -> list[Text]:
         return self._worded(words, MUTED, _SHADE, Edge.LIT if lit else Edge.FAINT)
 
+    def pile(self, cards: Sequence[int], lit: bool = False) -> list[Text]:
+        return self.card(Card(cards[-1]), lit) if cards else self.empty_place()
+
     def button(self, label: str, live: bool) -> list[Text]:
         wide = self._replace(width=15, height=5)
         if live:
@@ -132,6 +135,14 @@ def _large_face(rank: str) -> list[str]:
     if rank in _PIPS:
         return [("", "*", "*   *")[int(pips)] for pips in _PIPS[rank]]
     return ["╭─────╮", "│*    │", f"│  {rank}  │", "│    *│", "╰─────╯"]
+
+
+def bright(text: str) -> Text:
+    return Text.assemble((text, f"bold {GOLD}"))
+
+
+def muted(text: str) -> Text:
+    return Text.assemble((text, MUTED))
 
 
 def badge(text: str, colour: str = CREAM) -> Text:

@@ -1,35 +1,23 @@
 """What the screens share: things to click, one path for keys and clicks, and background work."""
 
+import math
 from collections.abc import Awaitable, Callable, Iterable
 from typing import cast
 
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.containers import Horizontal
 from textual.dom import DOMNode
-from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
 
 from ...output import ascii_only
-from .art import Painter, key_label
-from .held_keys import Keyboard
+from .art import Painter, bright, key_label
 
 
 class Spot(Static):
     """Lines of text. If it has a `key`, a click on it does what that key does."""
-
-    class Clicked(Message):
-        def __init__(self, key: str) -> None:
-            super().__init__()
-            self.key = key
-
-    class Pointed(Message):
-        """The mouse has come on to it."""
-
-        def __init__(self, key: str) -> None:
-            super().__init__()
-            self.key = key
 
     def __init__(self, id: str | None = None, key: str = "", text: Text | str = "") -> None:
         super().__init__(text, id=id, markup=False)
@@ -42,27 +30,25 @@ class Spot(Static):
             self._drawn = text
             self.update(text)
 
-    def on_click(self, event: events.Click) -> None:
-        if self.key:
-            event.stop()
-            self.post_message(self.Clicked(self.key))
-
-    def on_enter(self) -> None:
-        if self.key:
-            self.post_message(self.Pointed(self.key))
-
 
 def key_spot(id: str, key: str, meaning: str) -> Spot:
     """A key's name and meaning, which can be clicked instead."""
     return Spot(id, key.lower(), key_label(key, meaning))
 
 
+def top_bar(title: str = "") -> Horizontal:
+    return Horizontal(Spot("title", text=bright(f" {title}")), Spot("tally"), classes="bar top")
+
+
 class KeyApp(App[Exception]):
     """An application of `KeyScreen`s. It exits with the error that stopped it, if there was one."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.keyboard = Keyboard()
+    _last_key = "", -math.inf
+
+    def pause_before(self, key: str, time: float) -> float | None:
+        """The seconds since the last key, on whichever screen, if that was the same one."""
+        (last, then), self._last_key = self._last_key, (key, time)
+        return time - then if key == last else None
 
 
 class KeyScreen(Screen[None]):
@@ -75,6 +61,9 @@ class KeyScreen(Screen[None]):
         """`pause` is the time since the last key, if that was the same one."""
         self.press(key)
 
+    def clicked(self, event: events.Click) -> None:
+        """A click on something that stands for no key."""
+
     def spot(self, id: str) -> Spot:
         return self.query_one(f"#{id}", Spot)
 
@@ -84,14 +73,16 @@ class KeyScreen(Screen[None]):
 
     def on_key(self, event: events.Key) -> None:
         key = (event.character or "").lower() if event.is_printable else event.key
-        pause = cast(KeyApp, self.app).keyboard.note(key, event.time)
+        pause = cast(KeyApp, self.app).pause_before(key, event.time)
         # Keys typed ahead can still arrive after the screen is closed.
         if self.is_active and not key.startswith("ctrl+"):
             self.typed(key, pause)
 
-    def on_spot_clicked(self, message: Spot.Clicked) -> None:
-        if self.is_active:
-            self.press(message.key)
+    def on_click(self, event: events.Click) -> None:
+        if self.is_active and isinstance(event.widget, Spot) and event.widget.key:
+            self.press(event.widget.key)
+        elif self.is_active:
+            self.clicked(event)
 
 
 def start_task(owner: DOMNode, task: Callable[[], Awaitable[None]], group: str = "default") -> None:

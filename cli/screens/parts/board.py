@@ -6,11 +6,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from ....env import SHOW, card_names
+from ....env import card_names
 from ....table.controller import THROW_KEYS
 from ....table.scene import NEW, Card, Player, Scene
 from ....table.wording import Narrator
-from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn
+from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn, muted
 from .base import Spot
 
 
@@ -61,19 +61,14 @@ class Middle(Horizontal):
 
     def draw(self, scene: Scene, live: Collection[str], cursor: str, painter: Painter) -> None:
         def label(key: str, meaning: str, idle: str) -> Text:
-            if key not in live:
-                return Text.assemble((idle, MUTED))
-            return key_label(key.upper(), meaning, key == cursor)
+            return key_label(key.upper(), meaning, key == cursor) if key in live else muted(idle)
 
         if scene.stock_size:
             stock = painter.back(str(scene.stock_size), lit="d" in live)
         else:
             stock = painter.empty_place("Show", "hands", lit="d" in live)
-        source = "Show hands" if SHOW in scene.legal_actions else "Draw"
-        if scene.pile_top is None:
-            pile = painter.empty_place()
-        else:
-            pile = painter.card(Card(scene.pile_top), lit="p" in live)
+        source = "Draw" if scene.stock_size else "Show hands"
+        pile = painter.pile(scene.pile, lit="p" in live)
         gap = [""] * ((painter.height - 5) // 2)
         knock = [*gap, *painter.button("KNOCK", "k" in live), *gap]
         self.query_one("#stock", Spot).draw([*stock, label("d", source, "Stock")])
@@ -93,13 +88,14 @@ class Hand(Horizontal):
 
     def draw(
         self,
-        player: Player,
+        scene: Scene,
         seat: int,
         narrator: Narrator,
         painter: Painter,
         live: Collection[str] = (),
         cursor: str = "",
     ) -> None:
+        player = scene.players[seat]
         roles = [badge("Dealer", MUTED)] * player.dealer + [badge("Knocked", GOLD)] * player.knocked
         about = [_title(narrator, seat, player), lives_drawn(player.lives, narrator.rules)]
         self.query_one("#seat", Spot).draw(
@@ -109,10 +105,9 @@ class Hand(Horizontal):
         self.query_one("#three").styles.width = 3 * slot
         self.query_one("#total", Spot).draw([_total(player, 3 * slot)])
         mark = player.cards[-1].mark if player.cards else ""
-        self.query_one("#mark", Spot).draw(
-            [badge(mark, BLUE if mark == NEW else CREAM) if mark else ""]
-        )
-        self.query_one("#mark").styles.width = slot
+        above = self.query_one("#mark", Spot)
+        above.draw([mark and badge(mark, BLUE if mark == NEW else CREAM)])
+        above.styles.width = slot
         for place, key in enumerate(THROW_KEYS):
             spot = self.query_one(f"#card-{key}", Spot)
             spot.styles.width = slot

@@ -1,5 +1,6 @@
 """A setting with a few values."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,10 +15,9 @@ from .base import Spot
 class Chooser(Spot, can_focus=True):
     """One of a few values. The left and right arrows, or a click, move on to another."""
 
+    @dataclasses.dataclass
     class Changed(Message):
-        def __init__(self, chooser: "Chooser") -> None:
-            super().__init__()
-            self.chooser = chooser
+        chooser: "Chooser"
 
     def __init__(self, id: str, labels: Mapping[Any, str], value: Any) -> None:
         super().__init__(id)

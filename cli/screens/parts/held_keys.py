@@ -3,24 +3,10 @@
 A terminal reports no release, so only the timing tells them apart.
 """
 
-import math
 from collections.abc import Callable
 
 from textual.timer import Timer
 from textual.widget import Widget
-
-
-class Keyboard:
-    """The last key, on whichever screen it came."""
-
-    def __init__(self) -> None:
-        self._key, self._time = "", -math.inf
-
-    def note(self, key: str, time: float) -> float | None:
-        """The seconds since the last key, if that was the same one."""
-        pause = time - self._time if key == self._key else None
-        self._key, self._time = key, time
-        return pause
 
 
 class RepeatFilter:
@@ -35,7 +21,7 @@ class RepeatFilter:
         self._waiting: tuple[str, Timer] | None = None
 
     def offer(self, key: str, pause: float | None) -> bool:
-        """`pause` is from `Keyboard.note`. Returns whether the key may yet count."""
+        """`pause` is from `KeyApp.pause_before`. Returns whether the key may yet count."""
         if pause is None or not self._quiet:
             self._release()
             self._press(key)

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from ....table.hints import Hint, move_lines
-from .art import GOLD, MUTED
+from .art import bright, muted
 from .base import Spot
 
 
@@ -14,7 +14,7 @@ class HintPanel(Spot):
         reason = Text(hint.reason).wrap(self.app.console, min(self.app.size.width - 2, 100))
         for line in reason:
             line.rstrip()
-        moves = [Text.assemble((heading, MUTED)), Text.assemble((best, f"bold {GOLD}")), *others]
+        moves = [muted(heading), bright(best), *others]
         self.draw([*moves, *reason])
         return len(moves) + len(reason)
 
