@@ -47,6 +47,7 @@ _DOUBTING_STEMS = (
     "hm|oops|whoops|never|sorry|apolog|mis[^s]|wrong|error|incorrect|correction|illegal|invalid"
     "|typo|kidding|joking|ignor|disregard|cancel|retract|withdraw|rescind|revis|recons|rethink"
     "|regret|reflect|second thought|chang|switch|prefer|pick|grab|skip|avoid|reject|unwise|blunder"
+    r"|on balance|stronger (?:move|play|choice)|(?:play|carry|go)\w* on\b|keep (?:play|go)|continu"
 )
 _SECOND_THOUGHT = pattern(  # Or a question, a letter from another language, or most denials.
     rf"\b(?:{_DOUBTING})\b|\b(?:{_DOUBTING_STEMS})|\A\W*+(?:or|next|after|when|once)\b"

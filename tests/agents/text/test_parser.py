@@ -247,6 +247,8 @@ HARD = {
         "Move: draw\n\nRunner-up:\nMove: knock",
         "Move: knock\n\nThat would be a terrible idea.",
         "Move: knock\n\n21 is weak, so a fresh card it is.",
+        "Move: knock\nOn balance, playing on seems stronger.",
+        "Move: knock\n\nPlaying on is the right call.",
         "Knocking, with 21, loses often.",
         "Move: draw\n\n### Alternative\nMove: knock",
         "Move: draw\nIf they take the 4H:\nMove: knock",
