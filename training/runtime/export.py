@@ -61,7 +61,7 @@ def _traced(actor: torch.nn.Module, observations: torch.Tensor) -> Any:
                 (observations,),
                 input_names=["observations_in"],
                 output_names=["logits_out", "values_out"],  # No buffer may share a name.
-                dynamic_shapes=({0: torch.export.Dim("rows")},),
+                dynamic_shapes=({0: torch.export.Dim("rows", max=2**31)},),  # For torch 2.7.
                 dynamo=True,
                 optimize=False,
                 verbose=False,
