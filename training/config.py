@@ -46,7 +46,7 @@ def _rules(value: object) -> tuple[Rules, ...]:
     return tuple(map(load_rules, several(value)))
 
 
-def _lower(name: object) -> object:
+def _lower(name: object) -> Any:
     return name.lower() if isinstance(name, str) else name
 
 
