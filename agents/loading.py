@@ -23,7 +23,7 @@ DESCRIPTIONS = {
     "expert": ("a strong player", "Reads your throws, will not feed your suit, and never slips"),
     "net": ("very strong", "A neural network that taught itself; stronger than Expert"),
     "net-v1": ("very strong", "The first release of the network, which never changes"),
-    "coach": ("the strongest", "The network, thinking twice about close calls"),
+    "coach": ("very strong", "The network, thinking twice about close calls"),
     "random": ("the weakest", "Plays any legal move"),
 }
 """How strong each built-in agent is, and how it plays."""
