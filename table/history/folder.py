@@ -40,7 +40,7 @@ def read_stored(place: str, shape: type[T]) -> T:
     try:
         content = json.loads((data_folder() / place).read_bytes())
         return msgspec.convert(content, shape, str_keys=True)
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+    except (OSError, ValueError, RecursionError):
         return shape()
 
 

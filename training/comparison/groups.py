@@ -1,7 +1,6 @@
 """What is compared: labelled groups of agents, and finished runs that differ only by seed."""
 
 import glob
-import hashlib
 import json
 import os
 import re
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...agents import DESCRIPTIONS, PolicyAgent, load_agent
+from ...agents.hosting.digests import digest, file_digest
 from ...agents.loading import AgentLike, path_as_name
 from ...env.support.checks import real_number, shown, whole_number
 from ...env.support.files import PathLike, exists, naming
@@ -127,10 +127,10 @@ def _identity(run: Run) -> object:
         return id(run.agent)
     if isinstance(agent := load_agent(run.agent), PolicyAgent):
         tensors = sorted(agent.policy.tensors.items())
-        weights = b"".join(each.tobytes() for name, each in tensors if name.startswith("policy."))
-        return hashlib.sha256(weights).digest(), agent.policy.temperature
+        weights = (each.tobytes() for name, each in tensors if name.startswith("policy."))
+        return digest(*weights), agent.policy.temperature
     if run.config:
-        return hashlib.sha256(RunFolder(run.path).policy.read_bytes()).digest()
+        return file_digest(RunFolder(run.path).policy)
     return run.path
 
 
@@ -160,8 +160,8 @@ def names_by_settings(runs: list[Run]) -> list[str]:
         values = {k: v for k, v in own.items() if any(each.get(k, v) != v for each in settings)}
         if values.get("rules") == Config().to_dict()["rules"]:
             values["rules"] = "mixture"
-        if (digest := values.get("init")) in starts:
-            values["init"] = f"{starts[digest]}@{digest!s:.8}"
+        if (start := values.get("init")) in starts:
+            values["init"] = f"{starts[start]}@{start!s:.8}"
         same = settings.index(own)  # A table's keys may come in any order.
         names.append(names[same] if same < len(names) else _pairs(values) or "all runs")
     return names

@@ -18,6 +18,7 @@ from ..options import (
     file_option,
     name_argument,
     name_option,
+    rules_option,
 )
 
 
@@ -32,10 +33,7 @@ def compare(
     ] = None,
     games: Annotated[int, count_option(help="Games for each run against each opponent.")] = 2000,
     players: PlayersOption = 2,
-    rules: Annotated[
-        str | None,
-        name_option("--rules", metavar="RULES", help="By default the runs' own, or else county."),
-    ] = None,
+    rules: Annotated[str | None, rules_option("By default the runs' own, or else county.")] = None,
     seed: SeedOption = 0,
     plot: Annotated[
         Path | None,

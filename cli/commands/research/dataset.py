@@ -37,7 +37,7 @@ def dataset(
     from ....env import load_rules
     from ....env.support.checks import whole_number
     from ....env.support.cores import in_order, usable_cores
-    from ....env.support.files import PARTIAL_SUFFIX, check_destination
+    from ....env.support.files import PARTIAL_SUFFIX, check_destination, move
 
     announce_compiling()
     whole_number(positions, "--positions", 1, MOST_POSITIONS)
@@ -62,5 +62,5 @@ def dataset(
         raise
     finally:
         pool.shutdown()
-    partial.replace(out.resolve())
+    move(partial, out.resolve())
     notice(f"Wrote {out}.")
