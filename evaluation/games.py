@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from thirtyone.text import printable
 
 from ..agents import AgentError
 from ..agents.hosting.faults import as_fault
-from ..agents.hosting.players import Asked
+from ..agents.text.retry import Asked
 from ..env import Game, Rules
 from ..env.core.chance import key_from
 from ..env.record import MAX_AGENT, MAX_NAME, Record, Seat
@@ -23,7 +25,7 @@ _FOLDERS = re.compile(
 )
 
 
-class Forfeit(NamedTuple):
+class Forfeit(msgspec.Struct, frozen=True):
     """`seat` lost the game for its side, after `move` moves. `kind` is one of `faults.KINDS`."""
 
     seat: int

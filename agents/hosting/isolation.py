@@ -18,10 +18,11 @@ from ...env import View
 from ..base import AgentError, blaming, reset_seed
 from ..copies import seed_globals
 from ..loading import load_agent
+from ..text.retry import Asked
 from .child import Child
 from .digests import digests_of
 from .faults import Fault, as_fault
-from .players import Asked, Player, Traits, Waiting
+from .players import Player, Traits, Waiting
 
 LOADING_SECONDS = 60
 """For starting, for setting a game up, and for importing and compiling within one move."""

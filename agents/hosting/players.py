@@ -21,20 +21,12 @@ from ..base import (
 )
 from ..copies import is_copyable
 from ..policy import LogitAgent
-from ..text.retry import Ask, Exchange, TextAgent
+from ..text.retry import Ask, Asked, TextAgent
 from .faults import as_fault
 from .replies import Replies
 
 Waiting = Callable[[], contextlib.AbstractContextManager[Any]]
 """Entered while a player waits for a server or a process."""
-
-
-class Asked(NamedTuple):
-    """The calls that a text agent made for one move."""
-
-    seat: int
-    exchanges: tuple[Exchange, ...]
-    fell_back: bool = False
 
 
 class Traits(NamedTuple):
@@ -68,19 +60,24 @@ class Player:
         waiting: Waiting = contextlib.nullcontext,
     ) -> None:
         self.name, self._waiting, self._outage = name, waiting, False
-        self.asked: Asked | None = None
-        """The calls behind the latest move or fault, if this is a text agent."""
         with ONE_AT_A_TIME, blaming(name):
             self.agent = seated = for_game(agent, seed)
         if isinstance(seated, TextAgent):
             ask = Replies(replies, seated.ask) if replies else seated.ask
             seated.ask = functools.partial(self._call, ask)
 
+    @property
+    def asked(self) -> Asked | None:
+        return self.agent.asked if isinstance(self.agent, TextAgent) else None
+
     def move(self, view: View) -> int:
-        with ONE_AT_A_TIME:
-            if isinstance(self.agent, TextAgent):
-                return self._text_move(self.agent, view)
-            return checked_action(self.agent, view, self.name)
+        try:
+            with ONE_AT_A_TIME:
+                return checked_action(self.agent, view, self.name)
+        except AgentError as error:
+            if self._outage:
+                raise as_fault(error, "outage") from error.__cause__
+            raise
 
     def answer(self, view: View) -> float:
         """Its move. A model gives the mean by its probabilities, which show a change sooner."""
@@ -88,21 +85,6 @@ class Player:
             return self.move(view)
         with blaming(self.name, view):
             return sum(move * chance for move, chance in self.agent.preferences(view).items())
-
-    def _text_move(self, agent: TextAgent, view: View) -> int:
-        exchanges: list[Exchange] = []
-        fell_back = False
-        try:
-            with blaming(self.name, view):
-                answer = agent.answer(view, exchanges)
-            fell_back = answer.fell_back
-        except AgentError as error:
-            raise as_fault(error, "outage" if self._outage else None) from error.__cause__
-        finally:
-            self.asked = Asked(view.seat, tuple(exchanges), fell_back) if exchanges else None
-        if answer.action is None:
-            raise agent.fault(answer)
-        return answer.action
 
     def _call(self, ask: Ask, prompt: str) -> str | None:
         """Other games go on meanwhile."""

@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import Self
+
+import msgspec
 
 from thirtyone.text import counted
 
@@ -20,7 +22,7 @@ MOST_RETRIES = 100
 MOST_CALLS_AT_ONCE = 1024
 
 
-class Exchange(NamedTuple):
+class Exchange(msgspec.Struct, frozen=True):
     """One call of `ask`. `problem` says what was wrong with the reply, or is empty."""
 
     prompt: str
@@ -29,12 +31,12 @@ class Exchange(NamedTuple):
     cut_off: bool = False
 
 
-class Answer(NamedTuple):
-    """One decision. `action` is `None` if the retries were spent and there is no fallback."""
+class Asked(msgspec.Struct):
+    """The calls that a text agent made for one move."""
 
-    action: int | None
-    exchanges: tuple[Exchange, ...]
-    fell_back: bool
+    seat: int
+    exchanges: list[Exchange]
+    fell_back: bool = False
 
 
 class TextAgent(SeededAgent):
@@ -52,6 +54,8 @@ class TextAgent(SeededAgent):
         super().__init__()
         self.ask, self.retries, self.concurrency = ask, retries, concurrency
         self.fallback, self.name, self.prompt = fallback, name, prompt
+        self.asked: Asked | None = None
+        """The calls behind its latest move or fault."""
 
     def for_game(self, seed: int | None) -> Self:
         twin = super().for_game(seed)
@@ -60,22 +64,13 @@ class TextAgent(SeededAgent):
         return twin
 
     def act(self, view: View) -> int:
-        answer = self.answer(view)
-        if answer.action is None:
-            raise self.fault(answer)
-        return answer.action
-
-    def answer(self, view: View, exchanges: list[Exchange] | None = None) -> Answer:
-        """The move, with every call that it took. Whatever `ask` raises passes through.
-
-        Each call is added to `exchanges` as it ends, so that a later exception loses none of them.
-        """
+        """Whatever `ask` raises passes through."""
+        self.asked = None
         if len(prompts.legal_moves(view)) == 1:
-            return Answer(view.legal_actions[0], (), False)
-        log = [] if exchanges is None else exchanges
-        question, first = self.prompt(view), len(log)
-        if not isinstance(question, str):
+            return view.legal_actions[0]
+        if not isinstance(question := self.prompt(view), str):
             raise AgentError(f"agent {self.name}: prompt must return text, not {shown(question)}")
+        self.asked = asked = Asked(view.seat, log := [])
         for attempt in range(1, self.retries + 2):
             try:
                 reply = self._reply_to(question)
@@ -89,20 +84,16 @@ class TextAgent(SeededAgent):
                 # Complaints add up, so a model that never varies still meets a new prompt.
                 question += f"\n\nYour reply {attempt} was not accepted. {error}"
             else:
-                log.append(Exchange(question, reply, ""))
-                return Answer(action, tuple(log[first:]), False)
+                log.append(Exchange(question, str(reply), ""))
+                return action
         if self.fallback is None:
-            return Answer(None, tuple(log[first:]), False)
-        return Answer(checked_action(self.fallback, view), tuple(log[first:]), True)
-
-    def fault(self, answer: Answer) -> AgentError:
-        """The error for an answer that has no action."""
-        last = answer.exchanges[-1]
-        return AgentError(
-            f"agent {self.name} gave no legal move in "
-            f"{counted(len(answer.exchanges), 'reply', 'replies')}, and has no fallback. "
-            f"It last replied {shown(last.reply)}, and was told: {last.problem.removesuffix('.')}"
-        )
+            raise AgentError(
+                f"agent {self.name} gave no legal move in {counted(len(log), 'reply', 'replies')}, "
+                f"and has no fallback. It last replied {shown(log[-1].reply)}, "
+                f"and was told: {log[-1].problem.removesuffix('.')}"
+            )
+        asked.fell_back = True
+        return checked_action(self.fallback, view)
 
     def _reply_to(self, question: str) -> str:
         reply = self.ask(question)

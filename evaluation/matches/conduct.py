@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
+
 from thirtyone.tables import WIDTH, Section, Table
 from thirtyone.text import counted
 
@@ -25,7 +27,7 @@ class FaultCount(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         """Games and moves count from 1 here, as in the report and the files' names."""
         where = {"opponent": self.opponent, "game": self.game + 1}
-        first = self.first._asdict() | where | {"move": self.first.move + 1}
+        first = msgspec.to_builtins(self.first) | where | {"move": self.first.move + 1}
         return {"kind": first.pop("kind"), "games": self.games, "first": first}
 
 

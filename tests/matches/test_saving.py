@@ -142,7 +142,8 @@ def test_the_command_keeps_several_opponents_apart(capsys):
 def test_the_first_versions_folder_opens():
     sound, lost = kept_games(SAMPLES / "match-v1")
     assert sound.record.replay().over and not sound.notes.forfeit
-    assert (lost.won, *lost.notes.forfeit[:3]) == (False, 1, len(lost.moves), "illegal")
+    fault = lost.notes.forfeit
+    assert (lost.won, fault.seat, fault.move, fault.kind) == (False, 1, len(lost.moves), "illegal")
     replies = [each.reply for each in notes_of(lost.path).asked[len(lost.moves)].exchanges]
     assert replies == ["I pass.", "I pass."] and notes_of(SAMPLES / "game-v1.json") == Notes()
 

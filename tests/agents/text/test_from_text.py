@@ -39,22 +39,25 @@ def test_spent_retries_are_a_fault_unless_there_is_a_fallback(view, retries):
     with pytest.raises(AgentError, match=r"agent parrot gave no legal move.*Move: pass"):
         from_text(ask, retries, name="parrot").act(view)
     assert len(ask.asked) == retries + 1
-    answer = from_text(ask, retries, fallback=lambda view: TAKE).answer(view)
-    assert (answer.action, len(answer.exchanges), answer.fell_back) == (TAKE, retries + 1, True)
+    agent = from_text(ask, retries, fallback=lambda view: TAKE)
+    assert agent.act(view) == TAKE
+    assert (len(agent.asked.exchanges), agent.asked.fell_back) == (retries + 1, True)
 
 
 @pytest.mark.parametrize("error", [ConnectionError("lost"), ValueError("bad key")])
 def test_the_fallback_never_hides_an_exception_and_earlier_calls_are_kept(view, error):
-    kept = []
+    agent = from_text(Script("Hmm.", error), fallback="medium")
     with pytest.raises(type(error)) as raised:
-        from_text(Script("Hmm.", error), fallback="medium").answer(view, kept)
+        agent.act(view)
+    kept = agent.asked.exchanges
     assert raised.value is error
     assert [each.reply for each in kept] == ["Hmm.", ""] and "ask raised" in kept[1].problem
 
 
 def test_it_is_not_asked_when_only_one_move_is_legal(view, monkeypatch):
     monkeypatch.setattr(type(view), "legal_actions", (TAKE,))
-    assert from_text(Script()).answer(view) == (TAKE, (), False)
+    agent = from_text(Script())
+    assert (agent.act(view), agent.asked) == (TAKE, None)
 
 
 def test_a_random_fallback_follows_its_games_seed_whatever_other_games_do(view):
@@ -71,9 +74,10 @@ def test_a_reply_that_is_not_text_is_the_programs_fault_and_not_the_models(view)
 
 
 def test_a_reply_that_was_cut_off_is_a_bad_answer_whatever_it_says(view):
-    answer = from_text(Script(CutOff("Move: knock"), "Move: take")).answer(view)
-    cut, whole = answer.exchanges
-    assert answer.action == TAKE and (cut.cut_off, whole.cut_off) == (True, False)
+    agent = from_text(Script(CutOff("Move: knock"), "Move: take"))
+    assert agent.act(view) == TAKE
+    cut, whole = agent.asked.exchanges
+    assert (cut.cut_off, whole.cut_off) == (True, False)
     assert cut.reply == "Move: knock" and "cut off" in whole.prompt
 
 

@@ -105,8 +105,9 @@ def part(kind, text):
 )
 def test_each_shape_of_reply_is_read_unless_it_was_cut_off(server, reply, read, cut_off):
     server.troubles.append(reply)
-    answer = runpy.run_path(EXAMPLE)["agent"].answer(dealt("AS KS QH", "2C 3D 5H").view(0))
-    assert (answer.action, answer.exchanges[0].cut_off) == (TAKE if read else KNOCK, cut_off)
+    agent = runpy.run_path(EXAMPLE)["agent"]
+    assert agent.act(dealt("AS KS QH", "2C 3D 5H").view(0)) == (TAKE if read else KNOCK)
+    assert agent.asked.exchanges[0].cut_off == cut_off
 
 
 def test_a_missing_setting_is_named_before_any_call(server, monkeypatch):
