@@ -42,11 +42,8 @@ def print_report(sections: Iterable[Section]) -> None:
 
 
 @contextlib.contextmanager
-def progress_bar(title: str, time_left: bool = False) -> Iterator[Callable[..., None]]:
-    """Yields `report(done, total, note="")`.
-
-    Without a terminal it prints a line each tenth, which ends with the `time_left` if asked.
-    """
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """Yields `report(done, total, note="")`. Without a terminal it prints a line each tenth."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
     title, screen = printable(title), console(stderr=True)
@@ -57,10 +54,9 @@ def progress_bar(title: str, time_left: bool = False) -> Iterator[Callable[..., 
             nonlocal tenths
             if total and int(10 * done / total) > tenths:
                 tenths = int(10 * done / total)
-                if time_left and done < total:
-                    left = (time.monotonic() - began) * (total / done - 1)
-                    note += f", {datetime.timedelta(seconds=round(left))} left"
-                notice(f"{title}: {done / total:.0%} {note}".rstrip())
+                left = round((time.monotonic() - began) * (total / done - 1))
+                told = note, f"{datetime.timedelta(seconds=left)} left" * (done < total)
+                notice(f"{title}: {done / total:.0%} {', '.join(filter(None, told))}".rstrip())
 
         yield report_line
         return

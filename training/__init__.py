@@ -9,12 +9,11 @@ from ..env.support.extras import need_extra
 from ..env.support.files import PathLike
 from .comparison.results import Comparison, compare
 from .config import Config
-from .exploit_methods import exploit
 
 if TYPE_CHECKING:
     from .runtime.run import TrainResult
 
-__all__ = ["Comparison", "Config", "compare", "exploit", "train"]
+__all__ = ["Comparison", "Config", "compare", "train"]
 
 
 def train(

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -14,7 +14,6 @@ from ..env.core.chance import key_from
 from ..env.rules import RulesLike
 from ..env.support.checks import one_of, whole_number
 from ..evaluation import MatchResult, evaluate
-from ..evaluation.exploits import Exploit
 from ..evaluation.matches.match import MAX_MATCH_GAMES
 from ..evaluation.matches.names import label
 from .config import DEFAULT_STEPS, Config
@@ -30,17 +29,26 @@ _SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "
 _FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024, "gae_lambda": 0.85}
 
 
+class Counter(NamedTuple):
+    policy: Policy
+    result: MatchResult
+    """On games that played no part in training or choosing it."""
+    start: str
+    trials: dict[str, MatchResult]
+    """By start: the match that chose between them, if there were several."""
+
+
 def exploit(
     agent: AgentLike,
-    rules: RulesLike,
-    seed: int,
-    progress: Callable[[float, float, str], None],
+    rules: RulesLike = "county",
+    seed: int = 0,
+    progress: Callable[[float, float, str], None] = lambda done, total, note: None,
     games: int = 10_000,
     steps: int = DEFAULT_STEPS,
     start: str = "all",
     device: str = "cpu",
     threads: int = 1,
-) -> Exploit:
+) -> Counter:
     """Trains from each start (`scratch`, the agent's `own` weights, `net`'s) and plays the best."""
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)
     config = Config(steps=steps, seed=key_from(seed, "exploit"), rules=load_rules(rules), **_SEARCH)
@@ -67,7 +75,7 @@ def exploit(
         if len(starts) > 1:
             trials[each] = match(found[each], key_from(seed, "choosing"))
     best = max(trials, key=lambda each: trials[each].win_rate, default=next(iter(starts)))
-    return Exploit("train", match(found[best], seed), found[best], best, tuple(trials.items()))
+    return Counter(found[best], match(found[best], seed), best, trials)
 
 
 def _starts(target: Agent) -> dict[str, Policy | None]:

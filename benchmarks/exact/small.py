@@ -23,7 +23,8 @@ from thirtyone.evaluation import exploitability
 from thirtyone.evaluation.charts import new_figure, save_figure
 from thirtyone.evaluation.exploits.local_response import Searcher
 from thirtyone.evaluation.intervals import Z95
-from thirtyone.training import Config, exploit, train
+from thirtyone.training import Config, train
+from thirtyone.training.best_response import exploit
 
 SMALL, SEED = Rules.preset("small"), 2043
 SHARES = 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, np.inf
@@ -36,7 +37,7 @@ def with_margin(returns: np.ndarray) -> str:
 
 def by_training(agent: Agent, steps: int, hands: int = 400_000) -> str:
     """The counter-strategy's return, counted on fresh hands."""
-    counter = exploit(agent, steps, 20_000, SMALL, SEED).policy.agent()
+    counter = exploit(agent, SMALL, SEED, games=20_000, steps=steps).policy.agent()
     batch = BatchEnv(hands // 20, 2, SMALL, "compact", "lives", seed=SEED, episode="hand")
     returns, rows = [], np.arange(batch.num_games)
     for _ in range(20):

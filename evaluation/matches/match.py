@@ -16,7 +16,7 @@ from ...env.rules import RulesLike
 from ...env.support.checks import flag, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
-from ..games import Fixture, Forfeit, PlayedGame
+from ..games import Fixture, PlayedGame
 from ..grading.grade import grade_games, playable
 from .playing import executor
 from .playing.entrants import Entrant, entered
@@ -45,7 +45,6 @@ def evaluate(
     save: PathLike | None = None,
     grade: bool = False,
     on_game: Callable[[PlayedGame], None] | None = None,
-    on_forfeit: Callable[[Forfeit], None] | None = None,
     grading_progress: Progress | None = None,
 ) -> MatchResult:
     """Seat `agent` against `players` - 1 copies of `opponent`.
@@ -77,8 +76,6 @@ def evaluate(
                     played.append(game)
                 if on_game:
                     on_game(game)
-                if on_forfeit and game.notes.forfeit:
-                    on_forfeit(game.notes.forfeit)
             if progress:
                 progress(card.ended, len(card.done))
 

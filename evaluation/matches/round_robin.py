@@ -19,7 +19,7 @@ from ...env.rules import RulesLike
 from ...env.support.checks import items, whole_number
 from ...env.support.cores import one_thread_each
 from ...env.support.files import PathLike
-from ..games import Forfeit
+from ..games import PlayedGame
 from .conduct import Conduct, conduct_report
 from .match import Progress, checked_match, evaluate
 from .names import fitted, named
@@ -107,7 +107,7 @@ def tournament(
     forfeit: bool = False,
     move_seconds: float | None = None,
     save: PathLike | None = None,
-    on_forfeit: Callable[[Forfeit], None] | None = None,
+    on_game: Callable[[PlayedGame], None] | None = None,
 ) -> Tournament:
     """Play `games` games between each pair. The order of `agents` changes nothing.
 
@@ -119,7 +119,7 @@ def tournament(
     players, _, rules, seed = checked_match(players, games, rules, seed, workers)
     names, played, replaced = sorted(field), {}, 0
     pairs, awake = _pairs(names, players), max(2, _MOST_PROCESSES // (players * (players - 1)))
-    options: dict[str, Any] = {"workers": workers, "on_forfeit": on_forfeit}
+    options: dict[str, Any] = {"workers": workers, "on_game": on_game}
     options |= {"forfeit": forfeit, "move_seconds": move_seconds}
     if progress:
         options["progress"] = lambda done, total: progress(len(played) + done / total, len(pairs))

@@ -38,7 +38,7 @@ def test_a_destination_is_checked_before_the_work(capsys, monkeypatch, arguments
         raise PermissionError(13, "Permission denied")
 
     monkeypatch.setattr(files, "check_writable", read_only)
-    monkeypatch.setattr("thirtyone.training.exploit", None)
+    monkeypatch.setattr("thirtyone.training.best_response.exploit", None)
     monkeypatch.setattr(evaluation, "tournament", None)
     assert "Permission denied" in refusal(capsys, *arguments)
 

@@ -10,7 +10,8 @@ from tiny_runs import logged, stop_at, tiny
 from thirtyone.agents import from_logits, load_agent
 from thirtyone.env import BatchEnv
 from thirtyone.evaluation import evaluate
-from thirtyone.training import exploit, train
+from thirtyone.training import train
+from thirtyone.training.best_response import exploit
 from thirtyone.training.ppo.learner import Learner, SingleRank
 from thirtyone.training.ppo.network import Network
 from thirtyone.training.runtime.run_folder import RunFolder

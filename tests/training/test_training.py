@@ -14,7 +14,8 @@ from tiny_runs import TINY, logged, stop_at, tiny, weights
 from thirtyone.env import Rules
 from thirtyone.env.support.resampling import systematic_sample
 from thirtyone.evaluation import evaluate
-from thirtyone.training import Config, cuda_graph, exploit, train
+from thirtyone.training import Config, cuda_graph, train
+from thirtyone.training.best_response import exploit
 from thirtyone.training.hardware import choose_precision
 from thirtyone.training.ppo import privileged, returns, update
 from thirtyone.training.ppo.learner import Learner

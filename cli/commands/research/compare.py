@@ -1,14 +1,11 @@
 """`thirtyone compare`"""
 
-import contextlib
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...output import announce_compiling, notice, print_json, print_report, progress_bar
+from ...output import announce_compiling, notice, print_json, print_report
 from ..options import (
     JsonOption,
     PlayersOption,
@@ -20,6 +17,7 @@ from ..options import (
     name_option,
     rules_option,
 )
+from .matches import working
 
 
 def compare(
@@ -54,7 +52,7 @@ def compare(
     if plot:
         charts.new_figure(plot, 1, 1)
         need_extra("train", "reading a run's log", "tensorboard")
-    with _working("Comparing") as report:
+    with working("Comparing") as report:
         matches = runs, tuple(dict.fromkeys(vs or ["medium"])), games, players, rules, seed
         found = training.compare(*matches, workers=workers, progress=report, exact=exact)
     for reason in found.left_out.values():
@@ -66,14 +64,8 @@ def compare(
     if plot:
         from ....training.comparison.curves import draw_comparison
 
-        with _working("Drawing") as report:
+        with working("Drawing") as report:
             missing = draw_comparison(found, plot, report)
         for reason in missing:
             notice(f"No curve: {reason}")
         notice(f"The picture is in {plot}")
-
-
-@contextlib.contextmanager
-def _working(title: str) -> Iterator[Callable[[float, float], None]]:
-    with contextlib.redirect_stdout(sys.stderr), progress_bar(title, time_left=True) as report:
-        yield lambda done, total: report(done, total, "done")

@@ -53,7 +53,7 @@ def dataset(
     )
     lines = itertools.chain.from_iterable(in_order(pool, work, itertools.count(1), workers))
     try:
-        with partial.open("wb") as file, progress_bar("Positions", time_left=True) as report:
+        with partial.open("wb") as file, progress_bar("Positions") as report:
             for done, line in zip(range(positions), itertools.chain(first, lines), strict=False):
                 file.write(f"{json.dumps(line)}\n".encode())
                 report(done + 1, positions, f"{done + 1:,}")

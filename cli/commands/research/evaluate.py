@@ -84,7 +84,7 @@ def evaluate(
                 if save and len(rivals) > 1:
                     options["save"] = subfolder(save, rival.name)
                 with contextlib.ExitStack() as bars:
-                    bar = bars.enter_context(games_bar(title := f"{agent} v {rival.name}"))
+                    bar = bars.enter_context(games_bar(title := f"{agent} v {rival.name}", forfeit))
                     bar["grading_progress"] = grading_bar(bars, f"Grading {title}")
                     match = entrant, rival, players, games, in_play, seed
                     results.append(with_files(evaluation.evaluate(*match, **bar, **options)))

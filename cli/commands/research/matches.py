@@ -1,10 +1,10 @@
-"""What `evaluate` and `tournament` share: the progress bar and Ctrl-C."""
+"""What the commands that play matches share: the progress bar and Ctrl-C."""
 
 from __future__ import annotations
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from thirtyone.text import counted
 from ...output import progress_bar
 
 if TYPE_CHECKING:
-    from ....evaluation import MatchResult
+    from ....evaluation import MatchResult, PlayedGame
 
 
 def agents_at_play() -> contextlib.AbstractContextManager[object]:
@@ -22,21 +22,27 @@ def agents_at_play() -> contextlib.AbstractContextManager[object]:
 
 
 @contextlib.contextmanager
-def games_bar(title: str, unit: int = 1) -> Iterator[dict[str, Any]]:
+def working(title: str) -> Iterator[Callable[..., None]]:
+    with agents_at_play(), progress_bar(title) as report:
+        yield report
+
+
+@contextlib.contextmanager
+def games_bar(title: str, forfeit: bool, unit: int = 1) -> Iterator[dict[str, Any]]:
     """Yields the options that make a match report to it. Progress counts in `unit` games."""
     faults = 0
 
-    def on_forfeit(forfeit: object) -> None:
+    def on_game(game: PlayedGame) -> None:
         nonlocal faults
-        faults += 1
+        faults += game.notes.forfeit is not None
 
-    with progress_bar(title, time_left=True) as report:
+    with working(title) as report:
 
         def progress(done: float, total: float) -> None:
             games = f"{round(done * unit):,} of {round(total * unit):,} games"
             report(done, total, f"{games}, {counted(faults, 'fault')}")
 
-        yield {"progress": progress, "on_forfeit": on_forfeit}
+        yield {"progress": progress, "on_game": on_game if forfeit else None}
 
 
 def add_unfinished(results: list[MatchResult], stop: BaseException, save: Path | None) -> str:

@@ -19,7 +19,7 @@ from ..options import (
     name_argument,
 )
 from .evaluate import print_results
-from .matches import add_unfinished, agents_at_play, games_bar
+from .matches import add_unfinished, games_bar
 
 
 def tournament(
@@ -50,7 +50,7 @@ def tournament(
     options: dict[str, Any] = {"workers": workers, "on_match": finished.append}
     options |= {"forfeit": forfeit, "move_seconds": move_seconds, "save": save}
     try:
-        with agents_at_play(), games_bar("Round robin", deals * players) as bar:
+        with games_bar("Round robin", forfeit, deals * players) as bar:
             event = evaluation.tournament(agents, games, players, in_play, seed, **bar, **options)
     except (KeyboardInterrupt, ValueError) as stop:
         stopped = add_unfinished(finished, stop, save)
