@@ -25,7 +25,9 @@ from .loading import AgentLike
 from .single_seat import SingleSeatEnv, load_opponents, seed_to_deal
 
 if TYPE_CHECKING:
-    from .adapters.sb3 import Sb3VecEnv
+    from stable_baselines3.common.vec_env import VecEnv
+
+_USE_SINGLE = 'use make_vec(..., vectorization_mode="sync")'
 
 
 def make_vector_env(
@@ -58,13 +60,15 @@ def sb3_vec_env(
     opponents: Sequence[AgentLike] = ("medium",),
     encoding: str = "compact",
     **settings: Any,
-) -> "Sb3VecEnv":
+) -> "VecEnv":
     """`make_vec`'s environment as Stable-Baselines3's `VecEnv`, with masks and episode totals."""
     need_extra("sb3", "sb3_vec_env", "stable_baselines3")
+    from stable_baselines3.common.vec_env import VecMonitor
+
     from .adapters.sb3 import Sb3VecEnv
 
     settings |= {"encoding": encoding, "autoreset_mode": AutoresetMode.SAME_STEP}
-    return Sb3VecEnv(make_vector_env(num_envs, opponents, **settings))
+    return VecMonitor(Sb3VecEnv(make_vector_env(num_envs, opponents, **settings)))
 
 
 def _single(seated: list[Agent], limit: int | None, settings: dict[str, Any]) -> gymnasium.Env:
@@ -102,14 +106,6 @@ class _OwnSeeds:
         self.next_seeds[row] = seed, generator
         for seat in range(1, players):
             self.seat_keys[row, seat] = agent_key(int(generator.integers(2**62)))
-
-
-class _NeedsSingleEnvironments(AttributeError):
-    def __init__(self, name: str) -> None:
-        super().__init__(
-            f"games in a compiled batch have no {name} of their own; "
-            'use make_vec(..., vectorization_mode="sync")'
-        )
 
 
 class CompiledVectorEnv(VectorEnv):
@@ -163,17 +159,13 @@ class CompiledVectorEnv(VectorEnv):
         if name in self._set_by_user:
             values = self._set_by_user[name]
             return tuple(each(*args, **kwargs) if callable(each) else each for each in values)
-        if name == "action_masks":
-            return tuple(self.action_masks(*args, **kwargs))
-        if name == "render":
-            return self.render(*args, **kwargs)
+        if name in ("action_masks", "render"):
+            return tuple(getattr(self, name)(*args, **kwargs))
         if name in ("set_opponents", "close"):  # One call serves every game.
             return (getattr(self, name)(*args, **kwargs),) * self.num_envs
         if name in (shared := self._shared_attributes()):
             return (shared[name],) * self.num_envs
-        if name in dir(SingleSeatEnv):
-            raise _NeedsSingleEnvironments(name)
-        raise AttributeError(f"the environment has no attribute {shown(name)}")
+        raise AttributeError(f"games in a compiled batch have no {shown(name)}; {_USE_SINGLE}")
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)
@@ -181,7 +173,7 @@ class CompiledVectorEnv(VectorEnv):
     def set_attr(self, name: str, values: Any) -> None:
         """Keep a value of your own with each game. A list or a tuple has one for each."""
         if name in dir(SingleSeatEnv) or name in self._shared_attributes():
-            raise _NeedsSingleEnvironments(name)
+            raise AttributeError(f"to set an environment's own {name}, {_USE_SINGLE}")
         each = tuple(values) if isinstance(values, list | tuple) else (values,) * self.num_envs
         if len(each) != self.num_envs:
             raise ValueError(f"a list of values needs {self.num_envs}, not {len(each)}")
@@ -222,7 +214,7 @@ class CompiledVectorEnv(VectorEnv):
 
     def _rows_to_reset(self, options: dict[str, Any]) -> np.ndarray:
         if {"dealer", "lives", "decks"}.intersection(options):
-            raise ValueError('these reset options need make_vec(..., vectorization_mode="sync")')
+            raise ValueError(f"for these reset options, {_USE_SINGLE}")
         if "reset_mask" not in options or self._masks is None:
             return self._arena.rows
         chosen = np.asarray(options["reset_mask"])

@@ -38,7 +38,7 @@ class ClassAgent(SeededAgent):
 
     def __init__(self, build: Callable[[], Any], name: str, seed: int | None = 0) -> None:
         self.build, self.name, self._seed = build, name, seed
-        with reporting(f"agent {name} could not be built", AgentError):
+        with reporting(f"building agent {name}", AgentError):
             self.instance = build()
         self.remembers, self._needs_reset = remembers(self.instance), takes_reset(self.instance)
 
@@ -80,17 +80,17 @@ def import_named(name: str, role: str) -> Any:
     if (here := os.getcwd()) not in sys.path:
         sys.path.insert(0, here)
     importlib.invalidate_caches()
-    with reporting(f"{role} {name}: importing {module_name} failed"):
+    with reporting(f"{role} {name}: importing {module_name}"):
         module = importlib.import_module(module_name)
     return attribute_of(module, attribute, f"{role} {name}")
 
 
 @contextlib.contextmanager
-def reporting(failure: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
+def reporting(work: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise kind(f"{failure}: {type(error).__name__}: {error}") from error
+        raise kind(f"{work} failed: {type(error).__name__}: {error}") from error
 
 
 def attribute_of(thing: Any, attribute: str, owner: str) -> Any:

@@ -32,7 +32,7 @@ def agent_in_file(name: str, seed: int | None) -> Agent:
     importlib.invalidate_caches()
     folder = _Folder(path.parent)
     with folder.entered():
-        with reporting(f"agent {name}: importing {path.name} failed"):
+        with reporting(f"agent {name}: importing {path.name}"):
             module = folder.run(path)
         attribute = attribute or next((n for n in _USUAL_NAMES if hasattr(module, n)), None)
         if attribute is None:

@@ -1,6 +1,5 @@
 """A Gymnasium vector environment with same-step resets, as Stable-Baselines3's `VecEnv`."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,13 +11,11 @@ class Sb3VecEnv(VecEnv):
     def __init__(self, envs: Any) -> None:
         self.envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-        self._totals, self._began = np.zeros((2, self.num_envs)), time.time()
 
     def reset(self) -> np.ndarray:
         observations, _ = self.envs.reset(seed=self._seeds[0], options=self._options[0])
         self._reset_seeds()
         self._reset_options()
-        self._totals[:] = 0
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -26,18 +23,10 @@ class Sb3VecEnv(VecEnv):
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, found = self.envs.step(self._actions)
-        (returns, lengths), over = self._totals, terminated | truncated
-        returns += rewards
-        lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(over):
-            seconds = time.time() - self._began
-            infos[row] = {
-                "terminal_observation": found["final_obs"][row],
-                "TimeLimit.truncated": bool(truncated[row] and not terminated[row]),
-                "episode": {"r": float(returns[row]), "l": int(lengths[row]), "t": seconds},
-            }
-        self._totals[:, over] = 0
+        for row in np.flatnonzero(over := terminated | truncated):
+            infos[row]["terminal_observation"] = found["final_obs"][row]
+            infos[row]["TimeLimit.truncated"] = not terminated[row]
         return observations, rewards.astype(np.float32), over, infos
 
     def action_masks(self) -> np.ndarray:
@@ -65,8 +54,7 @@ class Sb3VecEnv(VecEnv):
             raise ValueError(f"{name} applies to all of the games at once; leave indices out")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        """It reports each episode's totals as `Monitor` does, so it answers for one."""
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+        return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:
         self.envs.close()

@@ -7,10 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.cells import cell_len
-
-from thirtyone.text import printable
-
 from ...agents.adapters.files import PYTHON_FILE
 from ...agents.base import name_of
 from ...agents.loading import AgentLike, path_as_name
@@ -55,22 +51,6 @@ def _differences(paths: list[list[str]]) -> Iterator[str]:
 def _parts_shared(paths: list[list[str]]) -> int:
     columns = zip(*paths, strict=False)
     return len(list(itertools.takewhile(lambda parts: len(set(parts)) == 1, columns)))
-
-
-def fitted(names: list[str], width: int) -> list[str]:
-    """For a table. Long names lose their middles, unless that is where their paths differ."""
-    clipped = [_clipped(printable(name), width) for name in names]
-    alike = [name for name, short in zip(names, clipped, strict=True) if clipped.count(short) > 1]
-    told = dict(zip(alike, _differences([list(Path(name).parts) for name in alike]), strict=True))
-    return [_clipped(printable(told.get(name) or name), width) for name in names]
-
-
-def _clipped(name: str, width: int) -> str:
-    short, keep = name, width
-    while cell_len(short) > width:
-        keep -= 1
-        short = f"{name[: keep // 2]}..{name[-(keep - keep // 2) :]}"
-    return short
 
 
 def named(agents: Sequence[AgentLike] | Mapping[str, AgentLike]) -> dict[str, AgentLike]:

@@ -22,8 +22,9 @@ from ...env.support.files import PathLike
 from ..games import PlayedGame
 from .conduct import Conduct, conduct_report
 from .match import Progress, checked_match, evaluate
-from .names import fitted, named
+from .names import named
 from .playing.entrants import entered
+from .playing.executor import MOST_PROCESSES
 from .ratings import Rating, conduct_of, mirrored, rate
 from .results import MatchResult, reuse_note
 from .saving.folder import Folder, claimed, subfolder
@@ -31,9 +32,6 @@ from .saving.kept import AnotherAgent
 
 Pair = tuple[str, str]
 MAX_ENTRANTS = 64
-_MOST_PROCESSES = 16
-"""A large field plays in blocks, so that few entrants need their processes at once."""
-_NAME_WIDTH = 30  # The ranking then fits in `WIDTH`.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,10 +69,9 @@ class Tournament(Reported):
 
     def report(self) -> list[Section]:
         places = len(str(len(self.ratings)))
-        names = fitted([each.agent for each in self.ratings], _NAME_WIDTH)
         rows = [
             [
-                f"{place:>{places}} {names[place - 1]}",
+                f"{place:>{places}} {each.agent}",
                 *(f"{round(each.rating):+}", _elo_range(*each.ci95)),
                 *(f"{each.win_rate:.1%}", percent_range(each.win_ci95), f"{each.faults:,}"),
             ]
@@ -118,7 +115,8 @@ def tournament(
     whole_number(len(field), "the number of agents", 2, MAX_ENTRANTS)
     players, _, rules, seed = checked_match(players, games, rules, seed, workers)
     names, played, replaced = sorted(field), {}, 0
-    pairs, awake = _pairs(names, players), max(2, _MOST_PROCESSES // (players * (players - 1)))
+    # A large field plays in blocks, so that few entrants need their processes at once.
+    pairs, awake = _pairs(names, players), max(2, MOST_PROCESSES // (players * (players - 1)))
     options: dict[str, Any] = {"workers": workers, "on_game": on_game}
     options |= {"forfeit": forfeit, "move_seconds": move_seconds}
     if progress:

@@ -81,12 +81,10 @@ def test_last_gives_the_agents_info_and_render_its_seat():
 
 def test_stable_baselines_gets_masks_final_observations_and_episode_totals():
     from sb3_contrib.common.maskable.utils import get_action_masks
-    from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+    from stable_baselines3.common.vec_env import VecMonitor, is_vecenv_wrapped
 
     envs = sb3_vec_env(8, ["easy"], "compact", rules=Rules(lives=1))
-    assert isinstance(envs, VecEnv)
-    with pytest.warns(UserWarning, match="already wrapped"):
-        envs = VecMonitor(envs)
+    assert is_vecenv_wrapped(envs, VecMonitor)
     envs.seed(1)
     assert envs.reset().shape == (8, 263)
     finals = []

@@ -14,6 +14,7 @@ from thirtyone.agents.base import for_game
 from thirtyone.env import Game
 from thirtyone.evaluation import evaluate, tournament
 from thirtyone.evaluation.matches.names import entrant_names
+from thirtyone.tables import lay_out
 
 VIEW = Game(seed=0).view(0)
 KNOCKER = "def act(view): return view.legal_actions[-1]"
@@ -109,13 +110,14 @@ def test_a_wrong_name_is_no_forfeit(capsys, name, said):
     assert said in refusal(capsys, "tournament", name, "easy", "--forfeit", "--move-seconds", 1)
 
 
-def test_a_large_ranking_fits_and_names_stay_text(capsys):
+def test_a_large_ranking_folds_to_fit_and_names_stay_text(capsys):
     long = [f"runs/{'experiment-' * 5}/{seed}/{'policy-' * 5}" for seed in ("seed1", "seed2")]
     names = [*long, "名" * 60, "<b>\x1b[31m", *"abcdefgh"]
     event = tournament(dict(zip(names, ["easy", "random"] * 6, strict=True)), 2)
     text, page = str(event), event._repr_html_()
-    assert max(map(cell_len, text.splitlines())) <= 100 and len(event.to_dict()["results"]) == 132
-    assert " seed1 " in text and "\x1b" not in text + page and "&lt;b&gt;" in page
+    assert max(map(cell_len, lay_out(event.report()[0], "-", 100))) <= 100
+    assert len(event.to_dict()["results"]) == 132
+    assert long[0] in text and "\x1b" not in text + page and "&lt;b&gt;" in page
     assert page.count("<tr>") == 13 and "<b>" not in page
     best = event.ratings[0]
     wins = sum(each.wins for each in event.results if each.agent == best.agent)

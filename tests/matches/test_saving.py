@@ -135,7 +135,7 @@ def test_the_command_keeps_several_opponents_apart(capsys):
     again = thirtyone(capsys, *arguments, "medium", "--json")[1]
     assert again == first.replace('"reused": 0', '"reused": 4') != first
     assert "8 of the 8 games were reused" in thirtyone(capsys, *arguments, "medium")[1]
-    assert "opponents include medium and lack hard" in refusal(capsys, *arguments, "hard")
+    assert "['medium', 'random'], not ['hard', 'random']" in refusal(capsys, *arguments, "hard")
     assert "series of matches" in refusal(capsys, "tournament", "easy", "hard", "--save", "out")
 
 

@@ -164,7 +164,7 @@ class Wrong:
         ("Wrong.nothing", [], "not None"),
         ("Wrong.nan", [], "NaN or infinity as loss/total"),
         ("Wrong.steep", [], "NaN or infinite gradient"),
-        ("Wrong.typo", [], "Wrong.typo raised AttributeError"),
+        ("Wrong.typo", [], "Wrong.typo failed: AttributeError"),
         ("Wrong.built", [], "subclass of torch.nn.Module"),
         ("Wrong", [], "subclass of torch.nn.Module"),
         ("Growing", [], "changes the shape of 'seen'"),

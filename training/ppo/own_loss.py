@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from ...agents.adapters.custom import import_named
+from ...agents.adapters.custom import import_named, reporting
 from ...env.support.checks import shown
 from .network import ActorCritic, Outputs
-from .own_network import blamed, check_gradients, check_shapes_kept, check_storable
+from .own_network import check_gradients, check_shapes_kept, check_storable
 from .update import ILLEGAL, Minibatch
 
 Step = SimpleNamespace
@@ -25,7 +25,7 @@ class OwnLoss:
         self.module = nn.Module()
         """The loss's state. A function has none."""
         if isinstance(named, type) and issubclass(named, nn.Module):
-            with blamed(self.owner):
+            with reporting(self.owner):
                 self.module = self._call = named(**options).to(next(network.parameters()).device)
         elif callable(named) and not isinstance(named, type | nn.Module):
             self._call = functools.partial(named, **options)
@@ -76,7 +76,7 @@ class OwnLoss:
 
     def backward(self, step: Step) -> dict[str, torch.Tensor]:
         """Add to the gradients, and return the figures to log."""
-        with blamed(self.owner):
+        with reporting(self.owner):
             answer = self._call(step)
         entries: Mapping[Any, Any] = answer if isinstance(answer, Mapping) else {"total": answer}
         if not getattr(entries.get("total"), "requires_grad", False):
@@ -85,7 +85,7 @@ class OwnLoss:
                 f"'total', not {shown(answer)}"
             )
         figures = {f"loss/{name}": self._number(name, each) for name, each in entries.items()}
-        with blamed(self.owner):
+        with reporting(self.owner):
             entries["total"].backward()
         return figures
 

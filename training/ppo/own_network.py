@@ -1,9 +1,8 @@
 """A user's `torch.nn.Module` as the actor. The critic beside it reads `compact` features."""
 
-import contextlib
 import copy
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from torch.overrides import TorchFunctionMode
 
 from ...agents import Agent, from_logits
+from ...agents.adapters.custom import reporting
 from ...env import BatchEnv, Encoding
 from .network import COMPACT, ActorCritic, load_arrays
 
@@ -66,14 +66,6 @@ def check_shapes_kept(owner: str, *states: dict[str, torch.Tensor]) -> None:
         raise ValueError(f"{owner} changes the shape of {key!r}, so a run could not resume")
 
 
-@contextlib.contextmanager
-def blamed(owner: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise ValueError(f"{owner} raised {type(error).__name__}: {error}") from error
-
-
 class OwnNetwork(ActorCritic):
     built_in = False
 
@@ -85,7 +77,7 @@ class OwnNetwork(ActorCritic):
         if not callable(build):
             raise ValueError(f"network {name} is not a class; it must be a torch.nn.Module")
         torch.manual_seed(seed)
-        with blamed(self.owner):
+        with reporting(self.owner):
             actor = build(encoding)
         if not isinstance(actor, nn.Module):
             raise ValueError(f"network {name} is not a torch.nn.Module")
@@ -111,7 +103,7 @@ class OwnNetwork(ActorCritic):
         for _ in range(2):
             logits, values, *_ = twin.act(observations)
             outputs = torch.cat([logits[masks == 1], values[:, 0]])
-            with blamed(self.owner):
+            with reporting(self.owner):
                 outputs.sum().backward()
             if not outputs.isfinite().all():
                 raise ValueError(f"{self.owner} gives NaN or infinite outputs before any training")
@@ -137,7 +129,7 @@ class OwnNetwork(ActorCritic):
             for layer in self.actor.modules():
                 if isinstance(layer, _BatchNorm):
                     layer.eval()
-        with blamed(self.owner), torch.autocast(observations.device.type, self.precision, lower):
+        with reporting(self.owner), torch.autocast(observations.device.type, self.precision, lower):
             answer = self.actor(observations.float())
         wanted = [(rows, self.encoding.num_actions), (rows,)]
         parts = answer if isinstance(answer, tuple | list) else [answer]

@@ -51,23 +51,14 @@ def train(
         config.refuse_code()
     config = config or Config()
     device = choose_device(config.device)
-    together = joined(device, has_own_gpu(config.device, device))
-    with catching_stops() as stops, using_threads(config.threads), together as ranks:
-        return _train(config, folder, resume, ranks, device, lambda: bool(stops), progress)
-
-
-def _train(
-    config: Config,
-    folder: RunFolder,
-    resume: bool,
-    ranks: Ranks,
-    device: torch.device,
-    stop: Callable[[], bool],
-    progress: Progress | None,
-) -> TrainResult:
-    with contextlib.ExitStack() as held:
+    with (
+        catching_stops() as stops,
+        using_threads(config.threads),
+        joined(device, has_own_gpu(config.device, device)) as ranks,
+        contextlib.ExitStack() as held,
+    ):
         network = init_digest = opened = None
-        as_file: AsFile = _as_it_is
+        as_file: AsFile = lambda policy: policy  # noqa: E731
         with ranks.failing_together():
             if ranks.leads:
                 config, network, init_digest = _open(folder, config, resume, held)
@@ -90,12 +81,8 @@ def _train(
                 folder.describe(config, folder.origin())
             elif ranks.leads:
                 held.enter_context(folder.created(config, first, init_digest))
-        _Run(learner, ranks, folder, as_file, stop, progress).go()
+        _Run(learner, ranks, folder, as_file, lambda: bool(stops), progress).go()
     return TrainResult(folder.policy, learner.steps, learner.seconds, learner.progress == 1)
-
-
-def _as_it_is(policy: Policy) -> Policy:
-    return policy
 
 
 def _open(

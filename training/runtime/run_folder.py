@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import filelock
 import numpy as np
 import tomli_w
 
@@ -125,20 +126,15 @@ class RunFolder:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """The system releases the lock however the process ends."""
-        import filelock
-
-        lock = filelock.FileLock(self.path / ".lock")
         try:
-            lock.acquire(blocking=False)
+            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
         except filelock.Timeout:
             raise ValueError(f"{self.path} is in use by a run that is still going") from None
-        try:
+        with lock:
             for folder in (self.path, self.path / KEPT):
                 for leftover in filter(Path.is_file, folder.glob(f".*{PARTIAL_SUFFIX}")):
                     leftover.unlink()
             yield
-        finally:
-            lock.release()
 
     def save(self, checkpoint: Checkpoint, policy: Policy | bytes) -> None:
         write_tensors(self.checkpoint, "checkpoint", FORMAT_VERSION, *checkpoint)

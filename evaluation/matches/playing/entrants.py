@@ -160,6 +160,9 @@ class Entrant:
     def rest(self, keep: int = 0) -> None:
         """Between matches. It keeps so many processes for each seat."""
         self._strikes = min(self._strikes, MOST_STRIKES - _TRIES_IN_A_NEW_MATCH)
+        self.end_processes(keep)
+
+    def end_processes(self, keep: int = 0) -> None:
         if self._isolated:
             self._isolated.rest(keep)
 

@@ -24,6 +24,8 @@ Pieces = Iterator[np.ndarray]
 Lane = Iterator[list[Any]]
 """Takes pieces as it needs them, and yields the games of each."""
 
+MOST_PROCESSES = 16
+"""About how many the timed agents hold at once, for each core that is in use."""
 _SECONDS_ALONE = 0.2  # Played here first, which also compiles once rather than in every worker.
 _SECONDS_WORTH_WORKERS = 2.5
 _SECONDS_A_CALL = 0.1
@@ -33,19 +35,32 @@ def play(pairing: Pairing, done: np.ndarray, workers: int | None) -> Generator[l
     """The games that are not `done`, as they end."""
     # A pool's worker has siblings that fill the other cores.
     workers = workers or (1 if multiprocessing.current_process().daemon else usable_cores())
+    lanes, players = 1 if pairing.alone else pairing.concurrency or workers, pairing.fixture.players
+    if pairing.here or players * (players - 1) <= MOST_PROCESSES:
+        yield from _play(pairing, done, lanes)
+        return
+    # No process may see a deal twice, so each seat of each of a deal's games needs another one.
+    # Played seat by seat, only one game's are alive at a time.
+    for seat in range(players):
+        passed_over = np.ones_like(done)
+        passed_over[seat::players] = done[seat::players]
+        yield from _play(pairing, passed_over, lanes)
+        for entrant in pairing.entrants:
+            entrant.end_processes()
+
+
+def _play(pairing: Pairing, done: np.ndarray, workers: int) -> Generator[list[Any]]:
     agents, size = [each.agent for each in pairing.entrants], 1
     if pairing.in_batches:
         quick = all(getattr(each, "quick", False) for each in agents)
         size = pairing.fixture.players * (1000 if quick else 100 if pairing.all_batched else 20)
     parts = (at + np.flatnonzero(~done[at : at + size]) for at in range(0, len(done), size))
     pieces, left = filter(len, parts), -(-int(np.count_nonzero(~done)) // size)
-    if pairing.concurrency or pairing.alone:
-        lanes = 1 if pairing.alone else min(pairing.concurrency, left)
-        return _in_lanes(pairing, pieces, [_here] * lanes)
     threads = pairing.all_batched and pairing.in_batches
     portable = pairing.here and all(each.portable for each in pairing.entrants)
     # Threads queue for a user's code, while each process has a copy of its own.
-    if threads and not (portable and left >= 8 and any(map(runs_users_code, agents))):
+    copies = portable and left >= 8 and any(map(runs_users_code, agents))
+    if pairing.concurrency or (threads and not copies):
         return _in_lanes(pairing, pieces, [_here] * min(workers, left))
     return _alone_at_first(pairing, pieces, left, workers if portable or not pairing.here else 1)
 
@@ -54,13 +69,13 @@ def _alone_at_first(
     pairing: Pairing, pieces: Pieces, left: int, workers: int
 ) -> Generator[list[Any]]:
     """Then in more processes, if enough is left to pay for starting them."""
-    began = None
+    began, starts = None, 1 if pairing.here else pairing.fixture.players - 1
     for timed, piece in enumerate(pieces):
         yield pairing.play(piece)
         began = began or time.monotonic()  # The first piece may have had to compile.
         pace = (time.monotonic() - began) / max(timed, 1)
-        worth = pace * timed > _SECONDS_ALONE and pace * (left - timed) > _SECONDS_WORTH_WORKERS
-        if workers > 1 and timed and worth:
+        worth = pace * (left - timed) > _SECONDS_WORTH_WORKERS * starts
+        if workers > 1 and timed and pace * timed > _SECONDS_ALONE and worth:
             with contextlib.ExitStack() as stack:
                 lanes: list[Any] = [_here] * workers  # A timed agent brings its own processes.
                 for number in range(1, workers if pairing.here else 0):
@@ -139,5 +154,6 @@ def _in_lanes(
                     raise arrival
                 running -= arrival is None
                 yield arrival or []
-    finally:
+    except BaseException:
         pairing.stopped.set()
+        raise

@@ -101,11 +101,6 @@ def _difference(key: str, kept: Any, wanted: Any) -> str:
         names = (name for name in wanted | kept if kept.get(name) != wanted.get(name))
         told = (_difference(name, kept.get(name), wanted.get(name)) for name in names)
         return f"its rules have {', '.join(told)}"
-    if isinstance(kept, list) and isinstance(wanted, list):
-        extra = ", ".join(str(name) for name in kept if name not in wanted)
-        lacking = ", ".join(name for name in wanted if name not in kept)
-        told = [f"include {extra}"] * bool(extra) + [f"lack {lacking}"] * bool(lacking)
-        return f"its {key} {' and '.join(told)}"
     kept, wanted = ("none" if each is None else shown(each) for each in (kept, wanted))
     return f"{key} {kept}, not {wanted}"
 
