@@ -9,7 +9,7 @@ from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from ..env import View
+from ..env import Encoding, View
 from ..env.core.chance import key_from
 from ..env.core.state import FIRST_ROW
 from ..env.support.checks import shown, whole_number
@@ -109,6 +109,18 @@ def reset_seed(seed: int | None) -> int:
 def remembers(agent: object) -> bool:
     """Whether earlier hands can change its play. Unless it says otherwise, they can."""
     return getattr(agent, "remembers", True) is not False
+
+
+def seatable(agent: Agent, players: int, name: str | None = None) -> Agent:
+    """`agent`, unless what it observes has no room for so many players."""
+    reader = getattr(agent, "policy", agent)
+    encoding = getattr(getattr(reader, "wide", None) or reader, "encoding", None)
+    if isinstance(encoding, Encoding):
+        try:
+            encoding.check_table(players)
+        except ValueError as error:
+            raise ValueError(f"{name or name_of(agent)} cannot play here: {error}") from None
+    return agent
 
 
 def name_of(agent: object) -> str:

@@ -11,7 +11,7 @@ from .adapters.files import PYTHON_FILE, agent_in_file
 from .adapters.models import ModelAgent
 from .adapters.onnx import ONNX_FILE, load_onnx
 from .base import Agent
-from .policy import POLICY_FILE, Policy, PolicyAgent, shipped_policy
+from .policy import POLICY_FILE, SHIPPED, Policy, PolicyAgent, shipped_policy
 from .scripted.levels import SCRIPTED, Level
 
 AgentLike = Agent | PathLike | Callable[[View], int] | type
@@ -22,7 +22,7 @@ DESCRIPTIONS = {
     "hard": ("a good player", "Remembers your takes, and plays hands out before it knocks"),
     "expert": ("a strong player", "Reads your throws, will not feed your suit, and never slips"),
     "net": ("very strong", "A neural network that taught itself; stronger than Expert"),
-    "net-v1": ("very strong", "The first release of the network, which never changes"),
+    "net-v1": ("very strong", "The first network, for up to four, which never changes"),
     "coach": ("very strong", "The network, thinking twice about close calls"),
     "random": ("the weakest", "Plays any legal move"),
 }
@@ -36,8 +36,8 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
     text = os.fsdecode(name)
     if name in SCRIPTED:
         return Level(text, seed)
-    if name in ("net", "net-v1"):  # If `net` is ever replaced, today's file stays for `net-v1`.
-        return PolicyAgent(shipped_policy(), seed, text)
+    if name in ("net", "net-v1"):
+        return PolicyAgent(shipped_policy() if name == "net" else Policy.load(SHIPPED), seed, text)
     if name == "coach":
         from .search.coach import Coach
 

@@ -10,13 +10,14 @@ from ..env.stepping.arena import Arena
 from .adapters.guard import Guard, guarded
 from .adapters.models import RecurrentAgent
 from .adapters.trust import ONE_AT_A_TIME, may_see_states
-from .base import Agent, BatchAgent, checked_action, for_game, name_of
+from .base import Agent, BatchAgent, checked_action, for_game, name_of, seatable
 
 Mover = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From rows of an arena, and a random key for each, to their movers' legal actions."""
 
 
 def mover_for(agent: Agent, arena: Arena, name: str | None = None) -> Mover:
+    seatable(agent, arena.rewards.shape[1], name)
     if not isinstance(agent, BatchAgent):
         return _ByViews(agent, arena, name or name_of(agent))
     if isinstance(agent, RecurrentAgent):

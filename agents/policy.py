@@ -12,7 +12,7 @@ import numpy as np
 
 from ..env import View
 from ..env.core.chance import mix, uniform
-from ..env.core.state import FIRST_ROW
+from ..env.core.state import FIRST_ROW, MAX_PLAYERS, NARROW, States
 from ..env.encodings import ENCODINGS, Encoding, get_encoding
 from ..env.support.checks import one_of, real_number, shown
 from ..env.support.files import PathLike, naming
@@ -26,6 +26,7 @@ SHIPPED = Path(__file__).parents[1] / "checkpoints" / "net.safetensors"
 MAX_FILE_BYTES = 128 * 2**20
 MAX_LAYERS = 16
 MAX_WIDTH = 4096
+_ACTOR = ("policy.", "value.")  # The other tensors have an entry for each seat.
 _ROWS_AT_ONCE = 1024  # Keeps the layers' outputs in the processor's cache.
 
 
@@ -39,6 +40,8 @@ class Policy:
     """`policy.N.weight` and `policy.N.bias` for each layer, and any others that training keeps."""
     temperature: float = 0.0
     """0 plays the likeliest move; 1 samples moves as training did."""
+    wide: "Policy | None" = None
+    """It plays instead at a table that is not narrow, or has other rules for knocks."""
     _layers: list[tuple[np.ndarray, np.ndarray]] = dataclasses.field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -94,6 +97,16 @@ class Policy:
     def agent(self) -> "PolicyAgent":
         return PolicyAgent(self)
 
+    def widened(self) -> "Policy":
+        """One that reads the wide form of its encoding. At first it heeds nothing that is new."""
+        if self.wide or self.encoding.layout.seats > NARROW:
+            return self.wide or self
+        encoding, first = get_encoding(self.encoding, MAX_PLAYERS), self.tensors["policy.0.weight"]
+        weight = np.zeros((len(first), encoding.layout.size), np.float32)
+        weight[:, self.encoding.layout.places_in(encoding.layout)] = first
+        kept = {name: each for name, each in self.tensors.items() if name.startswith(_ACTOR)}
+        return Policy(encoding, kept | {"policy.0.weight": weight}, self.temperature)
+
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """[rows, features] to [rows, actions], before masking."""
         *hidden, (weight, bias) = self._layers
@@ -105,6 +118,13 @@ class Policy:
 
     def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The movers' logits and masks in `rows` of this package's states."""
+        if self.wide and _mark_wide(states, rows, marks := np.empty(len(rows), np.bool_)):
+            if marks.all():
+                return self.wide.rows_logits(states, rows)
+            scored = self.rows_logits(states, rows[~marks]), self.rows_logits(states, rows[marks])
+            back = np.argsort(np.argsort(marks, kind="stable"))
+            logits, masks = (np.concatenate(each)[back] for each in zip(*scored, strict=True))
+            return logits, masks
         logits, masks = [], []
         for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
             seen, mask = self.encoding.observe_rows(states, rows[start : start + _ROWS_AT_ONCE])
@@ -147,8 +167,21 @@ def with_parameter_noise(policy: Any, noise: float, rng: np.random.Generator) ->
 
 
 @functools.cache
-def shipped_policy() -> Policy:
-    return Policy.load(SHIPPED)
+def shipped_policy(name: str = "net") -> Policy:
+    """A network from `checkpoints/`, with its wide companion."""
+    narrow, wide = (Policy.load(SHIPPED.with_stem(each)) for each in (name, f"{name}-9"))
+    return dataclasses.replace(narrow, wide=wide)
+
+
+@compiled
+def _mark_wide(states: States, rows: np.ndarray, marks: np.ndarray) -> bool:
+    found = False
+    for index in range(len(rows)):
+        table = states[rows[index]].table
+        usual = table.failed_knock == 2 and not table.tied_knock and table.opening_knock
+        marks[index] = table.players > NARROW or not usual
+        found |= marks[index]
+    return found
 
 
 @compiled

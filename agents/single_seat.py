@@ -10,10 +10,11 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 
 from ..env import DRAW, Game
+from ..env.core.state import MAX_PLAYERS
 from ..env.rules import RulesLike
 from ..env.stepping.episode import RENDER_MODES, Episode
 from ..env.support.checks import items, whole_number
-from .base import Agent, checked_action, for_game
+from .base import Agent, checked_action, for_game, seatable
 from .loading import AgentLike, load_agent
 
 _MOST_DEALS = 1000
@@ -23,8 +24,8 @@ def load_opponents(opponents: Sequence[AgentLike]) -> list[Agent]:
     several = (
         [opponents] if isinstance(opponents, str | os.PathLike) else items(opponents, "opponents")
     )
-    whole_number(len(several), "the number of opponents", 1, 3)
-    return [load_agent(each) for each in several]
+    whole_number(len(several), "the number of opponents", 1, MAX_PLAYERS - 1)
+    return [seatable(load_agent(each), len(several) + 1) for each in several]
 
 
 def seed_to_deal(env: Any, seed: int | None, dealing_from: object) -> int | None:
@@ -56,8 +57,9 @@ class SingleSeatEnv(gymnasium.Env):
         max_cycles: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self.set_opponents(opponents)
-        self._episode = Episode(2, rules, encoding, reward, illegal, max_cycles, render_mode)
+        self._opponents = load_opponents(opponents)
+        players = len(self._opponents) + 1
+        self._episode = Episode(players, rules, encoding, reward, illegal, max_cycles, render_mode)
         self.render_mode = render_mode
         self.encoding = self._episode.encoding
         self.observation_space = spaces.Box(0, 1, (self.encoding.layout.size,), np.float32)
@@ -71,7 +73,9 @@ class SingleSeatEnv(gymnasium.Env):
 
     def set_opponents(self, opponents: Sequence[AgentLike]) -> None:
         """Change who sits in the other seats, from the next reset on."""
-        self._opponents = load_opponents(opponents)
+        loaded = load_opponents(opponents)
+        self.encoding.check_table(len(loaded) + 1)
+        self._opponents = loaded
 
     def action_masks(self) -> np.ndarray:
         if self._mask is None:

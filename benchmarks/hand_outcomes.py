@@ -1,15 +1,16 @@
-"""How hands end between copies of one policy: the figures behind `env/win_chance.py`."""
+"""How hands end between copies of one policy: the figures behind `env/core/win_chance.py`."""
 
 import argparse
 
 import numpy as np
 
-from thirtyone.agents import Policy, PolicyAgent
-from thirtyone.env.core.state import MADE_31
+from thirtyone.agents import load_agent
+from thirtyone.agents.base import BatchAgent
+from thirtyone.env.core.state import MADE_31, MAX_PLAYERS, NARROW
 from thirtyone.env.stepping.arena import Arena, tables_of
 
 
-def outcomes(agent: PolicyAgent, players: int, hands: int) -> np.ndarray:
+def outcomes(agent: BatchAgent, players: int, hands: int) -> np.ndarray:
     """[place after the dealer]: makes 31, pays one life, pays two."""
     arena = Arena(hands, tables_of(players, "county"), "compact", "lives", "raise", episode="hand")
     arena.seed(players)
@@ -32,6 +33,7 @@ if __name__ == "__main__":
     parser.add_argument("policy")
     parser.add_argument("--hands", type=int, default=100_000)
     arguments = parser.parse_args()
-    network = PolicyAgent(Policy.load(arguments.policy))
-    for size in (2, 3, 4):
-        print(size, "players:", outcomes(network, size, arguments.hands).round(3).tolist())
+    network = load_agent(arguments.policy)
+    for size in range(2, MAX_PLAYERS + 1):
+        found = outcomes(network, size, arguments.hands)
+        print(size, "players:", (found if size <= NARROW else found.mean(axis=0)).round(4).tolist())

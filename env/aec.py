@@ -50,7 +50,8 @@ class ThirtyOneAEC(AECEnv):
         )
         self.observation_spaces = {agent: copy.deepcopy(observation) for agent in self._seats}
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self._seats}
-        self.state_space = spaces.Box(0, 1, (full_state.LAYOUT.size,), np.float32)
+        state_size = full_state.layout_for(self.encoding.layout.seats).size
+        self.state_space = spaces.Box(0, 1, (state_size,), np.float32)
         self.agents = []
 
     @property
@@ -131,7 +132,7 @@ class ThirtyOneAEC(AECEnv):
 
     def state(self) -> np.ndarray:
         """Every card, for a central critic. Never give it to an agent that plays."""
-        return full_state.of(self.game.states)[0]
+        return full_state.of(self.game.states, self.encoding)[0]
 
     def render(self) -> str | np.ndarray | None:
         """The table as the selected agent sees it."""

@@ -132,7 +132,7 @@ class BatchEnv:
     def state(self) -> np.ndarray:
         """[games, features]: every card, as in the AEC environment's `state()`."""
         self._need_reset()
-        return full_state.of(self.arena.states)
+        return full_state.of(self.arena.states, self.encoding)
 
     def _seed(self, seed: int | None) -> None:
         self.arena.seed(seed)

@@ -56,7 +56,7 @@ _HANDS_SEEN: dict[Any, Any] = {
     pyspiel.PrivateInfoType.SINGLE_PLAYER: "own",
     pyspiel.PrivateInfoType.ALL_PLAYERS: "all",
 }
-_HOUSE, _ATTEMPTS = "house;", 500
+_HOUSE, _TEXT, _ATTEMPTS = "house;", ("deck", "tied_knocker"), 500
 
 
 def _as_parameter(rules: Rules) -> str:
@@ -66,7 +66,7 @@ def _as_parameter(rules: Rules) -> str:
     usual = dataclasses.asdict(Rules()).items()
     changed = (each for each in rules.to_dict().items() if each not in usual)
     return _HOUSE + ";".join(
-        f"{key}:{value if key == 'deck' else json.dumps(value)}" for key, value in changed
+        f"{key}:{value if key in _TEXT else json.dumps(value)}" for key, value in changed
     )
 
 
@@ -75,7 +75,7 @@ def _from_parameter(parameter: Any) -> Rules:
         return load_rules(parameter)
     settings = (each.partition(":") for each in parameter.removeprefix(_HOUSE).split(";") if each)
     try:
-        return load_rules({k: v if k == "deck" else json.loads(v) for k, _, v in settings})
+        return load_rules({k: v if k in _TEXT else json.loads(v) for k, _, v in settings})
     except json.JSONDecodeError:
         example = f"{_HOUSE}lives:2;turn_limit:30"
         raise ValueError(f"write house rules as in {example!r}, not {shown(parameter)}") from None
@@ -90,7 +90,7 @@ class ThirtyOneGame(pyspiel.Game):
         params |= {"players": players, "rules": _as_parameter(self.rules)}
         self.rules.check_table(players)
         self.most_turns = self.rules.turn_limit + players - 1
-        most_lost = min(self.rules.lives, 2)
+        most_lost = min(self.rules.lives, self.rules.failed_knock)
         info = pyspiel.GameInfo(
             num_distinct_actions=NUM_ACTIONS,
             max_chance_outcomes=52,
@@ -118,7 +118,8 @@ class ThirtyOneGame(pyspiel.Game):
         sight = Sight(kind.public_info, _HANDS_SEEN[kind.private_info]) if kind else Sight()
         if kind and kind.perfect_recall:
             return InformationState(sight, self.rules, self.num_players(), self.most_turns)
-        return Observation() if sight == Sight() else FactoredObservation(sight, self.num_players())
+        players = self.num_players()
+        return Observation(players) if sight == Sight() else FactoredObservation(sight, players)
 
 
 class ThirtyOneState(pyspiel.State):
@@ -192,7 +193,7 @@ class ThirtyOneState(pyspiel.State):
         table = states["table"]
         table["lives"] += table["lost"]
         table["known"] = table["lost"] = states["journal"]["written"] = 0
-        table["ending"], table["winner"] = PLAYING, NOBODY
+        table["seen"], table["ending"], table["winner"] = table["piled"], PLAYING, NOBODY
         table["dealer"], table["to_move"] = table["dealt_by"], self.to_show_31
         return Game.from_state(states, self.hand.rules).view(self.seat_of(player))
 

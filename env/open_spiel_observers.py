@@ -16,7 +16,6 @@ from .render.description import describe
 from .rules import Rules
 from .stepping.one_hand import OneHand
 
-_CARDS = get_encoding("cards")
 # Solvers ask for millions of strings.
 _ACTION_NAMES = [action_name(action, True) for action in range(NUM_ACTIONS)]
 _DRAW_NAMES = [f"draw {card_name(card, True)}" for card in range(52)]
@@ -116,11 +115,12 @@ def _first_pile(hand: OneHand) -> tuple[int, ...]:
 class Observation(_Observer):
     """What the other environments show a seat: the `cards` observation, and the text render."""
 
-    def __init__(self) -> None:
-        super().__init__(Sight(), {"cards": (_CARDS.layout.size,)})
+    def __init__(self, players: int) -> None:
+        self.cards = get_encoding("cards", players)
+        super().__init__(Sight(), {"cards": (self.cards.layout.size,)})
 
     def set_from(self, state: Any, player: int) -> None:
-        self.tensor[:] = _CARDS.observe(state.view(player))[0] if state.hand.data else 0
+        self.tensor[:] = self.cards.observe(state.view(player))[0] if state.hand.data else 0
 
     def string_from(self, state: Any, player: int) -> str:
         return describe(state.view(player), ascii=True) if state.hand.data else "Dealing."
@@ -130,8 +130,9 @@ class FactoredObservation(_Observer):
     """The table now, in parts: seat 0's `cards` observation without its hand, and some hands."""
 
     def __init__(self, sight: Sight, players: int) -> None:
+        self.cards = get_encoding("cards", players)
         shapes: dict[str, tuple[int, ...]] = (
-            {"public": (_CARDS.layout.size,)} if sight.public else {}
+            {"public": (self.cards.layout.size,)} if sight.public else {}
         )
         if seats := sight.seats(0, players):
             shapes["hands"] = len(seats), 52
@@ -153,8 +154,8 @@ class FactoredObservation(_Observer):
         return "\n".join([*lines, decode(self._public(state))] if self.sight.public else lines)
 
     def _public(self, state: Any) -> np.ndarray:
-        observation = _CARDS.observe(state.view(state.player_in(0)))[0]
-        _CARDS.layout.split(observation)["hand"][:] = 0
+        observation = self.cards.observe(state.view(state.player_in(0)))[0]
+        self.cards.layout.split(observation)["hand"][:] = 0
         return observation
 
     def _hands(self, state: Any, player: int) -> list[tuple[int, tuple[int, ...]]]:

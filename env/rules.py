@@ -24,6 +24,7 @@ from .support.checks import (
 from .support.files import PathLike, exists, naming, read_toml
 
 FORMAT_VERSION = 1
+TIED_KNOCKER = ("safe", "pays")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,12 +39,23 @@ class Rules:
     county: bool = True
     deck: str | None = None
     turn_limit: int = TURN_LIMIT
+    failed_knock: int = 2
+    """The lives that a knocker loses for being lowest alone: 2 or 1."""
+    tied_knocker: str = "safe"
+    """Whether a knocker who ties for lowest is "safe", or "pays" one life as the others do."""
+    opening_knock: bool = True
+    """If false, nobody may knock until everyone has had a turn in the hand."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "lives", whole_number(self.lives, "lives", 1, MAX_LIVES))
-        object.__setattr__(self, "county", flag(self.county, "county"))
-        limit = whole_number(self.turn_limit, "turn_limit", 1, TURN_LIMIT)
-        object.__setattr__(self, "turn_limit", limit)
+        tied = name_meant(self.tied_knocker, TIED_KNOCKER) or self.tied_knocker
+        vars(self).update(
+            lives=whole_number(self.lives, "lives", 1, MAX_LIVES),
+            county=flag(self.county, "county"),
+            turn_limit=whole_number(self.turn_limit, "turn_limit", 1, TURN_LIMIT),
+            failed_knock=whole_number(self.failed_knock, "failed_knock", 1, 2),
+            tied_knocker=one_of(tied, "tied_knocker", TIED_KNOCKER),
+            opening_knock=flag(self.opening_knock, "opening_knock"),
+        )
         if self.deck is not None:
             object.__setattr__(self, "deck", _in_order(self.deck))
             self.check_table(2)
@@ -67,8 +79,8 @@ class Rules:
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:
-        """Without `deck` and `turn_limit`, unless they are set."""
-        usual = ("deck", None), ("turn_limit", TURN_LIMIT)
+        """The first three keys, and any other that is not at its default."""
+        usual = [(field.name, field.default) for field in dataclasses.fields(self)[3:]]
         return dict(item for item in dataclasses.asdict(self).items() if item not in usual)
 
     @property
@@ -99,9 +111,14 @@ class Rules:
                 return name
         lives = "1 life" if self.lives == 1 else f"{self.lives} lives"
         worth = f", three of a kind {self.three_of_a_kind}" if self.three_of_a_kind else ""
-        pack = f", {len(self.cards)} cards" if self.deck else ""
-        limit = f", turn limit {self.turn_limit}" if self.turn_limit != TURN_LIMIT else ""
-        return f"house ({lives}{worth}{pack}{limit})"
+        others = {
+            f", {len(self.cards)} cards": self.deck,
+            f", turn limit {self.turn_limit}": self.turn_limit != TURN_LIMIT,
+            ", failed knock 1": self.failed_knock == 1,
+            ", tied knocker pays": self.tied_knocker == "pays",
+            ", no opening knock": not self.opening_knock,
+        }
+        return f"house ({lives}{worth}{''.join(filter(others.get, others))})"
 
 
 def _in_order(deck: Any) -> str | None:
@@ -125,7 +142,9 @@ def _cards(deck: str | None) -> tuple[int, ...]:
 @functools.cache
 def setup_of(rules: Rules) -> np.ndarray:
     """An array of one `Setup`, for compiled code. Never write to it."""
-    return np.array([(mask_of(rules.cards), rules.turn_limit, rules.triple, rules.lives)], SETUP)
+    game = mask_of(rules.cards), rules.turn_limit, rules.triple, rules.lives
+    knocks = rules.failed_knock, rules.tied_knocker == "pays", rules.opening_knock
+    return np.array([(*game, *knocks)], SETUP)
 
 
 def _preset_meant(typed: object) -> str | None:

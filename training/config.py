@@ -12,6 +12,7 @@ from ..agents.adapters.custom import IMPORTABLE
 from ..agents.loading import DESCRIPTIONS, is_code
 from ..agents.policy import MAX_LAYERS, MAX_WIDTH
 from ..env import PRESETS, Rules, get_encoding, load_rules
+from ..env.core.state import MAX_PLAYERS
 from ..env.support.checks import known_keys, name_meant, shown, unversioned, whole_number
 from ..env.support.files import PathLike, exists, naming, read_toml
 from .schema import checked, plain, setting, settings, several
@@ -108,7 +109,7 @@ class Config:
         default=_MIXED_RULES,
         converter=_rules,
     )
-    players: Annotated[tuple[Annotated[int, Meta(ge=2, le=4)], ...], _SOME] = setting(
+    players: Annotated[tuple[Annotated[int, Meta(ge=2, le=MAX_PLAYERS)], ...], _SOME] = setting(
         "Table sizes; each hand draws one", default=(2, 2, 2, 2, 2, 2, 3, 4), converter=several
     )
     opponents: Annotated[tuple[str, ...], _SOME] = setting(
@@ -206,7 +207,7 @@ class Config:
         "A table of its keyword arguments", default=None, converter=_options
     )
     encoding: str = setting(
-        "What the network observes: `compact`, `cards` or `history`",
+        "What the network observes: `compact`, `cards`, `history`, or a wide form",
         default="compact",
         converter=_lower,
     )
@@ -223,7 +224,8 @@ class Config:
             )
         if self.steps is None and self.minutes is None:
             object.__setattr__(self, "steps", DEFAULT_STEPS)
-        get_encoding(self.encoding)
+        most = max(*self.players, *(self.finish or {}).get("players", self.players))
+        object.__setattr__(self, "encoding", get_encoding(self.encoding, most).name)
         if self.network is not None and not IMPORTABLE.fullmatch(self.network):
             raise ValueError(f"network must be module:Class, not {shown(self.network)}")
         if self.loss is not None and not IMPORTABLE.fullmatch(self.loss):

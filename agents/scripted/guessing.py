@@ -6,7 +6,17 @@ from ...env.core.chance import mix, pick, uniform
 from ...env.core.engine import unseen_by
 from ...env.core.sampling import could_hold, fill_hand, stack_stock
 from ...env.core.scoring import best_of_four, half_points
-from ...env.core.state import KIND, MAX_PLAYERS, NO_CARD, OFFERED, SEAT, THROWN, State, Table
+from ...env.core.state import (
+    KIND,
+    MAX_PLAYERS,
+    NARROW,
+    NO_CARD,
+    OFFERED,
+    SEAT,
+    THROWN,
+    State,
+    Table,
+)
 from ...env.support.jit import kernel
 from .habits import greedy_throw, take_margin
 from .playouts import usual_knock
@@ -31,6 +41,8 @@ def _built_up(table: Table, seat: int, draws: int, unseen: int, key: int) -> int
 @kernel
 def _knock_chance(table: Table, hand: int, turn: int) -> float:
     """Loose on purpose: other players knock earlier or later than usual."""
+    if turn < table.knock_from:
+        return 0.0
     above = half_points(hand, table.triple) - usual_knock(table, turn)
     return min(max(0.5 + above / 10, 0.02), 0.9)
 
@@ -114,4 +126,4 @@ def determinize(world: State, table: Table, hand: int, weighted: bool, key: int)
             unseen &= ~world.hands[seat]
         else:
             world.hands[seat] = 0
-    stack_stock(world, mix(key, MAX_PLAYERS))
+    stack_stock(world, mix(key, max(table.players, NARROW)))

@@ -2,10 +2,10 @@
 
 from ...env.core.bits import count
 from ...env.core.cards import KNOCK, TAKE, THROW
-from ...env.core.engine import pile_top, seats_in, step, unseen_by
+from ...env.core.engine import may_knock, pile_top, seats_in, step, unseen_by
 from ...env.core.outlook import score_with
 from ...env.core.scoring import THIRTY_ONE, half_points
-from ...env.core.state import NOBODY, PLAYING, State, Table
+from ...env.core.state import PLAYING, State, Table
 from ...env.support.jit import kernel
 from .habits import draw_or_show, greedy_throw, take_margin, throwable
 
@@ -26,7 +26,7 @@ def quick_move(table: Table, hand: int) -> int:
         return THROW + greedy_throw(hand, throwable(table, hand), table.triple)
     now, top = half_points(hand, table.triple), pile_top(table)
     taking = score_with(hand, top, now, table.triple)
-    if taking < THIRTY_ONE and table.knocker == NOBODY and now >= usual_knock(table, table.turns):
+    if taking < THIRTY_ONE and may_knock(table) and now >= usual_knock(table, table.turns):
         return KNOCK
     if taking > now and take_margin(hand, top, unseen_by(table, hand), table.triple) > 0:
         return TAKE
@@ -47,5 +47,7 @@ def play_out(state: State, action: int) -> None:
 @kernel
 def payoff(table: Table, seat: int, rivals: int) -> float:
     """A finished hand in lives: the others' average loss, less the seat's own."""
-    others = table.lost[0] + table.lost[1] + table.lost[2] + table.lost[3] - table.lost[seat]
+    others = -table.lost[seat]
+    for each in range(table.players):
+        others += table.lost[each]
     return others / rivals - table.lost[seat]

@@ -13,10 +13,10 @@ from ...env.core.bits import (
 )
 from ...env.core.cards import DRAW, KNOCK, TAKE, THROW
 from ...env.core.chance import mix
-from ...env.core.engine import left_of, pile_top, seats_in, unseen_by
+from ...env.core.engine import left_of, may_knock, pile_top, seats_in, unseen_by
 from ...env.core.outlook import draw_gain, outs_to_31, score_with
 from ...env.core.scoring import THIRTY_ONE, half_points
-from ...env.core.state import KIND, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
+from ...env.core.state import KIND, NARROW, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
 from ...env.support.jit import compiled, int64, kernel
 from .guessing import determinize
 from .habits import NO_ACTION, careless, draw_or_show, move_to_31, slips, throwable
@@ -52,7 +52,8 @@ def _appetite(table: Table, suit: int) -> float:
         return 0.0
     if ranks_in(table.known[seat], suit):
         return 1.0
-    for turn in range(table.turns - 1, max(table.turns - 8, 0) - 1, -1):
+    oldest = max(table.turns - 2 * max(table.players, NARROW), 0)
+    for turn in range(table.turns - 1, oldest - 1, -1):
         if table.log[turn, SEAT] == seat:
             left = table.log[turn, KIND] == DRAW and SUIT[table.log[turn, OFFERED]] == suit
             if left or SUIT[table.log[turn, THROWN]] == suit:
@@ -163,8 +164,10 @@ def _act(table: Table, hand: int, expert: bool, worlds: States, key: int) -> int
         if table.knocker != NOBODY:
             if expert:
                 meant = _safest_source(table, hand, meant, worlds[0], key)
-        elif half_points(hand, table.triple) >= 2 * LEAST_KNOCK and _knock_is_better(
-            table, hand, meant, expert, worlds, key
+        elif (
+            may_knock(table)
+            and half_points(hand, table.triple) >= 2 * LEAST_KNOCK
+            and _knock_is_better(table, hand, meant, expert, worlds, key)
         ):
             return KNOCK
     return careless(table, hand, 1 << meant, key) if not expert and slips(key, 16) else meant

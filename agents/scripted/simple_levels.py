@@ -4,10 +4,10 @@ import numpy as np
 
 from ...env.core.cards import KNOCK, TAKE, THROW
 from ...env.core.chance import mix, pick
-from ...env.core.engine import legal, pile_top, unseen_by
+from ...env.core.engine import legal, may_knock, pile_top, unseen_by
 from ...env.core.outlook import score_with
 from ...env.core.scoring import half_points
-from ...env.core.state import NOBODY, States, Table
+from ...env.core.state import States, Table
 from ...env.support.jit import compiled, kernel
 from .habits import (
     NO_ACTION,
@@ -25,8 +25,7 @@ RANDOM, EASY, MEDIUM = range(3)
 
 @kernel
 def _knocks_at(table: Table, hand: int, least: int) -> bool:
-    may_knock = not table.throwing and table.knocker == NOBODY
-    return may_knock and half_points(hand, table.triple) >= 2 * least
+    return not table.throwing and may_knock(table) and half_points(hand, table.triple) >= 2 * least
 
 
 @kernel

@@ -100,7 +100,7 @@ def slot_chances(
     else:
         best = np.where(masks, logits, -np.inf).argmax(axis=1)
         chances = (np.arange(masks.shape[1]) == best[:, None]).astype(np.float64)
-    if policy.encoding is _SLOTS:
+    if policy.encoding.num_actions == _SLOTS.num_actions:
         return chances
     return np.take_along_axis(chances, _SLOTS.meanings(states, rows), axis=1)
 
@@ -111,7 +111,8 @@ def distinct_logits(
     """`rows_logits`, asked once for each observation, since many hands look alike."""
     if len(rows) < _FEW:
         return policy.rows_logits(states, rows)
-    observations, masks = policy.encoding.observe_rows(states, rows)
+    encoding = get_encoding(policy.encoding, states["table"]["players"][rows[0]])
+    observations, masks = encoding.observe_rows(states, rows)
     digests = np.empty_like(rows)
     _digest(observations.view(np.int32), digests)
     _, firsts, copies = np.unique(digests, return_index=True, return_inverse=True)

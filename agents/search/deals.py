@@ -17,9 +17,9 @@ from ...env.core.sampling import (
     stack_stock,
     which_show_31,
 )
-from ...env.core.state import STATE, Setup, States
+from ...env.core.state import NARROW, STATE, Setup, State, States
 from ...env.rules import setup_of
-from ...env.support.jit import compiled
+from ...env.support.jit import compiled, kernel
 from ...env.support.resampling import systematic_sample
 from ...env.support.structs import Records
 from ...env.view import action_of
@@ -33,7 +33,7 @@ SLIP = 0.02
 """The chance allowed for a random move, so that one blunder cannot rule out the true hand."""
 RECENT_MOVES = 16
 """How many of each seat's moves are weighed. Older ones say little about its hand now."""
-_ATTEMPTS = 200
+_ATTEMPTS, _SWEEPS = 200, 4
 
 
 def as_read_by(policy: Policy) -> ActionProbabilities:
@@ -130,24 +130,45 @@ def _candidates(now: States, viewer: int, seat: int, key: int, hands: np.ndarray
     return found
 
 
+@kernel
+def _deal_at_once(state: State, viewer: int, likely: np.ndarray, key: int) -> bool:
+    """Exact, but among many hands nearly every attempt has a card twice."""
+    for attempt in range(_ATTEMPTS):
+        used, clash = 0, False
+        for seat in range(state.table.players):
+            if seat != viewer:
+                hand = likely[seat, below(mix(key, NARROW * attempt + seat), likely.shape[1])]
+                clash |= used & hand != 0
+                state.hands[seat], used = hand, used | hand
+        if not clash:
+            return True
+    return False
+
+
+@kernel
+def _deal_in_turns(state: State, viewer: int, likely: np.ndarray, key: int) -> None:
+    """Gibbs sampling: each seat in turn trades its hand for a likely one that fits the rest."""
+    used = 0
+    for seat in range(state.table.players):
+        used |= state.hands[seat]
+    for turn in range(_SWEEPS * state.table.players):
+        seat = turn % state.table.players
+        for attempt in range(0 if seat == viewer else _ATTEMPTS):
+            hand = likely[seat, below(mix(key, _ATTEMPTS * turn + attempt), likely.shape[1])]
+            if not hand & (used ^ state.hands[seat]):
+                used, state.hands[seat] = used ^ state.hands[seat] | hand, hand
+                break
+
+
 @compiled
 def _deal_likely(now: States, viewer: int, likely: np.ndarray, key: int, deals: States) -> None:
     """Give each other seat one of its likely hands, such that no card is in two places."""
     for row in range(len(deals)):
         deals[row] = now[0]
         state, own_key = deals[row], mix(key, row)
-        clash = True
-        for attempt in range(_ATTEMPTS):
-            used, clash = 0, False
-            for seat in range(state.table.players):
-                if seat != viewer:
-                    hand = likely[seat, below(mix(own_key, 4 * attempt + seat), likely.shape[1])]
-                    clash |= used & hand != 0
-                    state.hands[seat], used = hand, used | hand
-            if not clash:
-                break
-        if clash:
+        if state.table.players > NARROW or not _deal_at_once(state, viewer, likely, own_key):
             deal_unseen(state, viewer, own_key)
+            _deal_in_turns(state, viewer, likely, mix(own_key, -2))
         stack_stock(state, mix(own_key, -1))
 
 

@@ -1,5 +1,6 @@
 """The players that the coach imagines. A search against one network finds its flaws."""
 
+import dataclasses
 import functools
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ...env.core.engine import left_of
 from ...env.core.scoring import half_points
 from ...env.core.state import States
 from ...env.support.jit import compiled
-from ..policy import SHIPPED, Policy, PolicyAgent, shipped_policy, with_parameter_noise
+from ..policy import Policy, PolicyAgent, shipped_policy, with_parameter_noise
 from ..scripted.levels import Level
 from .simulation import Player
 
@@ -56,9 +57,10 @@ def network() -> Sensible:
 @functools.cache
 def rivals() -> tuple[Rival, ...]:
     """The shipped network, three independent runs, a noisy copy of one, and Medium."""
-    net = shipped_policy()
-    small = [Policy.load(SHIPPED.with_name(f"rival-{n}.safetensors")) for n in (1, 2, 3)]
-    noisy = with_parameter_noise(small[0], NOISE, np.random.default_rng(31))
+    net, small = shipped_policy(), [shipped_policy(f"rival-{n}") for n in (1, 2, 3)]
+    rng = np.random.default_rng(31)
+    noisy, wide = (with_parameter_noise(each, NOISE, rng) for each in (small[0], small[0].wide))
+    noisy = dataclasses.replace(noisy, wide=wide)
     networks = (Rival(each.policy, (each,)) for each in map(Sensible, (net, *small, noisy)))
     # Medium reads nothing into a move, so no bluff works on it.
     return *networks, Rival(small[1], (Sensible(small[1]), Level("medium")))

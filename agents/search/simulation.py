@@ -8,7 +8,7 @@ import numpy as np
 
 from ...env.core.engine import step
 from ...env.core.state import MADE_31, PLAYING, STATE, States
-from ...env.core.win_chance import PLACE_VALUE, chance_table, lives_index
+from ...env.core.win_chance import chance_table, lives_at, standing
 from ...env.support.jit import compiled
 
 
@@ -68,15 +68,12 @@ def play_on(
         rows = rows[: step_rows(states, rows, chosen)]
 
 
-def chances_after(ends: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    """For each hand that has ended, its entry in a table that is laid out as `chance_table`."""
-    return chances[ends["table"]["lives"] @ PLACE_VALUE, ends["table"]["dealer"]]
-
-
 def outcomes_of(ends: np.ndarray, deals: np.ndarray, chances: np.ndarray | None = None) -> Outcomes:
     """How `deals` came to their `ends`, for their movers. `chances` replaces `chance_table`."""
     found = np.empty((len(Outcomes._fields), ends.size))
-    _judge(ends.reshape(-1), deals, chance_table() if chances is None else chances, found)
+    if chances is None:
+        chances = chance_table(deals["table"]["players"][0])
+    _judge(ends.reshape(-1), deals, chances, found)
     return Outcomes(*found.reshape(-1, *ends.shape))
 
 
@@ -95,7 +92,7 @@ def step_rows(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
 def _judge(states: States, deals: States, values: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(states)):
         table, seat = states[row].table, deals[row % len(deals)].table.to_move
-        out[0, row] = values[lives_index(table.lives), table.dealer, seat]
+        out[0, row] = values[standing(lives_at(table), table.dealer, seat)]
         out[1, row] = table.lost[seat] > 0
         out[2, row] = table.ending == MADE_31 and table.lost[seat] == 0
         rivals_knock = table.knocker >= 0 and table.knocker != seat and table.ending != MADE_31

@@ -17,7 +17,7 @@ from thirtyone.agents import Agent, Policy, load_agent
 from thirtyone.agents.search.action_probabilities import KnownPlayer
 from thirtyone.agents.search.comparison import Estimate
 from thirtyone.env import BatchEnv, Game, Rules
-from thirtyone.env.core.win_chance import PLACE_VALUE, chance_table
+from thirtyone.env.core.win_chance import chance_table, standing_of
 from thirtyone.env.open_spiel import ThirtyOneGame
 from thirtyone.evaluation import exploitability
 from thirtyone.evaluation.charts import new_figure, save_figure
@@ -58,8 +58,8 @@ def dealt_31() -> float:
 def by_search(agent: Agent, hands: int) -> str:
     """Summed advantages over single hands, with a void hand worth nothing."""
     player, rng, gains = KnownPlayer(agent, SMALL, "a search"), np.random.default_rng(SEED), []
-    returns = np.zeros_like(chance_table()[: PLACE_VALUE[2]])
-    returns[PLACE_VALUE[0], :, :2], returns[PLACE_VALUE[1], :, :2] = (1, -1), (-1, 1)
+    returns = np.zeros_like(chance_table(2))
+    returns[0], returns[standing_of(1, 0, 0)] = -1, 1  # Out, and the only one in.
     for number in range(hands):
         game = Game(2, SMALL, int(rng.integers(2**62)), dealer=1)
         searcher = Searcher(player, returns, rng)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from thirtyone.env.core.state import NARROW
 from thirtyone.env.encodings import ENCODINGS, full_state, history
 from thirtyone.env.encodings.layout import Layout
 from thirtyone.env.support.files import write_atomic
@@ -48,8 +49,8 @@ def settings_table() -> str:
 
 
 def pages() -> dict[str, dict[str, str]]:
-    layouts = {name: encoding.layout for name, encoding in ENCODINGS.items()}
-    layouts |= {"event": history.EVENT, "state": full_state.LAYOUT}
+    layouts = {name: encoding.layout for name, encoding in ENCODINGS.items() if "-" not in name}
+    layouts |= {"event": history.event_for(NARROW), "state": full_state.layout_for(NARROW)}
     return {
         "environment.md": {name: layout_table(layout) for name, layout in layouts.items()},
         "training.md": {"settings": settings_table()},

@@ -30,17 +30,17 @@ from .state import (
 @inlined
 def left_of(table: Table, seat: int) -> int:
     """The next seat that is still in."""
-    seat = seat + 1 & 3  # Modulo MAX_PLAYERS.
-    while table.lives[seat] == 0:  # Seats that nobody fills have no lives either.
-        seat = seat + 1 & 3
-    return seat
+    while True:
+        seat = (seat + 1) * (seat + 1 < table.players)
+        if table.lives[seat]:
+            return seat
 
 
 @kernel
 def seats_in(table: Table) -> int:
     """The seats that are still in, as a set."""
     seats = 0
-    for seat in range(MAX_PLAYERS):
+    for seat in range(table.players):
         seats |= (table.lives[seat] > 0) << seat
     return seats
 
@@ -53,8 +53,7 @@ def pile_top(table: Table) -> int:
 @kernel
 def unseen_by(table: Table, hand: int) -> int:
     """The cards whose place the holder of `hand` does not know."""
-    known = table.known[0] | table.known[1] | table.known[2] | table.known[3]
-    return table.pack & ~(hand | table.piled | known)
+    return table.pack & ~(hand | table.seen)
 
 
 @kernel
@@ -62,6 +61,8 @@ def start(state: State, players: int, setup: Setup, dealer: int, key: int) -> No
     """Open a game whose lives are already set. With NOBODY as dealer, the key picks one."""
     table = state.table
     table.pack, table.turn_limit, table.triple = setup.pack, setup.turn_limit, setup.triple
+    table.failed_knock, table.tied_knock = setup.failed_knock, setup.tied_knock
+    table.opening_knock = setup.opening_knock
     table.players, table.winner = players, NOBODY
     table.dealer = pick(seats_in(table), mix(key, -1)) if dealer == NOBODY else dealer
     state.key, state.deals, state.journal.written = key, 0, 0
@@ -82,22 +83,29 @@ def deal(state: State) -> None:
     state.deals += 1
     for seat in range(MAX_PLAYERS):
         state.hands[seat] = table.known[seat] = table.lost[seat] = 0
-    seat = table.dealer
+    seat, still_in = table.dealer, count(seats_in(table))
     top = 52 - count(table.pack)
-    dealt = top + 3 * count(seats_in(table))
+    dealt = top + 3 * still_in
     for position in range(top, dealt):
         seat = left_of(table, seat)
         state.hands[seat] |= 1 << state.deck[position]
     table.pile[0], table.pile_size = state.deck[dealt], 1
-    table.piled = 1 << state.deck[dealt]
+    table.piled = table.seen = 1 << state.deck[dealt]
     table.stock_size = 51 - dealt
     table.dealt_by, table.to_move = table.dealer, left_of(table, table.dealer)
     table.knocker, table.keep, table.ending = NOBODY, NO_CARD, PLAYING
     table.turns = table.logged = table.throwing = 0
-    for seat in range(MAX_PLAYERS):
+    table.knock_from = 0 if table.opening_knock else still_in
+    for seat in range(table.players):
         if half_points(state.hands[seat], 0) == THIRTY_ONE:
             pay_for_31(state, DEALT_31)
             return
+
+
+@inlined
+def may_knock(table: Table) -> bool:
+    """Whether the mover may, at the start of a turn."""
+    return (table.knocker == NOBODY) & (table.turns >= table.knock_from)
 
 
 @inlined
@@ -108,7 +116,7 @@ def legal(table: Table, seat: int, hand: int) -> int:
     if table.throwing:
         return (hand if table.keep == NO_CARD else hand ^ 1 << table.keep) << THROW
     source = DRAW if table.stock_size else SHOW
-    return 1 << source | 1 << TAKE | (table.knocker == NOBODY) << KNOCK
+    return 1 << source | 1 << TAKE | may_knock(table) << KNOCK
 
 
 @inlined
@@ -154,6 +162,7 @@ def _throw(state: State, card: int) -> None:
     state.hands[seat] ^= 1 << card
     table.known[seat] &= ~(1 << card)
     table.piled |= 1 << card
+    table.seen |= 1 << card
     table.pile[table.pile_size] = table.log[table.turns, THROWN] = card
     table.pile_size += 1
     table.throwing, table.keep = 0, NO_CARD
@@ -177,19 +186,9 @@ def _end_turn(state: State) -> None:
 
 @kernel
 def pay_for_31(state: State, ending: int) -> None:
-    for seat in range(MAX_PLAYERS):
+    for seat in range(state.table.players):
         state.table.lost[seat] = half_points(state.hands[seat], 0) != THIRTY_ONE
     _settle(state, ending)
-
-
-@kernel
-def lives_lost(score: int, lowest: int, tied: bool, knocked: bool) -> int:
-    """What one player pays when the hands are compared."""
-    if score > lowest:
-        return 0
-    if knocked:
-        return 0 if tied else 2
-    return 1
 
 
 @kernel
@@ -202,8 +201,9 @@ def compare(state: State, ending: int) -> None:
             if score <= lowest:
                 lowest, tied = score, score == lowest
     for seat in range(table.players):
-        score = half_points(state.hands[seat], table.triple)
-        table.lost[seat] = lives_lost(score, lowest, tied, seat == table.knocker)
+        table.lost[seat] = half_points(state.hands[seat], table.triple) == lowest
+        if seat == table.knocker:
+            table.lost[seat] *= table.tied_knock if tied else table.failed_knock
     _settle(state, ending)
 
 
@@ -212,17 +212,18 @@ def _settle(state: State, ending: int) -> None:
     """Show the hands, take the lives in `lost`, and pass the deal on."""
     table = state.table
     survivors = 0
-    for seat in range(MAX_PLAYERS):
+    for seat in range(table.players):
         table.known[seat] = state.hands[seat]
+        table.seen |= state.hands[seat]
         table.lost[seat] = min(table.lost[seat], table.lives[seat])
         survivors += table.lives[seat] > table.lost[seat]
     if survivors == 0:
         table.ending = VOID
-        for seat in range(MAX_PLAYERS):
+        for seat in range(table.players):
             table.lost[seat] = 0
         return
     table.ending = ending
-    for seat in range(MAX_PLAYERS):
+    for seat in range(table.players):
         table.lives[seat] -= table.lost[seat]
     table.dealer = left_of(table, table.dealer)
     if survivors == 1:

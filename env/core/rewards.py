@@ -7,21 +7,21 @@ from ..support.jit import inlined, kernel
 from .bits import count
 from .engine import seats_in
 from .state import NOBODY, Table
-from .win_chance import chance_table, lives_index
+from .win_chance import chance_table, lives_at, standing
 
 REWARDS = ("win", "lives", "win_chance")
 WIN, LIVES, WIN_CHANCE = range(3)
 
-_NO_CHANCES = np.zeros((0, 0, 0))
+_NO_CHANCES = np.zeros(0)
 
 
 def reward_kind(name: str) -> int:
     return REWARDS.index(one_of(name, "reward", REWARDS))
 
 
-def chances_for(kind: int) -> np.ndarray:
+def chances_for(kind: int, players: int) -> np.ndarray:
     """The table that `potential` needs for this reward."""
-    return chance_table() if kind == WIN_CHANCE else _NO_CHANCES
+    return chance_table(players) if kind == WIN_CHANCE else _NO_CHANCES
 
 
 @kernel
@@ -42,8 +42,10 @@ def potential(table: Table, seat: int, kind: int, chances: np.ndarray, offender:
     if seat == offender:
         return -1.0 if kind == WIN else 0.0
     if kind == WIN_CHANCE:
-        now = chances[lives_index(table.lives), table.dealer]
-        return now[seat] if offender == NOBODY else now[seat] + now[offender] / (still_in - 1)
+        own = chances[standing(lives_at(table), table.dealer, seat)]
+        if offender == NOBODY:
+            return own
+        return own + chances[standing(lives_at(table), table.dealer, offender)] / (still_in - 1)
     if offender == NOBODY:
         return 1.0 if seat == table.winner else 0.0
     return (1 + (table.players - still_in) * share) / (still_in - 1)

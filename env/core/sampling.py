@@ -9,7 +9,7 @@ from .cards import DRAW, TAKE
 from .chance import mix, pick, shuffle_into
 from .engine import unseen_by
 from .scoring import THIRTY_ONE, half_points
-from .state import KIND, MAX_PLAYERS, OFFERED, PLAYING, SEAT, THROWN, State, Table
+from .state import KIND, MAX_PLAYERS, NARROW, OFFERED, PLAYING, SEAT, THROWN, State, Table
 
 _MOST_REDEALS = 10_000
 
@@ -69,7 +69,9 @@ def fill_hand(hand: int, size: int, cards: int, key: int) -> int:
 @kernel
 def stack_stock(state: State, key: int) -> None:
     """Shuffle into the stock every card that is in neither a hand nor the pile."""
-    held = state.hands[0] + state.hands[1] + state.hands[2] + state.hands[3]
+    held = 0
+    for seat in range(MAX_PLAYERS):
+        held |= state.hands[seat]
     shuffle_into(state.deck, 52 - state.table.stock_size, unseen_by(state.table, held), key)
 
 
@@ -80,7 +82,7 @@ def deal_unseen(state: State, seat: int, key: int) -> None:
     attempt = 0
     for _ in range(_MOST_REDEALS):  # The true deal fits, so a few tries are nearly always enough.
         unseen, fits = unseen_by(table, state.hands[seat]), True
-        for other in range(MAX_PLAYERS):
+        for other in range(max(table.players, NARROW)):
             if other != seat:
                 attempt += 1
                 size = hand_size(table, other)

@@ -9,7 +9,9 @@ import numpy as np
 
 from ..support.structs import Int8, Int32, Int64, Records, dtype_of
 
-MAX_PLAYERS = 4
+MAX_PLAYERS = 9
+NARROW = 4
+"""The most seats at a narrow table. What a seed gives there is frozen, and so are its encodings."""
 MAX_LIVES = 9
 TURN_LIMIT = 200  # The default, and the most that a log has room for.
 NOBODY = NO_CARD = -1
@@ -31,14 +33,22 @@ class Setup:
     turn_limit: Int32
     triple: Int8  # Three of a kind in half points, or 0.
     lives: Int8
+    failed_knock: Int8  # The lives that a knocker pays for being lowest alone.
+    tied_knock: Int8  # And for a tie.
+    opening_knock: Int8
 
 
 class Table:
     known: Annotated[np.ndarray, "i8", MAX_PLAYERS]  # Cards each took or showed, and still holds.
     piled: Int64  # The pile as a set.
-    pack: Int64  # With the next two, copied from the `Setup`.
+    seen: Int64  # The pile and all that is `known`.
+    pack: Int64  # With the next five, copied from the `Setup`.
     turn_limit: Int32
     triple: Int8
+    failed_knock: Int8
+    tied_knock: Int8
+    opening_knock: Int8
+    knock_from: Int8  # The first turn of this hand on which a knock is allowed.
     players: Int8
     dealer: Int8  # Once a hand has ended, the next hand's.
     to_move: Int8

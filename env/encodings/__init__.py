@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core.cards import NUM_ACTIONS, THROW
-from ..core.state import FIRST_ROW, NOBODY
+from ..core.state import FIRST_ROW, MAX_PLAYERS, NARROW, NOBODY
 from ..game import View
 from ..support.checks import one_of, whole_number
 from . import card_planes, compact, history
-from .layout import Layout
+from .layout import Layout, rules_text
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,23 +22,29 @@ class Encoding:
     layout: Layout
     dtype: type
     num_actions: int
-    write: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], None]
-    """Compiled: (states, rows, observer or NOBODY for the movers, observations, masks)."""
-    write_one: Callable[[np.ndarray, int, np.ndarray, np.ndarray], None]
-    """The same for an array of one state: (states, seat, float32 observation, mask)."""
+    write: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], bool]
+    """Compiled: (states, rows, observer or NOBODY for the movers, observations, masks).
+
+    It gives up, and returns false, at a table for which the layout has no room.
+    """
     translate: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
     """Compiled: (states, rows, actions), turning the actions into the engine's in place."""
     describe: Callable[[dict[str, np.ndarray]], list[str]] = lambda blocks: []
     """From the blocks of one observation to lines of text."""
     remembers: bool = False
     """Whether an observation holds anything of earlier hands."""
-    write_floats: Callable[[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray], None] | None = (
-        None
-    )
-    """As `write`, into float32, where `dtype` is something else."""
 
     def __reduce__(self) -> tuple[Callable[[str], "Encoding"], tuple[str]]:
         return get_encoding, (self.name,)
+
+    def check_table(self, players: int) -> None:
+        if players > self.layout.seats:
+            wide = get_encoding(self, players).name
+            raise ValueError(
+                f"the encoding {self.name} has room for {self.layout.seats} players, not "
+                f"{players}. Play at a smaller table, or train an agent that reads {wide}, as "
+                f"`thirtyone train --players {players}` does"
+            )
 
     def buffers(self, rows: int, dtype: type | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Room for that many observations and masks."""
@@ -50,7 +56,8 @@ class Encoding:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Fresh float32 observations, and masks, for this package's own arrays of states."""
         observations, masks = self.buffers(len(rows), np.float32)
-        (self.write_floats or self.write)(states, rows, seat, observations, masks)
+        if not self.write(states, rows, seat, observations, masks):
+            self.check_table(states["table"]["players"][rows].max())
         return observations, masks
 
     def observe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
@@ -58,10 +65,11 @@ class Encoding:
         return self.observe_one(view.states(), view.seat)
 
     def observe_one(self, states: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
-        observation = np.empty(self.layout.size, np.float32)
-        mask = np.empty(self.num_actions, np.int8)
-        self.write_one(states, seat, observation, mask)
-        return observation, mask
+        observations = np.empty((1, self.layout.size), np.float32)
+        masks = np.empty((1, self.num_actions), np.int8)
+        if not self.write(states, FIRST_ROW, seat, observations, masks):
+            self.check_table(states["table"]["players"][0])
+        return observations[0], masks[0]
 
     def action(self, view: View, action: int) -> int:
         """The `Game` action that one of this encoding's actions stands for, on `view`'s turn."""
@@ -86,25 +94,27 @@ class Encoding:
         return int(actions[0])
 
 
+_WIDE = f"-{MAX_PLAYERS}"
 ENCODINGS = {
-    name: Encoding(
-        name,
-        module.LAYOUT,
+    name + form: Encoding(
+        name + form,
+        module.layout_for(MAX_PLAYERS if form else NARROW),
         module.DTYPE,
         module.ACTIONS,
-        module.observe,
-        module.observe_one,
+        module.write_wide if form else module.write,
         module.translate,
         module.describe,
         getattr(module, "REMEMBERS", False),
-        getattr(module, "observe_floats", None),
     )
+    for form in ("", _WIDE)
     for name, module in {"cards": card_planes, "compact": compact, "history": history}.items()
 }
 
 
-def get_encoding(name: "str | Encoding") -> Encoding:
-    return name if isinstance(name, Encoding) else ENCODINGS[one_of(name, "encoding", ENCODINGS)]
+def get_encoding(name: "str | Encoding", players: int = 2) -> Encoding:
+    """The encoding of that name, or its wide form if it has no room for so many `players`."""
+    found = name if isinstance(name, Encoding) else ENCODINGS[one_of(name, "encoding", ENCODINGS)]
+    return found if players <= found.layout.seats else ENCODINGS[found.name + _WIDE]
 
 
 def encoding_of_shape(shape: tuple[int, ...]) -> Encoding:
@@ -126,4 +136,6 @@ def decode(observation: Any, encoding: str | None = None) -> str:
     chosen = get_encoding(encoding) if encoding else encoding_of_shape(values.shape)
     if values.ndim != 1:
         raise ValueError(f"decode takes one observation, not an array of shape {values.shape}")
-    return "\n".join(chosen.describe(chosen.layout.split(values)))
+    blocks = chosen.layout.split(values)
+    rules = [f"house_rules: {rules_text(blocks['house_rules'])}"] if "house_rules" in blocks else []
+    return "\n".join([*chosen.describe(blocks), *rules])

@@ -1,46 +1,65 @@
 """The `cards` encoding: public facts as zeros and ones, with no strategic judgement."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.bits import RANK, SUIT, first, without_first
 from ..core.cards import DRAW, MOVE_KINDS, NUM_ACTIONS, TAKE, card_name
 from ..core.engine import legal, pile_top
-from ..core.state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
+from ..core.state import (
+    KIND,
+    MAX_PLAYERS,
+    NARROW,
+    NO_CARD,
+    NOBODY,
+    OFFERED,
+    SEAT,
+    THROWN,
+    State,
+    States,
+    Table,
+)
 from ..support.jit import bare, compiled, inlined
-from .layout import Layout, cards_text, seat_text
+from .layout import Layout, cards_text, mark_house_rules, seat_text
 
 RECENT_TURNS = 16
 
 ACTIONS, DTYPE = NUM_ACTIONS, np.int8
 
-LAYOUT = Layout()
-HAND = LAYOUT.add("hand", 52, "The observer's cards")
-TOP = LAYOUT.add("pile_top", 52, "The pile's top card")
-PILE = LAYOUT.add("pile", 52, "Every card in the pile")
-TOOK = LAYOUT.add("taken", (4, 52), "By seat: cards taken from the pile in this hand")
-THREW = LAYOUT.add("thrown", (4, 52), "By seat: cards thrown in this hand")
-LEFT = LAYOUT.add("left", (4, 52), "By seat: pile cards passed over for a draw in this hand")
-LIVES = LAYOUT.add("lives", (4, 10), "By seat: one-hot, 0 to 9; all zero where there is no seat")
-DEALER = LAYOUT.add("dealer", 4, "The dealer's seat")
-MOVER = LAYOUT.add("to_move", 4, "The mover's seat")
-KNOCKER = LAYOUT.add("knocker", 4, "The knocker's seat; all zero until a knock")
-THROWING = LAYOUT.add("throwing", 1, "The mover holds four cards")
-TRIPLE = LAYOUT.add("three_of_a_kind", 2, "It is worth 30; it is worth 30.5")
-STOCK = LAYOUT.add("stock_size", 46, "One-hot, 0 to 45")
-TURNS = LAYOUT.add("turns", 8, "Finished turns in this hand, in binary, lowest bit first")
-TURN_SEAT = LAYOUT.add(
-    "turn_seat", (RECENT_TURNS, 4), "The last 16 turns, newest first (even if half played): whose"
-)
-TURN_KIND = LAYOUT.add("turn_kind", (RECENT_TURNS, 3), "Those turns: draw, take or knock")
-TURN_OFFERED = LAYOUT.add(
-    "turn_offered",
-    (RECENT_TURNS, 17),
-    "Those turns: the pile's top card then, as 13 ranks, 4 suits",
-)
-TURN_THROWN = LAYOUT.add(
-    "turn_thrown", (RECENT_TURNS, 17), "Those turns: the card thrown, likewise"
-)
-SIZE = LAYOUT.size
+
+def layout_for(seats: int) -> Layout:
+    add = (layout := Layout(seats)).add
+    add("hand", 52, "The observer's cards")
+    add("pile_top", 52, "The pile's top card")
+    add("pile", 52, "Every card in the pile")
+    add("taken", (seats, 52), "By seat: cards taken from the pile in this hand")
+    add("thrown", (seats, 52), "By seat: cards thrown in this hand")
+    add("left", (seats, 52), "By seat: pile cards passed over for a draw in this hand")
+    add("lives", (seats, 10), "By seat: one-hot, 0 to 9; all zero where there is no seat")
+    add("dealer", seats, "The dealer's seat")
+    add("to_move", seats, "The mover's seat")
+    add("knocker", seats, "The knocker's seat; all zero until a knock")
+    add("throwing", 1, "The mover holds four cards")
+    add("three_of_a_kind", 2, "It is worth 30; it is worth 30.5")
+    add("stock_size", 46, "One-hot, 0 to 45")
+    add("turns", 8, "Finished turns in this hand, in binary, lowest bit first")
+    add(
+        "turn_seat",
+        (RECENT_TURNS, seats),
+        "The last 16 turns, newest first (even if half played): whose",
+    )
+    add("turn_kind", (RECENT_TURNS, 3), "Those turns: draw, take or knock")
+    add(
+        "turn_offered",
+        (RECENT_TURNS, 17),
+        "Those turns: the pile's top card then, as 13 ranks, 4 suits",
+    )
+    add("turn_thrown", (RECENT_TURNS, 17), "Those turns: the card thrown, likewise")
+    return layout.with_house_rules()
+
+
+_NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
 
 
 @inlined
@@ -61,46 +80,47 @@ def place_of(table: Table, seat: int, observer: int) -> int:
 
 
 @inlined
-def encode(table: Table, seat: int, hand: int, out: np.ndarray) -> None:
-    for index in range(SIZE):
+def encode(at: Any, table: Table, seat: int, hand: int, out: np.ndarray) -> None:
+    for index in range(at.size):
         out[index] = 0
-    mark(out, HAND, hand)
-    mark(out, PILE, table.piled)
+    mark_house_rules(at, table, out)
+    mark(out, at.hand, hand)
+    mark(out, at.pile, table.piled)
     if table.pile_size:
-        out[TOP + pile_top(table)] = 1
+        out[at.pile_top + pile_top(table)] = 1
     for other in range(table.players):
-        out[LIVES + 10 * place_of(table, other, seat) + table.lives[other]] = 1
-    out[DEALER + place_of(table, table.dealer, seat)] = 1
-    out[MOVER + place_of(table, table.to_move, seat)] = 1
+        out[at.lives + 10 * place_of(table, other, seat) + table.lives[other]] = 1
+    out[at.dealer + place_of(table, table.dealer, seat)] = 1
+    out[at.to_move + place_of(table, table.to_move, seat)] = 1
     if table.knocker != NOBODY:
-        out[KNOCKER + place_of(table, table.knocker, seat)] = 1
-    out[THROWING] = table.throwing
+        out[at.knocker + place_of(table, table.knocker, seat)] = 1
+    out[at.throwing] = table.throwing
     if table.triple:
-        out[TRIPLE + table.triple % 2] = 1
-    out[STOCK + table.stock_size] = 1
+        out[at.three_of_a_kind + table.triple % 2] = 1
+    out[at.stock_size + table.stock_size] = 1
     for bit in range(8):
-        out[TURNS + bit] = table.turns >> bit & 1
+        out[at.turns + bit] = table.turns >> bit & 1
 
     begun = table.turns + table.throwing
     for turn in range(begun):
         place, kind = place_of(table, table.log[turn, SEAT], seat), table.log[turn, KIND]
         offered, thrown = table.log[turn, OFFERED], table.log[turn, THROWN]
         if kind == DRAW or kind == TAKE:  # noqa: SIM109
-            out[(TOOK if kind == TAKE else LEFT) + 52 * place + offered] = 1
+            out[(at.taken if kind == TAKE else at.left) + 52 * place + offered] = 1
         if thrown != NO_CARD:
-            out[THREW + 52 * place + thrown] = 1
+            out[at.thrown + 52 * place + thrown] = 1
         age = begun - 1 - turn
         if age < RECENT_TURNS:
-            out[TURN_SEAT + 4 * age + place] = out[TURN_KIND + 3 * age + kind] = 1
-            _spell(out, TURN_OFFERED + 17 * age, offered)
+            out[at.turn_seat + at.seats * age + place] = out[at.turn_kind + 3 * age + kind] = 1
+            _spell(out, at.turn_offered + 17 * age, offered)
             if thrown != NO_CARD:
-                _spell(out, TURN_THROWN + 17 * age, thrown)
+                _spell(out, at.turn_thrown + 17 * age, thrown)
 
 
 @inlined
-def _observe(state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+def _observe(at: Any, state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
     hand = state.hands[seat] if state.table.lives[seat] else 0
-    encode(state.table, seat, hand, bare(out))
+    encode(at, state.table, seat, hand, bare(out))
     for action in range(NUM_ACTIONS):
         mask[action] = 0
     mark(bare(mask), 0, legal(state.table, seat, hand))
@@ -108,33 +128,27 @@ def _observe(state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None
 
 @inlined
 def _observe_rows(
-    states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
-) -> None:
+    at: Any, states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
+) -> bool:
     for index in range(len(rows)):
         state = states[rows[index]]
+        if state.table.players > at.seats:
+            return False
         seat = state.table.to_move if observer == NOBODY else observer
-        _observe(state, seat, out[index], masks[index])
+        _observe(at, state, seat, out[index], masks[index])
+    return True
 
 
 @compiled
-def observe(
+def write(states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray) -> bool:
+    return _observe_rows(_NARROW, states, rows, seat, out, masks)
+
+
+@compiled
+def write_wide(
     states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
-) -> None:
-    _observe_rows(states, rows, seat, out, masks)
-
-
-@compiled
-def observe_floats(
-    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
-) -> None:
-    """An entry point of its own, since each takes one set of argument types."""
-    _observe_rows(states, rows, seat, out, masks)
-
-
-@compiled
-def observe_one(states: States, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
-    """Straight into float32, which saves a single game a conversion."""
-    _observe(states[0], seat, out, mask)
+) -> bool:
+    return _observe_rows(_WIDE, states, rows, seat, out, masks)
 
 
 def translate(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> None:

@@ -4,6 +4,8 @@ Suits are ordered by the observer's strength in them, so a network never has to 
 are interchangeable. The four throw slots follow that order, highest card first within a suit.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..core.bits import (
@@ -23,67 +25,85 @@ from ..core.cards import DRAW, KNOCK, TAKE, THROW
 from ..core.engine import left_of, legal, pile_top, seats_in, unseen_by
 from ..core.outlook import draw_gain, outs_to_31
 from ..core.scoring import best_of_four, half_points, suit_total
-from ..core.state import FIRST_ROW, KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, States, Table
+from ..core.state import (
+    KIND,
+    MAX_PLAYERS,
+    NARROW,
+    NO_CARD,
+    NOBODY,
+    OFFERED,
+    SEAT,
+    THROWN,
+    TURN_LIMIT,
+    States,
+    Table,
+)
 from ..support.jit import bare, compiled, inlined
-from .layout import Layout, seat_text
+from .layout import Layout, mark_house_rules, seat_text
 
 ACTIONS, DTYPE = 8, np.float32
 STEPS = np.array([9, 11, 13, 15, *range(17, 32)], dtype=np.int8)
 
-LAYOUT = Layout()
-_add = LAYOUT.add
-THROWING = _add("throwing", 1, "The observer holds four cards")
-SCORE = _add("score", 1, "Its score (of four cards, the best three) ÷ 31")
-AT_LEAST = _add("score_at_least", 19, "That score is at least 9, 11, 13, 15, 17, 18, … 31")
-SUIT_TOTAL = _add("suit_total", 4, "By suit: its total ÷ 41")
-SUIT_COUNT = _add("suit_count", 4, "By suit: its cards ÷ 4")
-SLOT_VALUE = _add("slot_value", 4, "By slot: the card's value ÷ 11")
-SLOT_ACE = _add("slot_ace", 4, "By slot: it is an ace")
-SLOT_SUIT = _add("slot_suit", (4, 4), "By slot: its suit")
-SLOT_KNOWN = _add("slot_known", 4, "By slot: everyone saw it taken")
-SLOT_PAIRED = _add("slot_paired", 4, "By slot: it is paired, and three of a kind counts")
-SLOT_LOSS = _add("slot_loss", 4, "By slot: score given up by throwing it ÷ 6, at most 1")
-SLOT_GROWTH = _add("slot_growth", 4, "By slot: mean gain from a draw after throwing it ÷ 4")
-SLOT_OUTS = _add("slot_outs", 4, "By slot: unseen cards that then make 31 ÷ 4")
-SLOT_FEEDS = _add("slot_feeds", 4, "By slot: the next player's known total in its suit ÷ 21")
-SLOT_REFUSED = _add(
-    "slot_refused", 4, "By slot: the highest of its suit that the next player threw or left ÷ 11"
-)
-DRAW_ODDS = _add("draw", 2, "With three cards: mean gain from a draw ÷ 4; cards that make 31 ÷ 4")
-TAKE_ODDS = _add(
-    "take",
-    7,
-    "With three cards, after a take and its best throw: the score rises; it falls; "
-    "gain ÷ 6, at most 1; score ÷ 31; it is 31; then the two numbers of `draw`",
-)
-TOP_VALUE = _add("pile_value", 1, "The pile's top card: its value ÷ 11")
-TOP_ACE = _add("pile_ace", 1, "It is an ace")
-TOP_SUIT = _add("pile_suit", 4, "Its suit")
-TOP_WANTED = _add("pile_wanted", 2, "`slot_feeds` and `slot_refused` for it")
-UNSEEN = _add(
-    "unseen", (4, 3), "By suit, unseen: the ace; ten-point cards ÷ 4; sevens to nines ÷ 3"
-)
-ROUND = _add("round", 8, "The observer has finished at least 1, 2, … 8 turns in this hand")
-TURNS = _add("turns", 1, "Finished turns in this hand ÷ 204")
-STOCK = _add("stock_size", 1, "÷ 45")
-KNOCKED = _add("knocked", 1, "Somebody has knocked")
-TRIPLE = _add("three_of_a_kind", 2, "It counts; it is worth 30.5")
-LIVES = _add("lives", (4, 5), "By player: at least 1, 2, 3, 4 lives; lives ÷ 9")
-DEALER = _add("dealer", 4, "By player: is the dealer")
-KNOCKER = _add("knocker", 4, "By player: has knocked")
-TAKES = _add("takes", 4, "By player: takes in this hand ÷ 4, at most 1")
-TAKE_AGE = _add("take_recency", 4, "By player: 1 if their last turn was a take, halving each turn")
-HELD_COUNT = _add("held_count", 4, "By player: cards known to be held ÷ 4")
-HELD_BEST = _add("held_best", 4, "By player: the best suit total of those ÷ 41")
-HELD = _add("held", (4, 4), "By player and suit: total known to be held ÷ 21, at most 1")
-THREW_LAST = _add("thrown_latest", (4, 4), "By player and suit: the latest throw's value ÷ 11")
-THREW_TOP = _add("thrown_highest", (4, 4), "By player and suit: the highest throw's value ÷ 11")
-THREW_AGE = _add(
-    "thrown_recency", (4, 4), "By player and suit: throws, the latest ½, halving each turn back"
-)
-LEFT_LAST = _add("left_latest", (4, 4), "By player and suit: the latest pile card left ÷ 11")
-LEFT_TOP = _add("left_highest", (4, 4), "By player and suit: the highest pile card left ÷ 11")
-SIZE = LAYOUT.size
+
+def layout_for(seats: int) -> Layout:
+    add = (layout := Layout(seats)).add
+    add("throwing", 1, "The observer holds four cards")
+    add("score", 1, "Its score (of four cards, the best three) ÷ 31")
+    add("score_at_least", 19, "That score is at least 9, 11, 13, 15, 17, 18, … 31")
+    add("suit_total", 4, "By suit: its total ÷ 41")
+    add("suit_count", 4, "By suit: its cards ÷ 4")
+    add("slot_value", 4, "By slot: the card's value ÷ 11")
+    add("slot_ace", 4, "By slot: it is an ace")
+    add("slot_suit", (4, 4), "By slot: its suit")
+    add("slot_known", 4, "By slot: everyone saw it taken")
+    add("slot_paired", 4, "By slot: it is paired, and three of a kind counts")
+    add("slot_loss", 4, "By slot: score given up by throwing it ÷ 6, at most 1")
+    add("slot_growth", 4, "By slot: mean gain from a draw after throwing it ÷ 4")
+    add("slot_outs", 4, "By slot: unseen cards that then make 31 ÷ 4")
+    add("slot_feeds", 4, "By slot: the next player's known total in its suit ÷ 21")
+    add(
+        "slot_refused",
+        4,
+        "By slot: the highest of its suit that the next player threw or left ÷ 11",
+    )
+    add("draw", 2, "With three cards: mean gain from a draw ÷ 4; cards that make 31 ÷ 4")
+    add(
+        "take",
+        7,
+        "With three cards, after a take and its best throw: the score rises; it falls; "
+        "gain ÷ 6, at most 1; score ÷ 31; it is 31; then the two numbers of `draw`",
+    )
+    add("pile_value", 1, "The pile's top card: its value ÷ 11")
+    add("pile_ace", 1, "It is an ace")
+    add("pile_suit", 4, "Its suit")
+    add("pile_wanted", 2, "`slot_feeds` and `slot_refused` for it")
+    add("unseen", (4, 3), "By suit, unseen: the ace; ten-point cards ÷ 4; sevens to nines ÷ 3")
+    add("round", 8, "The observer has finished at least 1, 2, … 8 turns in this hand")
+    add("turns", 1, f"Finished turns in this hand ÷ {TURN_LIMIT + seats}")
+    add("stock_size", 1, "÷ 45")
+    add("knocked", 1, "Somebody has knocked")
+    add("three_of_a_kind", 2, "It counts; it is worth 30.5")
+    add("lives", (seats, 5), "By player: at least 1, 2, 3, 4 lives; lives ÷ 9")
+    add("dealer", seats, "By player: is the dealer")
+    add("knocker", seats, "By player: has knocked")
+    add("takes", seats, "By player: takes in this hand ÷ 4, at most 1")
+    add("take_recency", seats, "By player: 1 if their last turn was a take, halving each turn")
+    add("held_count", seats, "By player: cards known to be held ÷ 4")
+    add("held_best", seats, "By player: the best suit total of those ÷ 41")
+    add("held", (seats, 4), "By player and suit: total known to be held ÷ 21, at most 1")
+    add("thrown_latest", (seats, 4), "By player and suit: the latest throw's value ÷ 11")
+    add("thrown_highest", (seats, 4), "By player and suit: the highest throw's value ÷ 11")
+    add(
+        "thrown_recency",
+        (seats, 4),
+        "By player and suit: throws, the latest ½, halving each turn back",
+    )
+    add("left_latest", (seats, 4), "By player and suit: the latest pile card left ÷ 11")
+    add("left_highest", (seats, 4), "By player and suit: the highest pile card left ÷ 11")
+    return layout.with_house_rules()
+
+
+_NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
 
 _MIDDLE = 0b111 << 6  # Sevens to nines.
 _SHARE = (VALUE / 11).astype(np.float32)
@@ -140,28 +160,30 @@ def card_in(slots: int, slot: int) -> int:
 
 
 @inlined
-def _encode_players(table: Table, seat: int, ranked: int, out: np.ndarray) -> None:
+def _encode_players(at: Any, table: Table, seat: int, ranked: int, out: np.ndarray) -> None:
     """The observer first, then the others who are still in, in the order of play."""
     other = seat
     for player in range(count(seats_in(table) | 1 << seat)):
         lives, known = table.lives[other], table.known[other]
         for least in range(4):
-            out[LIVES + 5 * player + least] = lives > least
-        out[LIVES + 5 * player + 4] = lives * (1 / 9)
-        out[DEALER + player] = other == table.dealer
-        out[KNOCKER + player] = other == table.knocker
+            out[at.lives + 5 * player + least] = lives > least
+        out[at.lives + 5 * player + 4] = lives * (1 / 9)
+        out[at.dealer + player] = other == table.dealer
+        out[at.knocker + player] = other == table.knocker
         if known:
-            out[HELD_COUNT + player] = count(known) / 4
+            out[at.held_count + player] = count(known) / 4
             for suit in range(4):
                 total = suit_total(known, suit)
-                out[HELD + 4 * player + two_bits(ranked, suit)] = min(total * (1 / 21), 1)
-                out[HELD_BEST + player] = max(out[HELD_BEST + player], total * (1 / 41))
-        _encode_turns(table, other, player, ranked, out)
+                out[at.held + 4 * player + two_bits(ranked, suit)] = min(total * (1 / 21), 1)
+                out[at.held_best + player] = max(out[at.held_best + player], total * (1 / 41))
+        _encode_turns(at, table, other, player, ranked, out)
         other = left_of(table, other)
 
 
 @inlined
-def _encode_turns(table: Table, seat: int, player: int, ranked: int, out: np.ndarray) -> None:
+def _encode_turns(
+    at: Any, table: Table, seat: int, player: int, ranked: int, out: np.ndarray
+) -> None:
     recency, finished, has_thrown, has_left = 1.0, 0, False, False
     for turn in range(table.turns + table.throwing - 1, -1, -1):
         kind = table.log[turn, KIND]
@@ -169,108 +191,131 @@ def _encode_turns(table: Table, seat: int, player: int, ranked: int, out: np.nda
             continue
         offered, thrown = table.log[turn, OFFERED], table.log[turn, THROWN]
         if kind == TAKE:
-            out[TAKES + player] = min(out[TAKES + player] + 0.25, 1)
-            out[TAKE_AGE + player] = max(out[TAKE_AGE + player], recency)
+            out[at.takes + player] = min(out[at.takes + player] + 0.25, 1)
+            out[at.take_recency + player] = max(out[at.take_recency + player], recency)
         else:
             cell = 4 * player + two_bits(ranked, SUIT[offered])
-            out[LEFT_TOP + cell] = max(out[LEFT_TOP + cell], _SHARE[offered])
+            out[at.left_highest + cell] = max(out[at.left_highest + cell], _SHARE[offered])
             if not has_left:
-                out[LEFT_LAST + cell], has_left = _SHARE[offered], True
+                out[at.left_latest + cell], has_left = _SHARE[offered], True
         if thrown != NO_CARD:
             recency = recency / 2 if recency > 1e-6 else 0.0  # Tiny floats slow a network down.
             cell = 4 * player + two_bits(ranked, SUIT[thrown])
-            out[THREW_TOP + cell] = max(out[THREW_TOP + cell], _SHARE[thrown])
-            out[THREW_AGE + cell] += recency
+            out[at.thrown_highest + cell] = max(out[at.thrown_highest + cell], _SHARE[thrown])
+            out[at.thrown_recency + cell] += recency
             if not has_thrown:
-                out[THREW_LAST + cell], has_thrown = _SHARE[thrown], True
+                out[at.thrown_latest + cell], has_thrown = _SHARE[thrown], True
             if player == 0 and finished < 8:
-                out[ROUND + finished] = 1
+                out[at.round + finished] = 1
                 finished += 1
 
 
 @inlined
-def _encode_hand(table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
+def _encode_hand(at: Any, table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
     triple, unseen, ranked = table.triple, unseen_by(table, hand), _ranked(order)
     throwing = count(hand) == 4
     score = best_of_four(hand, triple) if throwing else half_points(hand, triple)
-    out[THROWING], out[SCORE] = throwing, score * (1 / 62)
+    out[at.throwing], out[at.score] = throwing, score * (1 / 62)
     for index in range(len(STEPS)):
-        out[AT_LEAST + index] = _THERMOMETER[score >> 1, index]
+        out[at.score_at_least + index] = _THERMOMETER[score >> 1, index]
     cards = slots(hand, order)
     for slot in range(count(hand)):
         card = card_in(cards, slot)
         place = two_bits(ranked, SUIT[card])
-        out[SUIT_TOTAL + place] = suit_total(hand, SUIT[card]) * (1 / 41)
-        out[SUIT_COUNT + place] += 0.25
-        out[SLOT_VALUE + slot], out[SLOT_ACE + slot] = _SHARE[card], RANK[card] == 0
-        out[SLOT_SUIT + 4 * slot + place] = 1
-        out[SLOT_KNOWN + slot] = table.known[seat] >> card & 1
-        out[SLOT_PAIRED + slot] = (triple > 0) & (count(hand & EVERY_SUIT << RANK[card]) > 1)
+        out[at.suit_total + place] = suit_total(hand, SUIT[card]) * (1 / 41)
+        out[at.suit_count + place] += 0.25
+        out[at.slot_value + slot], out[at.slot_ace + slot] = _SHARE[card], RANK[card] == 0
+        out[at.slot_suit + 4 * slot + place] = 1
+        out[at.slot_known + slot] = table.known[seat] >> card & 1
+        out[at.slot_paired + slot] = (triple > 0) & (count(hand & EVERY_SUIT << RANK[card]) > 1)
         if throwing:
             rest = hand ^ 1 << card
-            out[SLOT_LOSS + slot] = min((score - half_points(rest, triple)) * (1 / 12), 1)
-            out[SLOT_GROWTH + slot] = min(draw_gain(rest, unseen, triple) / 8, 1)
-            out[SLOT_OUTS + slot] = outs_to_31(rest, unseen) / 4
-            out[SLOT_FEEDS + slot] = out[HELD + 4 + place]
-            out[SLOT_REFUSED + slot] = max(out[THREW_TOP + 4 + place], out[LEFT_TOP + 4 + place])
+            out[at.slot_loss + slot] = min((score - half_points(rest, triple)) * (1 / 12), 1)
+            out[at.slot_growth + slot] = min(draw_gain(rest, unseen, triple) / 8, 1)
+            out[at.slot_outs + slot] = outs_to_31(rest, unseen) / 4
+            out[at.slot_feeds + slot] = out[at.held + 4 + place]
+            out[at.slot_refused + slot] = max(
+                out[at.thrown_highest + 4 + place], out[at.left_highest + 4 + place]
+            )
     if count(hand) == 3 and table.pile_size:
-        out[DRAW_ODDS] = min(draw_gain(hand, unseen, triple) / 8, 1)
-        out[DRAW_ODDS + 1] = outs_to_31(hand, unseen) / 4
+        out[at.draw] = min(draw_gain(hand, unseen, triple) / 8, 1)
+        out[at.draw + 1] = outs_to_31(hand, unseen) / 4
         best = 0
         for slot in range(3):  # One maximum over (score, slot, cards): a tie drops the weaker slot.
             kept = hand ^ 1 << card_in(cards, slot) | 1 << pile_top(table)
             best = max(best, half_points(kept, triple) << 54 | slot << 52 | kept)
         after, kept = best >> 54, best & (1 << 52) - 1
-        out[TAKE_ODDS], out[TAKE_ODDS + 1] = after > score, after < score
-        out[TAKE_ODDS + 2] = min(max(after - score, 0) * (1 / 12), 1)
-        out[TAKE_ODDS + 3], out[TAKE_ODDS + 4] = after * (1 / 62), after == 62
-        out[TAKE_ODDS + 5] = min(draw_gain(kept, unseen, triple) / 8, 1)
-        out[TAKE_ODDS + 6] = outs_to_31(kept, unseen) / 4
+        out[at.take], out[at.take + 1] = after > score, after < score
+        out[at.take + 2] = min(max(after - score, 0) * (1 / 12), 1)
+        out[at.take + 3], out[at.take + 4] = after * (1 / 62), after == 62
+        out[at.take + 5] = min(draw_gain(kept, unseen, triple) / 8, 1)
+        out[at.take + 6] = outs_to_31(kept, unseen) / 4
 
 
 @inlined
-def encode(table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
-    for index in range(SIZE):
+def encode(at: Any, table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
+    for index in range(at.size):
         out[index] = 0
+    mark_house_rules(at, table, out)
     ranked = _ranked(order)
-    _encode_players(table, seat, ranked, out)
-    _encode_hand(table, seat, hand, order, out)
+    _encode_players(at, table, seat, ranked, out)
+    _encode_hand(at, table, seat, hand, order, out)
     if table.pile_size:
         top = pile_top(table)
         place = two_bits(ranked, SUIT[top])
-        out[TOP_VALUE], out[TOP_ACE], out[TOP_SUIT + place] = _SHARE[top], RANK[top] == 0, 1
-        out[TOP_WANTED] = out[HELD + 4 + place]
-        out[TOP_WANTED + 1] = max(out[THREW_TOP + 4 + place], out[LEFT_TOP + 4 + place])
+        out[at.pile_value], out[at.pile_ace], out[at.pile_suit + place] = (
+            _SHARE[top],
+            RANK[top] == 0,
+            1,
+        )
+        out[at.pile_wanted] = out[at.held + 4 + place]
+        out[at.pile_wanted + 1] = max(
+            out[at.thrown_highest + 4 + place], out[at.left_highest + 4 + place]
+        )
     unseen = unseen_by(table, hand)
     for place in range(4):
         ranks = ranks_in(unseen, two_bits(order, place))
-        out[UNSEEN + 3 * place] = ranks & ACE
-        out[UNSEEN + 3 * place + 1] = count(ranks & TENS) / 4
-        out[UNSEEN + 3 * place + 2] = count(ranks & _MIDDLE) * (1 / 3)
-    out[TURNS], out[STOCK] = table.turns * (1 / 204), table.stock_size * (1 / 45)
-    out[KNOCKED] = table.knocker != NOBODY
-    out[TRIPLE], out[TRIPLE + 1] = table.triple > 0, table.triple & 1
+        out[at.unseen + 3 * place] = ranks & ACE
+        out[at.unseen + 3 * place + 1] = count(ranks & TENS) / 4
+        out[at.unseen + 3 * place + 2] = count(ranks & _MIDDLE) * (1 / 3)
+    out[at.turns], out[at.stock_size] = (
+        table.turns * (1 / (TURN_LIMIT + at.seats)),
+        table.stock_size * (1 / 45),
+    )
+    out[at.knocked] = table.knocker != NOBODY
+    out[at.three_of_a_kind], out[at.three_of_a_kind + 1] = table.triple > 0, table.triple & 1
 
 
-@compiled
-def observe(
-    states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
-) -> None:
+@inlined
+def _observe_rows(
+    at: Any, states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
+) -> bool:
     for index in range(len(rows)):
         state = states[rows[index]]
         table = state.table
+        if table.players > at.seats:
+            return False
         seat = table.to_move if observer == NOBODY else observer
         hand = state.hands[seat] if table.lives[seat] else 0
         order = suit_order(table, seat, hand)
-        encode(table, seat, hand, order, bare(out[index]))
+        encode(at, table, seat, hand, order, bare(out[index]))
         allowed, cards = legal(table, seat, hand), slots(hand, order)
         for slot in range(4):
             masks[index, DRAW + slot] = allowed >> DRAW + slot & 1
             masks[index, THROW + slot] = allowed >> THROW + card_in(cards, slot) & 1
+    return True
 
 
-def observe_one(states: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
-    observe(states, FIRST_ROW, seat, out[None], mask[None])
+@compiled
+def write(states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray) -> bool:
+    return _observe_rows(_NARROW, states, rows, seat, out, masks)
+
+
+@compiled
+def write_wide(
+    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
+) -> bool:
+    return _observe_rows(_WIDE, states, rows, seat, out, masks)
 
 
 @compiled
@@ -303,11 +348,11 @@ def describe(blocks: dict[str, np.ndarray]) -> list[str]:
         "lives": " ".join(map(str, lives)),
         "dealer": seat_text(blocks["dealer"]),
         "knocker": seat_text(blocks["knocker"]),
-        "turns": round(204 * blocks["turns"][0]),
+        "turns": round((TURN_LIMIT + len(blocks["dealer"])) * blocks["turns"][0]),
     }
     rest = {
         name: " | ".join(" ".join(f"{value:.2g}" for value in row) for row in np.atleast_2d(block))
         for name, block in blocks.items()
-        if name not in summary and block.any()
+        if name not in (*summary, "house_rules") and block.any()
     }
     return [f"{name}: {text}" for name, text in (summary | rest).items()]

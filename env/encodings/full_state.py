@@ -1,35 +1,41 @@
 """Every card's place, for a central critic. Seats are absolute: seat 0 comes first."""
 
+import functools
+
 import numpy as np
 
-from ..core.bits import first, without_first
-from ..core.state import MAX_PLAYERS, States
+from ..core.state import States
 from ..support.jit import compiled
-from .card_planes import SIZE as PUBLIC_SIZE
-from .card_planes import encode
+from . import Encoding, get_encoding
+from .card_planes import mark
 from .layout import Layout
 
-LAYOUT = Layout()
-PUBLIC = LAYOUT.add("public", PUBLIC_SIZE, "Seat 0's `cards` observation, with an empty `hand`")
-HANDS = LAYOUT.add("hands", (MAX_PLAYERS, 52), "By seat: its cards")
-STOCK = LAYOUT.add("stock", 52, "By card: 1 on top of the stock, 1/52 less each place down, else 0")
+
+@functools.cache
+def layout_for(seats: int) -> Layout:
+    public, add = get_encoding("cards", seats).layout, (layout := Layout(seats)).add
+    add("public", public.size, "Seat 0's `cards` observation, with an empty `hand`")
+    add("hands", (seats, 52), "By seat: its cards")
+    add("stock", 52, "By card: 1 on top of the stock, 1/52 less each place down, else 0")
+    return layout
 
 
 @compiled
-def _write(states: States, out: np.ndarray) -> None:
+def _show_hidden(states: States, hands: int, stock: int, out: np.ndarray) -> None:
     for row in range(len(states)):
         state = states[row]
-        encode(state.table, 0, 0, out[row])
-        for seat in range(MAX_PLAYERS):
-            hand = state.hands[seat] if state.table.lives[seat] else 0
-            while hand:
-                out[row, HANDS + 52 * seat + first(hand)] = 1
-                hand = without_first(hand)
+        for card in range(52):  # The first block is seat 0's hand.
+            out[row, card] = 0
+        for seat in range(state.table.players):
+            mark(out[row], hands + 52 * seat, state.hands[seat] if state.table.lives[seat] else 0)
         for depth in range(state.table.stock_size):
-            out[row, STOCK + state.deck[52 - state.table.stock_size + depth]] = 1 - depth / 52
+            out[row, stock + state.deck[52 - state.table.stock_size + depth]] = 1 - depth / 52
 
 
-def of(states: np.ndarray) -> np.ndarray:
-    out = np.zeros((len(states), LAYOUT.size), dtype=np.float32)
-    _write(states, out)
+def of(states: np.ndarray, beside: Encoding) -> np.ndarray:
+    """In the narrow or the wide form, as `beside` is."""
+    cards, layout = get_encoding("cards", beside.layout.seats), layout_for(beside.layout.seats)
+    out, masks = np.zeros((len(states), layout.size), np.float32), cards.buffers(len(states))[1]
+    cards.write(states, np.arange(len(states)), 0, out, masks)
+    _show_hidden(states, layout.blocks[1].start, layout.blocks[2].start, out)
     return out

@@ -1,11 +1,19 @@
 """An observation's layout, declared once. Offsets, spaces, decoders and docs all come from it."""
 
+import collections
+import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.cards import card_names
+from ..core.state import NARROW, Table
+from ..support.jit import inlined
+
+_HOUSE_RULES = ("a failed knock costs one", "a tied knocker pays", "there is no opening knock")
+# Layouts with the same blocks share a class, so that compiled code can choose between them.
+_tuple_of = functools.cache(functools.partial(collections.namedtuple, "Starts"))
 
 
 class Block(NamedTuple):
@@ -13,6 +21,8 @@ class Block(NamedTuple):
     start: int
     shape: tuple[int, ...]
     meaning: str
+    row: "Layout | None" = None
+    """The layout of each of its rows, if they have one."""
 
     @property
     def stop(self) -> int:
@@ -20,16 +30,38 @@ class Block(NamedTuple):
 
 
 class Layout:
-    def __init__(self) -> None:
+    def __init__(self, seats: int = NARROW) -> None:
         self.blocks: list[Block] = []
-        self.size = 0
+        self.size, self.seats = 0, seats
 
-    def add(self, name: str, shape: int | tuple[int, ...], meaning: str) -> int:
-        """Append a block, and return where it starts."""
-        block = Block(name, self.size, (shape,) if isinstance(shape, int) else shape, meaning)
+    def add(
+        self, name: str, shape: int | tuple[int, ...], meaning: str, row: "Layout | None" = None
+    ) -> None:
+        block = Block(name, self.size, (shape,) if isinstance(shape, int) else shape, meaning, row)
         self.blocks.append(block)
         self.size = block.stop
-        return block.start
+
+    def with_house_rules(self) -> "Layout":
+        """A wide layout ends with them."""
+        if self.seats > NARROW:
+            self.add("house_rules", len(_HOUSE_RULES), "; ".join(_HOUSE_RULES).capitalize())
+        return self
+
+    def starts(self) -> Any:
+        """A named tuple of where each block starts, `size` and `seats`, for compiled code."""
+        fields = {block.name: block.start for block in self.blocks}
+        fields |= {"size": self.size, "seats": self.seats}
+        return _tuple_of(tuple(fields))(**fields)
+
+    def places_in(self, wider: "Layout") -> np.ndarray:
+        """For each of this layout's numbers, where the same one stands in its wide form."""
+        places, found = wider.split(np.arange(wider.size)), []
+        for own, wide in zip(self.blocks, wider.blocks, strict=False):
+            if own.row and wide.row:
+                found.append(places[own.name][:, own.row.places_in(wide.row)])
+            else:
+                found.append(places[own.name][tuple(map(slice, own.shape))])
+        return np.concatenate(found, axis=None)
 
     def split(self, observation: Any) -> dict[str, Any]:
         """The blocks by name, each in its own shape. It takes batches, and torch tensors too."""
@@ -40,8 +72,19 @@ class Layout:
         return {b.name: values[..., b.start : b.stop].reshape(*rows, *b.shape) for b in self.blocks}
 
 
+@inlined
+def mark_house_rules(at: Any, table: Table, out: np.ndarray) -> None:
+    if at.seats > NARROW:
+        out[at.size - 3], out[at.size - 2] = table.failed_knock == 1, table.tied_knock
+        out[at.size - 1] = not table.opening_knock
+
+
 def cards_text(plane: np.ndarray) -> str:
     return card_names(np.flatnonzero(plane)) or "none"
+
+
+def rules_text(flags: np.ndarray) -> str:
+    return ", ".join(_HOUSE_RULES[each] for each in np.flatnonzero(flags)) or "none"
 
 
 def seat_text(one_hot: np.ndarray) -> str:

@@ -63,20 +63,21 @@ class Arena:
         random_lives: bool = False,
     ) -> None:
         games = whole_number(num_games, "the number of games", 1, MAX_GAMES)
-        self.encoding = get_encoding(encoding)
+        most = max(n for n, _ in tables)
+        self.encoding = get_encoding(encoding, most)
         self._raises = one_of(illegal, "illegal", ILLEGAL) == "raise"
         self._warned = False
         kind = reward_kind(reward)
         one_hand = one_of(episode, "episode", ("game", "hand")) == "hand"
         settings = kind, one_hand, flag(random_lives, "random_lives")
         self._settings = np.array([settings], dtype=loops.SETTINGS)
-        self._chances = chances_for(kind)
+        self._chances = chances_for(kind, most)
         self._tables = tables
         self._kinds = np.array([(setup_of(r)[0], n) for n, r in self._tables], dtype=loops.KIND)
         self._ledgers = np.zeros(games, dtype=loops.LEDGER)
         self.states = np.zeros(games, dtype=STATE)
         self.rows = np.arange(games, dtype=np.int64)
-        self.rewards = np.zeros((games, max(n for n, _ in tables)), dtype=np.float32)
+        self.rewards = np.zeros((games, most), dtype=np.float32)
         self.done, self.hand_done = np.zeros((2, games), dtype=np.bool_)
         self._ended = np.zeros(0, dtype=STATE)
         self.finished: dict[int, Finished] = {}

@@ -49,7 +49,7 @@ class Episode:
         self.players = whole_number(num_players, "num_players", 2, MAX_PLAYERS)
         self.rules = load_rules(rules)
         self.rules.check_table(self.players)
-        self.encoding = get_encoding(encoding)
+        self.encoding = get_encoding(encoding, self.players)
         self.render_mode = render_mode and one_of(render_mode, "render_mode", RENDER_MODES)
         self._kind = reward_kind(one_of(reward, "reward", ("win", "lives")))
         self._raises = one_of(illegal, "illegal", ILLEGAL) == "raise"
@@ -121,7 +121,8 @@ class Episode:
         if game.hands_played == self._hands_paid:
             return None
         self._hands_paid, owed = game.hands_played, np.zeros(self.players)
-        _pay(game.states, self._kind, chances_for(self._kind), self._offender, self._paid, owed)
+        chances = chances_for(self._kind, self.players)
+        _pay(game.states, self._kind, chances, self._offender, self._paid, owed)
         return owed.tolist()
 
     def observe(self, seat: int) -> tuple[np.ndarray, np.ndarray]:

@@ -80,11 +80,12 @@ def items(value: Any, name: str) -> list[Any]:
 
 
 def known_keys(given: Iterable[str], valid: Collection[str]) -> None:
-    """Refuse the first unknown key, naming the nearest valid one."""
+    """Refuse the first unknown key. Only a near miss gets a suggestion; any other gets the list."""
     for key in given:
         if key not in valid:
-            nearest = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0)
-            raise ValueError(f"unknown key {shown(key)}; the nearest valid one is {nearest[0]!r}")
+            near = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0.75)
+            advice = f"did you mean {near[0]!r}?" if near else f"the keys are {', '.join(valid)}"
+            raise ValueError(f"unknown key {shown(key)}; {advice}")
 
 
 class NewerFormat(ValueError):

@@ -12,9 +12,9 @@ import numpy as np
 from ...agents.search.comparison import Estimate
 from ...agents.search.deals import likely_deals
 from ...agents.search.rivals import network
-from ...agents.search.simulation import chances_after, play_out
+from ...agents.search.simulation import play_out
 from ...env import View
-from ...env.core.win_chance import chance_table
+from ...env.core.win_chance import chance_table, standings
 from ...env.record import Record
 from ...env.support.cores import in_threads, one_thread_each, usable_cores
 from ..intervals import Z95
@@ -44,8 +44,8 @@ def others_play(record: Record, seats: Sequence[int]) -> dict[int, Share]:
         number, view, *tried = move
         deals = likely_deals(net.policy, view, DEALS, np.random.default_rng(number))
         ends = play_out(deals, np.repeat([tried], DEALS, axis=0).T, [net], number << 32)
-        played, usual = chances_after(ends, chance_table())
-        return [Estimate.of((played - usual)[:, seat] * (seat != view.seat)) for seat in seats]
+        after = {seat: chance_table(len(view.lives))[standings(ends, seat)] for seat in seats}
+        return [Estimate.of(np.subtract(*after[seat]) * (seat != view.seat)) for seat in seats]
 
     with one_thread_each():
         each_move = list(in_threads(gains, moves, usable_cores()))

@@ -12,10 +12,10 @@ import numpy as np
 
 from ...agents.base import BatchAgent
 from ...agents.search.deals import fresh_deals, restocked
-from ...agents.search.simulation import chances_after, play_on, play_out
+from ...agents.search.simulation import play_on, play_out
 from ...env import Game
 from ...env.core.state import from_bytes
-from ...env.core.win_chance import PLACE_VALUE
+from ...env.core.win_chance import packed, standing_of, standings
 from ...env.record import Record
 from ..review import Choice
 from .hidden_cards import keys_behind, lookalikes
@@ -49,7 +49,7 @@ class Playouts:
             hands.append(fresh_deals(record.rules, lives, dealer, keys))
             if number in journals:  # An opponent may remember earlier hands.
                 hands[-1]["journal"] = journals[number]
-        before = [self.tables[PLACE_VALUE[: len(e)] @ e, dealer, seat] for e, dealer in starts]
+        before = [self.tables[standing_of(packed(e), dealer, seat)] for e, dealer in starts]
         after = len(starts) * self._played_on(_joined(hands), seat, rng)
         return before[0] + after - sum(before)
 
@@ -74,7 +74,7 @@ class Playouts:
         deals = restocked(_joined(found), 1, stock_key)
         tried = np.stack([moves, usual])[:, numbers].repeat(self.deals, axis=1)
         ends = play_out(deals, tried, self.players, play_key)
-        after = chances_after(ends, self.tables[:, :, seat])
+        after = self.tables[standings(ends, seat)]
         played, instead = after.reshape(2, len(numbers), self.deals, -1).mean(axis=2)
         return list(map(Departure, choices, usual[numbers].tolist(), played - instead))
 
@@ -86,7 +86,7 @@ class Playouts:
     def _played_on(self, states: np.ndarray, seat: int, rng: np.random.Generator) -> np.ndarray:
         seats = np.full(len(states), seat)
         play_on(states, seats, self.players, lambda rows: rng.integers(2**62, size=len(rows)))
-        return chances_after(states, self.tables[:, :, seat]).mean(axis=0)
+        return self.tables[standings(states, seat)].mean(axis=0)
 
 
 def _starts(game: Game, seat: int) -> Iterator[tuple[list[int], int]]:

@@ -113,7 +113,8 @@ def grade_each(
     players = shipped_policy().agent(), opponent
     with one_thread_each():
         own = chances_against(players, fixture.players, fixture.rules, np.random.default_rng(key))
-        grade = functools.partial(_grade_game, Playouts(players, [chance_table(), own]), key)
+        playouts = Playouts(players, [chance_table(fixture.players), own])
+        grade = functools.partial(_grade_game, playouts, key)
         yield grade(games[0])  # It may have to compile, and Ctrl-C cannot stop a pool's thread.
         yield from in_threads(grade, games[1:], workers or usable_cores())
 

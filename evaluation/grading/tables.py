@@ -9,7 +9,8 @@ import numpy as np
 from ...agents.search.deals import fresh_deals
 from ...agents.search.simulation import Player, play_on
 from ...env import Rules
-from ...env.core.win_chance import PLACE_VALUE, chance_table
+from ...env.core.state import NARROW
+from ...env.core.win_chance import chance_table, packed, standing_of
 
 HANDS = 4_000
 """Played out for each number of players that may still be in."""
@@ -48,9 +49,13 @@ def chances_against(
         still_in = tuple(filter(None, lives))
         return chance(still_in, sum(map(bool, lives[:dealer])) % len(still_in)) if lives[0] else 0
 
-    chances = np.zeros_like(chance_table())
-    for lives in itertools.product(range(rules.lives + 1), repeat=seats):
-        row = chances[PLACE_VALUE[:seats] @ lives]
-        for dealer, seat in itertools.product(range(seats), repeat=2):
-            row[dealer, seat] = value(lives[seat:] + lives[:seat], (dealer - seat) % seats)
+    even, few = chance_table(seats), min(seats, NARROW)
+    # A crowd has too many standings to work through, so its odds grow as those of a few do.
+    edge = np.mean([chance((rules.lives,) * few, dealer) for dealer in range(few)]).clip(0.01, 0.99)
+    odds = edge / (1 - edge) * (few - 1)
+    chances = even * odds / (even * odds + 1 - even)
+    for still_in in range(2, few + 1):
+        for lives in itertools.product(range(1, rules.lives + 1), repeat=still_in):
+            for dealer in range(still_in):
+                chances[standing_of(packed(lives), dealer, 0)] = chance(lives, dealer)
     return chances

@@ -17,7 +17,7 @@ from ..config import Config, Stage
 from ..cuda_graph import CudaGraph
 from ..hardware import choose_precision
 from . import update
-from .network import COMPACT, ActorCritic, Outputs
+from .network import ActorCritic, Outputs
 from .opponents import PAST, SELF, Opponents
 from .own_loss import OwnLoss
 from .rollout import Rollout
@@ -104,7 +104,7 @@ class Learner:
         """Only the weights carry over from one stage to the next."""
         self.stage, config, network = stage, stage.config, self.network
         # Turning the basis of a whole `cards` or `history` observation would take most of the time.
-        widest = 2 * MAX_WIDTH if network.built_in and network.encoding is COMPACT else 1024
+        widest = 2 * MAX_WIDTH if network.built_in and network.encoding is network.compact else 1024
         options = config.precondition, network.precision, config.refresh_every, widest
         self.optimiser = Soap(self.parameters.values(), config.learning_rate, *options)
         self.opponents = Opponents(self._given_opponents or config.opponents, config.snapshot_noise)

@@ -11,14 +11,11 @@ from torch import nn
 
 from ...agents import Agent, Policy
 from ...env import KNOCK, Encoding, get_encoding
-from ...env.core.state import MAX_PLAYERS
 from ..config import DEFAULT_CRITIC
-from .privileged import CONTROLS, HAND_FACTS
-from .privileged import SIZE as PRIVILEGED_SIZE
+from .privileged import CONTROLS, HAND_FACTS, layout_for
 
 COMPACT = get_encoding("compact")
 """Whatever a network observes, the algorithm works with this encoding's eight actions."""
-_CRITIC_OUTPUTS = MAX_PLAYERS * (1 + CONTROLS)
 
 
 class Outputs(NamedTuple):
@@ -49,6 +46,11 @@ class ActorCritic(nn.Module):
     precision = torch.float32
     """Of the hidden layers' arithmetic. The weights and the outputs stay float32."""
     built_in = True
+
+    @property
+    def compact(self) -> Encoding:
+        """`compact`, in the form that its own encoding has."""
+        return get_encoding(COMPACT, self.encoding.layout.seats)
 
     def act(self, observations: torch.Tensor) -> tuple[Any, ...]:
         """Logits, values, a guess at the other hands, the critic's features, and any extras."""
@@ -82,21 +84,23 @@ class ActorCritic(nn.Module):
         logits, values, hands, features, *extras = self.act(observations)
         if meanings is not None:
             logits = logits.gather(1, meanings)
-        values = nn.functional.pad(values, (0, MAX_PLAYERS - 1))
+        seats = self.encoding.layout.seats
+        values = nn.functional.pad(values, (0, seats - 1))
         if not self.critic:
             coefficients = values.new_zeros(*values.shape, CONTROLS)
             return Outputs(logits, hands, values, coefficients, tuple(extras))
         if features is None:
             features = observations if compact is None else compact
         hidden = _last_hidden(self.critic, torch.cat([features, privileged], 1), self.precision)
-        privileged_values, coefficients = self.critic[-1](hidden).tensor_split([MAX_PLAYERS], dim=1)
+        privileged_values, coefficients = self.critic[-1](hidden).tensor_split([seats], dim=1)
         coefficients = coefficients.unflatten(1, (-1, CONTROLS))
         return Outputs(logits, hands, values + privileged_values, coefficients, tuple(extras))
 
     def _add_critic(self, features: int, hidden: Sequence[int], generator: torch.Generator) -> None:
         """With no `hidden` layers, the value comes from the observation alone."""
-        widths = [features + PRIVILEGED_SIZE, *hidden, _CRITIC_OUTPUTS] if hidden else []
-        self.critic = self._stack("critic", widths, generator)
+        seats = self.encoding.layout.seats
+        widths = [features + layout_for(seats).size, *hidden, seats * (1 + CONTROLS)]
+        self.critic = self._stack("critic", widths if hidden else [], generator)
         if hidden:
             self.critic[-1].weight.data *= 0.01
 
@@ -150,7 +154,10 @@ class Network(ActorCritic):
     ) -> None:
         super().__init__()
         generator, actions = torch.Generator().manual_seed(seed), encoding.num_actions
-        self.encoding, self._heads = encoding, [actions, 1, HAND_FACTS]
+        self.encoding, self._heads = (
+            encoding,
+            [actions, 1, HAND_FACTS * (encoding.layout.seats - 1)],
+        )
         self.layers = self._stack("", [encoding.layout.size, *hidden, sum(self._heads)], generator)
         self._add_critic(hidden[-1], critic, generator)
         with torch.no_grad():
@@ -199,7 +206,8 @@ def critic_widths(policy: Policy) -> tuple[int, ...]:
     widths = []
     while (bias := policy.tensors.get(f"critic.{len(widths)}.bias")) is not None:
         widths.append(bias.size)
-    return tuple(widths[:-1]) if widths[-1:] == [_CRITIC_OUTPUTS] else ()
+    outputs = policy.encoding.layout.seats * (1 + CONTROLS)
+    return tuple(widths[:-1]) if widths[-1:] == [outputs] else ()
 
 
 def to_arrays(tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:

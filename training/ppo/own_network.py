@@ -14,7 +14,7 @@ from torch.overrides import TorchFunctionMode
 from ...agents import Agent, from_logits
 from ...agents.adapters.custom import reporting
 from ...env import BatchEnv, Encoding
-from .network import COMPACT, ActorCritic, load_arrays
+from .network import ActorCritic, load_arrays
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -87,7 +87,7 @@ class OwnNetwork(ActorCritic):
         if not any(each.requires_grad for each in actor.parameters()):
             raise ValueError(f"network {name} has no parameters to train")
         check_storable(self.owner, actor)
-        self._add_critic(COMPACT.layout.size, critic, torch.Generator().manual_seed(seed))
+        self._add_critic(self.compact.layout.size, critic, torch.Generator().manual_seed(seed))
 
     def examples(self) -> tuple[torch.Tensor, torch.Tensor]:
         """A few observations, and their action masks."""

@@ -1,12 +1,14 @@
 """The privileged state: what the critic sees and the mover does not. It never chooses a move."""
 
+from typing import Any
+
 import numpy as np
 
 from ...env.core.bits import ALL_CARDS, SUIT, VALUE, count, lowest_bit, two_bits, without_first
 from ...env.core.engine import left_of, pile_top, seats_in
 from ...env.core.outlook import draw_gain, outs_to, outs_to_31, score_with
 from ...env.core.scoring import THIRTY_ONE, half_points, suit_total
-from ...env.core.state import MAX_PLAYERS, State, States
+from ...env.core.state import MAX_PLAYERS, NARROW, State, States
 from ...env.encodings.compact import ACTIONS, card_in, slots, suit_order
 from ...env.encodings.layout import Layout
 from ...env.support.jit import bare, compiled, inlined
@@ -17,25 +19,28 @@ _SCORES = np.array([36, 42, 48, 54, 58, THIRTY_ONE], dtype=np.int64)
 _FINE_SCORES = 2 * np.array([12, 15, *range(17, 31)], dtype=np.int64)
 _TAKE_FACTS = 6
 _STANDING = len(_LEADS) + len(_SCORES)
-_OTHERS = MAX_PLAYERS - 1
 
-HAND_FACTS = 5 * _OTHERS
+HAND_FACTS = 5
 CARD_FACTS = _STANDING + 5
 CONTROLS = CARD_FACTS + ACTIONS
 """The control variates: a drawn card less the stock's mean, and a move less the policy's."""
 
-LAYOUT = Layout()
-_add = LAYOUT.add
-HANDS = _add("hands", HAND_FACTS, "By other player: its score and its four suit totals")
-STRENGTH = _add("strength", (_OTHERS, len(_FINE_SCORES)), "By other player: its score, in steps")
-PROSPECTS = _add("prospects", (_OTHERS, 2), "By other player: its mean gain from a draw; its outs")
-CHASES = _add("chases", (_OTHERS, 2, 4), "By other player: it catches the mover; the reverse")
-FEEDS = _add("feeds", (4, _TAKE_FACTS), "By slot: what it would do for the next player")
-LEAVES = _add("leaves", _TAKE_FACTS, "The same for the pile's top card, which a knock leaves")
-NOW = _add("now", _STANDING, "The mover's score, and its lead over the lowest of the others")
-TAKEN = _add("taken", CARD_FACTS, "The same after a take, and the kind of card")
-DRAWN = _add("drawn", CARD_FACTS, "The same after a draw, averaged over the stock")
-SIZE = LAYOUT.size
+
+def layout_for(seats: int) -> Layout:
+    add, others = (layout := Layout(seats)).add, seats - 1
+    add("hands", HAND_FACTS * others, "By other player: its score and its four suit totals")
+    add("strength", (others, len(_FINE_SCORES)), "By other player: its score, in steps")
+    add("prospects", (others, 2), "By other player: its mean gain from a draw; its outs")
+    add("chases", (others, 2, 4), "By other player: it catches the mover; the reverse")
+    add("feeds", (4, _TAKE_FACTS), "By slot: what it would do for the next player")
+    add("leaves", _TAKE_FACTS, "The same for the pile's top card, which a knock leaves")
+    add("now", _STANDING, "The mover's score, and its lead over the lowest of the others")
+    add("taken", CARD_FACTS, "The same after a take, and the kind of card")
+    add("drawn", CARD_FACTS, "The same after a draw, averaged over the stock")
+    return layout
+
+
+_NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
 
 
 @inlined
@@ -94,7 +99,7 @@ def _best_three(cards: int, triple: int) -> int:
 
 
 @inlined
-def _others(state: State, own: int, order: int, out: np.ndarray) -> int:
+def _others(starts: Any, state: State, own: int, order: int, out: np.ndarray) -> int:
     """Describe the other hands beside the mover's `own` three, and return their lowest score."""
     table, lowest, hands = state.table, THIRTY_ONE, state.hands
     seat, own_score = table.to_move, half_points(own, table.triple)
@@ -106,27 +111,30 @@ def _others(state: State, own: int, order: int, out: np.ndarray) -> int:
         hand = hands[seat]
         score = half_points(hand, table.triple)
         lowest = min(lowest, score)
-        out[HANDS + 5 * other] = (score - 44) / 12
+        out[starts.hands + 5 * other] = (score - 44) / 12
         for place in range(4):
-            out[HANDS + 5 * other + 1 + place] = suit_total(hand, two_bits(order, place)) / 21
+            out[starts.hands + 5 * other + 1 + place] = (
+                suit_total(hand, two_bits(order, place)) / 21
+            )
         for index in range(len(_FINE_SCORES)):
-            out[STRENGTH + len(_FINE_SCORES) * other + index] = score >= _FINE_SCORES[index]
-        out[PROSPECTS + 2 * other] = draw_gain(hand, stock, table.triple) / 8
-        out[PROSPECTS + 2 * other + 1] = outs_to_31(hand, stock) / 4
-        _add_chase(hand, score, own_score, stock, out, CHASES + 8 * other)
-        _add_chase(own, own_score, score, stock, out, CHASES + 8 * other + 4)
+            out[starts.strength + len(_FINE_SCORES) * other + index] = score >= _FINE_SCORES[index]
+        out[starts.prospects + 2 * other] = draw_gain(hand, stock, table.triple) / 8
+        out[starts.prospects + 2 * other + 1] = outs_to_31(hand, stock) / 4
+        _add_chase(hand, score, own_score, stock, out, starts.chases + 8 * other)
+        _add_chase(own, own_score, score, stock, out, starts.chases + 8 * other + 4)
     return lowest
 
 
 @compiled
 def observe(states: States, privileged: np.ndarray, controls: np.ndarray) -> None:
-    """Fill in `LAYOUT`, and how the stock's top card differs from the stock's mean.
+    """Fill in the layout, and how the stock's top card differs from the stock's mean.
 
     Whatever has happened so far, a control variate averages zero. So does any weighted sum of them.
     """
+    starts = _NARROW if privileged.shape[1] == _NARROW.size else _WIDE
     for row in range(len(states)):
         state, out, control = states[row], bare(privileged[row]), bare(controls[row])
-        for index in range(SIZE):
+        for index in range(starts.size):
             out[index] = 0
         for index in range(CARD_FACTS):
             control[index] = 0
@@ -134,22 +142,24 @@ def observe(states: States, privileged: np.ndarray, controls: np.ndarray) -> Non
         hand, triple = state.hands[table.to_move], table.triple
         order = suit_order(table, table.to_move, hand)
         own = _best_three(hand, triple) if table.throwing else hand
-        score, lowest = half_points(own, triple), _others(state, own, order, out)
-        _add_standing(score, lowest, 1.0, out, NOW)
+        score, lowest = half_points(own, triple), _others(starts, state, own, order, out)
+        _add_standing(score, lowest, 1.0, out, starts.now)
         theirs = state.hands[left_of(table, table.to_move)]
         if table.throwing:
             cards = slots(hand, order)
             for slot in range(4):
                 card = card_in(cards, slot)
                 kept = half_points(hand ^ 1 << card, triple)
-                _add_take(theirs, card, kept, triple, out, FEEDS + _TAKE_FACTS * slot)
+                _add_take(theirs, card, kept, triple, out, starts.feeds + _TAKE_FACTS * slot)
             continue
-        _add_take(theirs, pile_top(table), score, triple, out, LEAVES)
-        _add_card(state, pile_top(table), order, lowest, 1.0, out, TAKEN)
+        _add_take(theirs, pile_top(table), score, triple, out, starts.leaves)
+        _add_card(state, pile_top(table), order, lowest, 1.0, out, starts.taken)
         top = 52 - table.stock_size
         for position in range(top, 52):
-            _add_card(state, state.deck[position], order, lowest, 1 / table.stock_size, out, DRAWN)
+            _add_card(
+                state, state.deck[position], order, lowest, 1 / table.stock_size, out, starts.drawn
+            )
         if table.stock_size:
             _add_card(state, state.deck[top], order, lowest, 1.0, control, 0)
             for index in range(CARD_FACTS):
-                control[index] -= out[DRAWN + index]
+                control[index] -= out[starts.drawn + index]

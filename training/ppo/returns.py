@@ -10,8 +10,8 @@ import numpy as np
 from ...env.core.bits import count
 from ...env.core.cards import DRAW
 from ...env.core.engine import left_of, seats_in
-from ...env.core.state import MAX_PLAYERS, NOBODY, States, Table
-from ...env.core.win_chance import PLACE_VALUE, lives_index
+from ...env.core.state import NOBODY, States, Table
+from ...env.core.win_chance import lives_at, standing
 from ...env.support.jit import compiled, kernel
 from .privileged import CARD_FACTS, CONTROLS
 
@@ -22,26 +22,27 @@ def seating(states: States, alone: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(states)):
         table = states[row].table
         seat, seated = table.to_move, 1 if alone[row] else count(seats_in(table))
-        for place in range(MAX_PLAYERS):
+        for place in range(out.shape[1]):
             out[row, place] = seat if place < seated else NOBODY
             seat = left_of(table, seat)
 
 
 @kernel
 def _stake(table: Table, seat: int, chances: np.ndarray) -> float:
-    index, dealer = lives_index(table.lives), left_of(table, table.dealer)
+    lives, dealer = lives_at(table), left_of(table, table.dealer)
     spared, others = 0.0, 0
     for payer in range(table.players):
         if table.lives[payer] and payer != seat:
-            spared, others = spared + chances[index - PLACE_VALUE[payer], dealer, seat], others + 1
-    return max(spared / others - chances[index - PLACE_VALUE[seat], dealer, seat], 1e-4)
+            spared += chances[standing(lives - (1 << 4 * payer), dealer, seat)]
+            others += 1
+    return max(spared / others - chances[standing(lives - (1 << 4 * seat), dealer, seat)], 1e-4)
 
 
 @compiled
 def stakes(states: States, seats: np.ndarray, chances: np.ndarray, out: np.ndarray) -> None:
     """Each seat's winning chance if another pays for this hand, less that if it pays."""
     for row in range(len(states)):
-        for place in range(MAX_PLAYERS):
+        for place in range(out.shape[1]):
             if seats[row, place] != NOBODY:
                 out[row, place] = _stake(states[row].table, seats[row, place], chances)
 
@@ -76,7 +77,7 @@ def control_terms(
             at = CARD_FACTS + move
             control[at] = (move == actions[row]) - control[at] / total
             advantages[row, move] = coefficients[row, 0, at] - mean / total
-        for place in range(MAX_PLAYERS):
+        for place in range(out.shape[1]):
             term = np.float32(0)
             for index in range(CONTROLS):
                 term += coefficients[row, place, index] * control[index]
@@ -102,7 +103,7 @@ def lambda_returns(
     """
     for step in range(len(seats) - 1, -1, -1):
         for game in range(seats.shape[1]):
-            for place in range(MAX_PLAYERS):
+            for place in range(seats.shape[2]):
                 seat, value = seats[step, game, place], values[step, game, place]
                 if seat == NOBODY:
                     out[step, game, place] = np.nan

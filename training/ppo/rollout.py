@@ -8,14 +8,14 @@ import torch
 
 from ...agents.driver import CALLER, Driver
 from ...agents.policy import choose
-from ...env.core.state import MAX_PLAYERS, NOBODY
+from ...env.core.state import NOBODY
 from ...env.core.win_chance import chance_table
 from ...env.stepping.arena import Arena
 from ...env.stepping.threads import ThreadPool
 from ..config import Config
 from ..cuda_graph import CudaGraph
 from . import privileged, returns
-from .network import COMPACT, ActorCritic
+from .network import ActorCritic
 from .opponents import Opponents
 
 _USUAL_STAKE = 0.3
@@ -26,12 +26,14 @@ class Rollout:
 
     def __init__(self, config: Config, network: ActorCritic, opponents: Opponents) -> None:
         self.config, self.opponents, self.encoding = config, opponents, network.encoding
+        compact, seats = network.compact, self.encoding.layout.seats
+        self._slots = compact
         games, device = config.num_games, next(network.parameters()).device
         remembering = self.encoding.remembers or opponents.can_remember
         episode = config.episode or ("game" if remembering else "hand")
         # Single hands start from random lives, to stand for every part of a game.
         self.arena = Arena(
-            games, config.tables, COMPACT.name, "win_chance", "forfeit", episode, episode == "hand"
+            games, config.tables, compact.name, "win_chance", "forfeit", episode, episode == "hand"
         )
         self._network = CudaGraph(network, device, network.built_in)
         self._pool = ThreadPool(games, config.threads)
@@ -41,25 +43,25 @@ class Rollout:
             return torch.zeros(shape, dtype=torch.float32, pin_memory=pinned).numpy()
 
         shape = config.rollout_steps, games
-        self.observations = self.compact = floats(*shape, COMPACT.layout.size)
-        self.privileged = floats(*shape, privileged.SIZE)
+        self.observations = self.compact = floats(*shape, compact.layout.size)
+        self.privileged = floats(*shape, privileged.layout_for(seats).size)
         self.inputs = [self.observations, self.privileged]
         """The network's arguments."""
-        if self.encoding is not COMPACT:
+        if self.encoding is not compact:
             self.observations = np.zeros((*shape, self.encoding.layout.size), self.encoding.dtype)
-            self.meanings = np.zeros((*shape, COMPACT.num_actions), dtype=np.int64)
+            self.meanings = np.zeros((*shape, compact.num_actions), dtype=np.int64)
             self._full_masks = self.encoding.buffers(games)[1]
             self.inputs = [self.observations, self.privileged, self.compact, self.meanings]
         self.controls = floats(*shape, privileged.CONTROLS)
-        self.masks = np.empty((*shape, COMPACT.num_actions), dtype=np.int8)
+        self.masks = np.empty((*shape, compact.num_actions), dtype=np.int8)
         self.logits, self.advantages = floats(2, *self.masks.shape)
         self.actions = np.empty(shape, dtype=np.int64)
-        self.seats = np.empty((*shape, MAX_PLAYERS), dtype=np.int8)
+        self.seats = np.empty((*shape, seats), dtype=np.int8)
         self.values, self.control_terms, self.returns = floats(3, *self.seats.shape)
         self.stakes = np.full(self.seats.shape, _USUAL_STAKE, dtype=np.float32)
         self.rewards = np.empty((*shape, self.arena.rewards.shape[1]), dtype=np.float32)
         self.done = np.empty(shape, dtype=np.bool_)
-        self._coefficients = floats(games, MAX_PLAYERS, privileged.CONTROLS)
+        self._coefficients = floats(games, seats, privileged.CONTROLS)
         self.steps = 0
 
     @torch.no_grad()  # Inference mode would spoil later CUDA graphs.
@@ -80,7 +82,7 @@ class Rollout:
                 return
             self._run_network(step)
             self._pool.share_out(functools.partial(self._play, step))
-        ahead = np.full((games, MAX_PLAYERS), np.nan, dtype=np.float32)
+        ahead = np.full(self.seats.shape[1:], np.nan, dtype=np.float32)
         critic = self.seats[:steps], self.values, self.control_terms
         outcomes = self.rewards, self.stakes, self.done
         returns.lambda_returns(*critic, *outcomes, self.config.gae_lambda, ahead, self.returns)
@@ -92,14 +94,15 @@ class Rollout:
 
     def _observe(self, step: int, part: slice) -> None:
         states, rows, at = self.arena.states, self.arena.rows[part], (step, part)
-        COMPACT.write(states, rows, NOBODY, self.compact[at], self.masks[at])
-        if self.encoding is not COMPACT:
+        self._slots.write(states, rows, NOBODY, self.compact[at], self.masks[at])
+        if self.encoding is not self._slots:
             self.encoding.write(states, rows, NOBODY, self.observations[at], self._full_masks[part])
-            self.meanings[at] = COMPACT.meanings(states, rows)
+            self.meanings[at] = self._slots.meanings(states, rows)
         returns.seating(states[part], self._alone[part], self.seats[at])
         privileged.observe(states[part], self.privileged[at], self.controls[at])
         if self.config.even_stakes:
-            returns.stakes(states[part], self.seats[at], chance_table(), self.stakes[at])
+            chances = chance_table(self.rewards.shape[-1])
+            returns.stakes(states[part], self.seats[at], chances, self.stakes[at])
 
     def _run_network(self, step: int) -> None:
         outputs = self._network(*(torch.from_numpy(each[step]) for each in self.inputs))
@@ -114,7 +117,7 @@ class Rollout:
         critic = self._coefficients[part], self.controls[at], self.advantages[at]
         returns.control_terms(*options, actions, *critic, self.control_terms[at])
         chosen = actions.copy()
-        COMPACT.translate(arena.states, rows, chosen)
+        self._slots.translate(arena.states, rows, chosen)
         arena.play(rows, chosen)
         self._advance(step, part, self._keys[step])
         if step + 1 < self.steps:

@@ -14,7 +14,6 @@ from torch.nn import functional
 from ...env.support.resampling import systematic_sample
 from ..config import Config
 from .network import Outputs
-from .privileged import HAND_FACTS
 from .rollout import Rollout
 
 ILLEGAL = -1e9  # As a logit. Unlike -inf, it gives 0 when multiplied by a chance of 0.
@@ -107,11 +106,12 @@ def losses(
     value, others = errors[:, 0] @ importance, errors[:, 1:].sum(dim=1) @ importance
     auxiliary = torch.zeros_like(value)
     if hands is not None:
-        auxiliary = (hands - privileged[:, :HAND_FACTS]).square().mean(dim=1) @ importance
+        auxiliary = (hands - privileged[:, : hands.shape[1]]).square().mean(dim=1) @ importance
     # Unlike entropy, this pushes back however rare a move is, so odd play is never forgotten.
     barrier = -(log_probs * batch.masks).sum(dim=1) @ importance
     total = policy - entropy_bonus * entropy + config.barrier * barrier
-    total = total + config.value_weight * (value + others / 3) + config.hands_weight * auxiliary
+    total = total + config.value_weight * (value + others / (values.shape[1] - 1))
+    total = total + config.hands_weight * auxiliary
     return {
         "total": total,
         "policy": policy,

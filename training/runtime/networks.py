@@ -9,6 +9,7 @@ from ...agents import PolicyAgent, load_agent
 from ...agents.adapters.custom import import_named
 from ...env import get_encoding
 from ...env.core.chance import key_from
+from ...env.core.state import NARROW
 from ...env.support.checks import shown
 from ...env.support.files import naming
 from ..config import Config
@@ -37,7 +38,8 @@ def first_network(config: Config) -> tuple[Config, ActorCritic, str | None]:
             f"init must be net, a policy file or a run without --network, not {shown(config.init)}"
         )
     with naming(config.init):
-        policy = start.policy
+        wide = get_encoding(config.encoding).layout.seats > NARROW
+        policy = start.policy.widened() if wide else start.policy
         if policy.encoding.name != config.encoding:
             raise ValueError(f"it observes {policy.encoding.name}; give that as the encoding")
         critic = critic_widths(policy) or config.critic
