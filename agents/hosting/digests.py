@@ -13,7 +13,7 @@ from ...env import View
 from ..adapters.custom import ClassAgent, FunctionAgent
 from ..adapters.files import is_installed
 from ..base import Agent, blaming, name_of
-from ..policy import PolicyAgent
+from ..policy import Policy, PolicyAgent
 from ..scripted.levels import Level
 from ..search.coach import Coach
 from ..text.retry import Prompt, TextAgent
@@ -41,11 +41,10 @@ def digests_of(agent: Agent, views: Sequence[View]) -> dict[str, str]:
     found, policy = {"kind": "code"}, getattr(agent, "policy", None)
     if isinstance(agent, Level | Coach):
         found["level"] = agent.name
-    if isinstance(agent, PolicyAgent):  # In the order that the first version's folders have.
-        parts: list[str | bytes] = ["list", ascii(agent.policy.temperature), "list"]
-        for name, tensor in sorted(agent.policy.tensors.items(), reverse=True):
-            parts += "tuple", "ndarray", tensor.tobytes(), ascii(name)
-        found["weights"] = digest(*parts)
+    if isinstance(agent, PolicyAgent):
+        found["weights"] = _weights_digest(agent.policy)
+        if agent.policy.wide:
+            found["wide weights"] = _weights_digest(agent.policy.wide)
     if isinstance(temperature := getattr(policy, "temperature", None), float):
         found["temperature"] = str(temperature)
     owner = agent.instance if isinstance(agent, ClassAgent) else agent
@@ -55,6 +54,14 @@ def digests_of(agent: Agent, views: Sequence[View]) -> dict[str, str]:
         constants = [each for each in code.co_consts if isinstance(each, int | float | str)]
         found["function"] = digest(ascii((code.co_names, constants)))
     return found
+
+
+def _weights_digest(policy: Policy) -> str:
+    """In the order that the first version's folders have."""
+    parts: list[str | bytes] = ["list", ascii(policy.temperature), "list"]
+    for name, tensor in sorted(policy.tensors.items(), reverse=True):
+        parts += "tuple", "ndarray", tensor.tobytes(), ascii(name)
+    return digest(*parts)
 
 
 def prompt_digest(prompt: Prompt, views: Sequence[View]) -> str:

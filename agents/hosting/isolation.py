@@ -15,7 +15,7 @@ from typing import Any, ClassVar, cast
 import cloudpickle
 
 from ...env import View
-from ..base import AgentError, blaming, reset_seed
+from ..base import AgentError, blaming, reset_seed, seatable
 from ..copies import seed_globals
 from ..loading import load_agent
 from ..text.retry import Asked
@@ -138,8 +138,8 @@ class _Guest:
         except (Exception, KeyboardInterrupt) as error:
             raise AgentError(f"agent {name} could not be loaded: {error!r}") from error
 
-    def traits(self) -> Traits:
-        return Traits.of(self._agent)
+    def traits(self, players: int) -> Traits:
+        return Traits.of(seatable(self._agent, players, self._name))
 
     def digests(self, views: Sequence[View]) -> dict[str, str]:
         return digests_of(self._agent, views)

@@ -62,7 +62,7 @@ def evaluate(
     """
     players, deals, in_play, seed = checked_match(players, games, rules, seed, workers)
     with contextlib.ExitStack() as stack:
-        entrants = stack.enter_context(entered([agent, opponent], forfeit, move_seconds))
+        entrants = stack.enter_context(entered([agent, opponent], players, forfeit, move_seconds))
         rival = playable(entrants[1].agent, entrants[1].name) if flag(grade, "grade") else None
         fixture = Fixture((entrants[0].name, entrants[1].name), players, in_play, seed)
         with_moves = save is not None or bool(on_game or behaviour or rival or forfeit)

@@ -122,7 +122,7 @@ def tournament(
     if progress:
         options["progress"] = lambda done, total: progress(len(played) + done / total, len(pairs))
     with contextlib.ExitStack() as stack:
-        loading = entered([field[name] for name in names], forfeit, move_seconds, names, awake)
+        loading = entered([*map(field.get, names)], players, forfeit, move_seconds, names, awake)
         entrants, folder = dict(zip(names, stack.enter_context(loading), strict=True)), None
         stack.enter_context(one_thread_each())
         if save is not None:

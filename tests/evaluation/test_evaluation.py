@@ -22,9 +22,9 @@ def test_seats_rotate_over_the_same_deals_so_equal_players_tie_exactly(players):
     assert (result.games, result.wins) == (60, 60 // players)
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("players", [2, 4, 9])
 def test_a_batch_plays_the_games_that_one_by_one_play_does(players):
-    entrants = [Entrant(name, name, {}).load() for name in ("hard", "easy")]
+    entrants = [Entrant(name, name, {}).load(players) for name in ("hard", "easy")]
     pairing = Pairing(Fixture(("hard", "easy"), players, Rules(2), 3), entrants)
     indices = [0, 1, 2, 5, *range(9, 40)]
     assert pairing.play_batch(np.array(indices)) == list(map(pairing.play_game, indices))

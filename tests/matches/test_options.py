@@ -130,8 +130,8 @@ def test_no_option_changes_a_result(kinds, home, kind):
     folders, found = map(str, itertools.count()), {}
     for agent, seconds in itertools.product(agents, (None, 30)):
         with (
-            match.entered([agent], True, seconds) as (entrant,),
-            match.entered(OPPONENTS, True, None) as opponents,
+            match.entered([agent], 2, True, seconds) as (entrant,),
+            match.entered(OPPONENTS, 2, True, None) as opponents,
         ):
             for workers, *flags in itertools.product((1, 2), *[(False, True)] * 3):
                 # Each opponent gets every other mix, and so every mix of any four of the options.
@@ -155,7 +155,7 @@ def test_a_setting_that_was_changed_after_the_import_counts_everywhere(kinds):
     changed = evaluate("kinds:tuned", "easy", games=40, workers=1)
     timed = evaluate(Path("apart/bot.py").absolute(), "easy", games=40, move_seconds=30)
     assert timed.outcomes.tolist() == changed.outcomes.tolist()
-    with match.entered(["apart/bot.py", "kinds:tuned", "net"], False, None) as entrants:
+    with match.entered(["apart/bot.py", "kinds:tuned", "net"], 2, False, None) as entrants:
         assert [each.portable for each in entrants] == [False, False, True]
 
 

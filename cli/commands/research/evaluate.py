@@ -73,7 +73,7 @@ def evaluate(
         with agents_at_play(), contextlib.ExitStack() as stack:
             # A wrong name should not wait for the matches before it.
             entrant, *rivals = stack.enter_context(
-                entered([agent, *opponents], forfeit, move_seconds)
+                entered([agent, *opponents], players, forfeit, move_seconds)
             )
             for rival in rivals if grade else ():
                 playable(rival.agent, rival.name)

@@ -14,6 +14,7 @@ from ....agents.adapters.custom import FunctionAgent, import_named
 from ....agents.adapters.files import PYTHON_FILE, is_installed, is_library, split_file
 from ....agents.adapters.onnx import ONNX_FILE
 from ....agents.adapters.trust import may_see_states
+from ....agents.base import seatable
 from ....agents.hosting.digests import digests_of, file_digest, files_behind, module_files
 from ....agents.hosting.faults import Fault, as_fault
 from ....agents.hosting.isolation import LOADING_SECONDS, IsolatedAgent, RemotePlayer, packed
@@ -49,17 +50,19 @@ class Entrant:
         self.portable = bool(self._text) and not (self._module in loaded or self._in_memory)
         """Whether another process, which loaded it by name, would have the same agent."""
 
-    def load(self, forfeit: bool = False, move_seconds: float | None = None) -> "Entrant":
+    def load(
+        self, players: int, forfeit: bool = False, move_seconds: float | None = None
+    ) -> "Entrant":
         try:
             if move_seconds is None or (self._text and not self._code) or _is_built_in(self.given):
-                self.agent = load_agent(self.given)
+                self.agent = seatable(load_agent(self.given), players, self.name)
                 self.traits = Traits.of(self.agent)
             if move_seconds is not None and not self.built_in:
                 in_memory = self._module in self._loaded
                 given = import_named(self._code, "agent") if in_memory else self.given
                 copy = packed(given, self.name, self._in_memory)
                 self.agent, self._isolated = None, IsolatedAgent(copy, self.name, move_seconds)
-                self.traits = self._isolated.call("traits")
+                self.traits = self._isolated.call("traits", players)
         except ValueError as error:
             own_code = self._code or isinstance(error, AgentError)
             if own_code and not forfeit:
@@ -170,6 +173,7 @@ class Entrant:
 @contextlib.contextmanager
 def entered(
     agents: Sequence[Any],
+    players: int,
     forfeit: bool,
     move_seconds: float | None,
     names: Sequence[str] = (),
@@ -186,7 +190,7 @@ def entered(
             if not isinstance(each, Entrant):
                 each = Entrant(each, names[place] if names else label(each), loaded)
                 stack.callback(each.rest)
-                each.load(forfeit, move_seconds).rest(keep=place < awake)
+                each.load(players, forfeit, move_seconds).rest(keep=place < awake)
             entrants.append(each)
         yield entrants
 

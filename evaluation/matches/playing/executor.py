@@ -111,7 +111,8 @@ def _identities(pairing: Pairing) -> list[Any]:
 def _worker(
     fixture: Fixture, given: list[Any], forfeit: bool, with_moves: bool, identities: list[Any]
 ) -> Pairing:
-    entrants = [Entrant(*each, {}).load() for each in zip(given, fixture.names, strict=True)]
+    named = zip(given, fixture.names, strict=True)
+    entrants = [Entrant(*each, {}).load(fixture.players) for each in named]
     if _identities(pairing := Pairing(fixture, entrants, forfeit, None, with_moves)) != identities:
         raise ValueError("an agent has changed since the match began")
     return pairing
