@@ -56,6 +56,11 @@ def test_set_takes_values_as_people_type_them(capsys, asked, typed, expected):
     assert asked == [Config(**expected)]
 
 
+def test_players_chooses_the_table_and_so_the_wide_encoding(capsys, asked):
+    thirtyone(capsys, "train", "--players", 6)
+    assert (asked[0].players, asked[0].encoding) == ((6,), "compact-9")
+
+
 def test_set_changes_one_entry_of_a_files_table_and_can_unset(capsys, asked):
     Path("a.toml").write_text('encoding = "CARDS"\nkeep_every = 5\n[loss_options]\na = 1\nb = 2')
     thirtyone(

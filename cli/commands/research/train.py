@@ -59,6 +59,7 @@ def train(
     trust_code: Annotated[
         bool, typer.Option("--trust-code", help="Import the code that --config or the run names.")
     ] = False,
+    players: Annotated[int | None, count_option(help="Train for one size of table.")] = None,
 ) -> None:
     """Train a network by self-play. Ctrl-C saves and stops."""
     from .... import training
@@ -78,7 +79,8 @@ def train(
         settings = training.Config()
     flags = {"steps": steps, "minutes": minutes, "init": init, "rules": rules, "seed": seed}
     flags |= {"device": device, "threads": threads, "network": network, "encoding": encoding}
-    flags = {key: value for key, value in (flags | {"loss": loss}).items() if value is not None}
+    flags |= {"loss": loss, "players": players}
+    flags = {key: value for key, value in flags.items() if value is not None}
     typed = dict(_setting(text, vars(training.Config())) for text in changes or ())
     if twice := sorted(typed.keys() & flags):
         raise ValueError(f"give {twice[0]} once, by --{twice[0]} or by --set")
