@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from ..env import DRAW, KNOCK, SHOW, TAKE, THROW, View, card_value, score, throw
 from ..env.core.chance import key_from
 from ..env.record import SEED_BITS, Record
+from ..env.render import knocking
 from .saves import SaveFile
 from .scene import Card, Scene, Tabletop
 from .seating import Computer
-from .wording import Narrator
+from .wording import MOST_AROUND, Narrator
 
 THROW_KEYS = ("1", "2", "3", "4")
 MOVE_KEYS = ("d", "p", "k", *THROW_KEYS)
@@ -39,12 +40,12 @@ def keys_for(legal: Collection[int], cards: Sequence[Card]) -> dict[str, int]:
     return {key: action for key, action in keys.items() if action in legal}
 
 
-def refusals(live_keys: Collection[str]) -> dict[str, str]:
+def refusals(live_keys: Collection[str], view: View) -> dict[str, str]:
     """For a page, which answers the other keys by itself."""
-    return {key: _refusal(key, live_keys, False) for key in MOVE_KEYS if key not in live_keys}
+    return {key: _refusal(key, live_keys, view, False) for key in MOVE_KEYS if key not in live_keys}
 
 
-def _refusal(key: str, live_keys: Collection[str], keyboard: bool = True) -> str:
+def _refusal(key: str, live_keys: Collection[str], view: View, keyboard: bool = True) -> str:
     """Why `key`, which is not among them, makes no move."""
     if not live_keys:
         return "It is not your turn."
@@ -52,6 +53,8 @@ def _refusal(key: str, live_keys: Collection[str], keyboard: bool = True) -> str
         if key in THROW_KEYS:
             return "You must keep the card that you took. Throw another."
         return f"Throw a card first{f': press 1 to {max(live_keys)}' * keyboard}."
+    if key == "k" and knocking.too_early(view):
+        return knocking.sentence(knocking.NOT_YET)
     if key == "k":
         return "There is only one knock in a hand."
     if key in THROW_KEYS:
@@ -149,6 +152,10 @@ class TableController:
         length = 2 if moves and moves[-1].kind == "throw" else 1
         return self.narrator.turns(moves[-length:])
 
+    def caption(self, seat: int | None = None) -> str:
+        """The news, or only its latest turn where every seat shows its own."""
+        return self.last_turn() if self.narrator.crowded else self.news(seat)
+
     def outcome(self) -> tuple[str, str]:
         """The headline and verdict of a showdown, or of the game once it is over."""
         if self.stage is Stage.OVER:
@@ -165,6 +172,16 @@ class TableController:
 
     def warning(self) -> str:
         return warning_for(self.view(), self.narrator)
+
+    def knock_note(self) -> str:
+        """What a knock button says while the person to move may not press it yet."""
+        early = self.stage is Stage.TURN and knocking.too_early(self.view())
+        return knocking.NOT_YET_LABEL * early
+
+    def pause(self, seconds: float) -> float:
+        """Before a computer's move. Many take no longer over a round than a few do."""
+        computers = sum(self.game.lives[seat] > 0 for seat in self._computers)
+        return seconds * min((MOST_AROUND - 1) / max(computers, 1), 1)
 
     def wins(self) -> list[int]:
         winners = [*self.earlier_winners, self.game.winner if self.stage is Stage.OVER else None]
@@ -193,7 +210,7 @@ class TableController:
         """Make the person's move, or raise `RefusedKeyError`."""
         keys = self.live_keys()
         if key not in keys:
-            raise RefusedKeyError(_refusal(key, keys))
+            raise RefusedKeyError(_refusal(key, keys, self.view()))
         self.play(keys[key])
 
     def computer_move(self) -> int:

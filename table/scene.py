@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..env import THROW, Move, Rules, card_value, score
 from ..env.core.cards import SUIT_NAMES
 from ..env.record import Record
+from .wording import MOST_AROUND, deeds
 
 NEW, KEEP = "New", "Keep"
 
@@ -29,6 +30,7 @@ class Player(NamedTuple):
     moving: bool = False
     paid: int = 0
     known: tuple[int, ...] = ()  # Of its hidden cards, those that everyone saw it take.
+    last: str = ""  # At a crowded table, its latest turn, such as "drew, threw 4♣".
 
 
 class Scene(NamedTuple):
@@ -72,7 +74,7 @@ class Tabletop:
     def scene(self, *viewers: int | None) -> Scene:
         """The hand in play, with only the `viewers`' cards face up."""
         view = self.game.view(self.game.to_move)
-        players = []
+        players, last = [], _last_turns(view.history, len(view.lives))
         for seat, held in enumerate(self._places[-1]):
             cards, total = (Card(),) * len(held), ""
             if seat in viewers and held:
@@ -80,7 +82,7 @@ class Tabletop:
                 cards, total = _face_up(tuple(held), view.rules, mark)
             roles = seat == view.dealer, seat == view.knocker, seat == view.to_move
             known = () if seat in viewers or not held else view.known[seat]
-            players.append(Player(view.lives[seat], cards, total, *roles, known=known))
+            players.append(Player(view.lives[seat], cards, total, *roles, 0, known, last[seat]))
         return Scene(len(view.results) + 1, tuple(players), view.stock_size, view.pile)
 
     def showdown(self, hand: int) -> Scene:
@@ -108,6 +110,12 @@ class Tabletop:
             dealt.append(self.game.hands)
         for hands in dealt[len(self._places) :]:
             self._places.append([_arranged(hand, self.game.rules) for hand in hands])
+
+
+def _last_turns(moves: Sequence[Move], seats: int) -> list[str]:
+    turns = itertools.groupby(moves if seats > MOST_AROUND else (), key=lambda move: move.seat)
+    latest = {seat: list(turn) for seat, turn in turns}
+    return [", ".join(deeds(latest.get(seat, ()))) for seat in range(seats)]
 
 
 def _arranged(hand: Sequence[int], rules: Rules) -> list[int]:

@@ -8,7 +8,7 @@ from thirtyone.text import counted
 
 from ..agents import DESCRIPTIONS, checked_action, load_agent
 from ..agents.adapters.files import PYTHON_FILE
-from ..agents.base import for_game
+from ..agents.base import for_game, seatable
 from ..agents.loading import is_code
 from ..env import Game, View, score
 from ..env.core.chance import key_from
@@ -23,7 +23,7 @@ from .wording import YOU
 DEFAULT_OPPONENT = "net"
 FIRST_OPPONENT = "easy"
 """What a start screen suggests to someone who has never played."""
-_COMPUTER_NAMES = ("Ada", "Bruno", "Cleo", "Dmitri")
+_COMPUTER_NAMES = ("Ada", "Bruno", "Cleo", "Dmitri", "Elif", "Femi", "Greta", "Hiro", "Ines")
 
 
 def seats_from_flags(humans: int, names: Sequence[str], vs: Sequence[str]) -> tuple[Seat, ...]:
@@ -108,7 +108,8 @@ class Computer:
 
     def __init__(self, record: Record, seat: int, name: str) -> None:
         self._name, self._seat, self._seed = name, seat, record.seed
-        self._agent = load_agent(name, seed=key_from(self._seed, f"agent-{seat}"))
+        agent = load_agent(name, seed=key_from(self._seed, f"agent-{seat}"))
+        self._agent = seatable(agent, len(record.seats), os.path.basename(name))
         if _is_code(name):
             # A user's class may remember things, so it sees its earlier turns again.
             for game, _ in record.positions():
@@ -124,14 +125,14 @@ class Computer:
 
 def warm_up(seats: Sequence[Seat]) -> None:
     """Compile or load, on a spare game, what the table and these seats' agents will need."""
-    game = Game(seed=0)
+    game = Game(len(seats), seed=0)
     view = game.view(game.to_move)
     score(view.hand)
     game.deck(0)
     game.step(game.legal_actions()[0])
     for agent in {seat.agent for seat in seats}:
         if agent is not None and not _is_code(agent):
-            load_agent(agent, seed=0).act(view)
+            seatable(load_agent(agent, seed=0), len(seats), os.path.basename(agent)).act(view)
 
 
 def _is_code(agent: str) -> bool:

@@ -7,11 +7,21 @@ import msgspec
 
 from ..agents import DESCRIPTIONS
 from ..env import Rules
+from ..env.core.state import MAX_LIVES
 from ..env.record import Record, Seat, check_seats
 from .history.folder import read_stored, write_stored
 from .seating import named
 
 OFFERED_PRESETS = ("county", "three-lives")
+HOUSE_RULES: dict[str, tuple[str, dict[Any, str]]] = {
+    "lives": ("Lives", {lives: str(lives) for lives in range(1, MAX_LIVES + 1)}),
+    "county": ("Shown as", {True: "coins", False: "lives"}),
+    "three_of_a_kind": ("Three of a kind", {None: "no bonus", 30: "30", 30.5: "30.5"}),
+    "failed_knock": ("A failed knock", {2: "costs two", 1: "costs one"}),
+    "tied_knocker": ("A tied knocker", {"safe": "is safe", "pays": "pays too"}),
+    "opening_knock": ("Knocking", {True: "on any turn", False: "after a round"}),
+}
+"""What the start screens offer: a field of `Rules`, its caption, and a label for each value."""
 
 
 class _Kept(msgspec.Struct, tag_field="format", tag="thirtyone-table"):

@@ -12,9 +12,12 @@ from thirtyone.text import counted, printable
 from ..env import HandResult, Move, Rules, card_name, card_names
 from ..env.core.state import TURN_LIMIT
 from ..env.record import Seat
+from ..env.render import knocking
 from ..env.render.description import lives_text
 
 YOU = "You"
+MOST_AROUND = 4
+"""The seats that are drawn with room to spare. At a larger table, each rival gets a line."""
 _FEW_LETTERS = 4
 _VERBS = {
     "draw": "drew",
@@ -32,6 +35,8 @@ def rules_text(rules: Rules) -> str:
         start = f'Everyone starts with {coins}, and has one last life "on the county".'
     worth = f"scores {rules.three_of_a_kind}" if rules.three_of_a_kind else "is nothing special"
     sentences = [start, f"Three of a kind {worth}."]
+    clauses = knocking.failure(rules), knocking.tie(rules), knocking.NOT_YET
+    sentences += map(knocking.sentence, clauses[:-1] if rules.opening_knock else clauses)
     if rules.deck:
         sentences.append(f"The pack has {len(rules.cards)} cards: {card_names(rules.cards)}.")
     if rules.turn_limit != TURN_LIMIT:
@@ -40,11 +45,18 @@ def rules_text(rules: Rules) -> str:
     return " ".join(sentences)
 
 
+def deeds(turn: Iterable[Move]) -> list[str]:
+    """Such as "took Q♥" and "threw 4♣"."""
+    return [
+        _VERBS[kind] + ("" if card is None else f" {card_name(card)}") for _, kind, card in turn
+    ]
+
+
 class Narrator:
     """Puts a game into words, with names that are safe to print and at most `longest` long."""
 
     def __init__(self, seats: Sequence[Seat], rules: Rules, longest: int | None = None) -> None:
-        self.rules = rules
+        self.rules, self.crowded = rules, len(seats) > MOST_AROUND
         self.names = _shortened([printable(_no_folders(seat)) for seat in seats], longest)
         agents = [printable(os.path.basename(seat.agent or "")) for seat in seats]
         self.levels = _shortened(agents, longest)
@@ -63,14 +75,8 @@ class Narrator:
 
     def turns(self, moves: Iterable[Move]) -> str:
         """Such as "Ada took Q♥ and threw 4♣. Bruno knocked."."""
-        sentences = []
-        for seat, turn in itertools.groupby(moves, key=lambda move: move.seat):
-            deeds = (
-                _VERBS[kind] if card is None else f"{_VERBS[kind]} {card_name(card)}"
-                for _, kind, card in turn
-            )
-            sentences.append(f"{self.names[seat]} {' and '.join(deeds)}.")
-        return " ".join(sentences)
+        turns = itertools.groupby(moves, key=lambda move: move.seat)
+        return " ".join(f"{self.names[seat]} {' and '.join(deeds(turn))}." for seat, turn in turns)
 
     def since_turn_of(self, seat: int, moves: Sequence[Move]) -> str:
         """What the others did between `seat`'s last throw or knock and now."""
@@ -108,7 +114,8 @@ class Narrator:
         return f"{self.names[seat]} won the game!"
 
     def tally(self, wins: Sequence[int]) -> str:
-        scores = (f"{name} {won}" for name, won in zip(self.names, wins, strict=True))
+        pairs = zip(self.names, wins, strict=True)
+        scores = (f"{name} {won}" for name, won in pairs if won or not self.crowded)
         return f"Games won: {', '.join(scores)}"
 
     def _reason(self, result: HandResult, payers: list[int]) -> str:
@@ -120,17 +127,21 @@ class Narrator:
             safe = [seat for seat, hand in enumerate(result.hands) if hand and seat not in payers]
             deed = "made 31" if result.ending == "thirty_one" else "held 31 from the deal"
             knocker = ", even the knocker" if result.knocker in payers else ""
+            rest = "the rest" if len(payers) >= MOST_AROUND else self.listed(payers, opening=False)
             return (
-                f"{self.listed(safe)} {deed}, so {self.listed(payers, opening=False)} paid: "
+                f"{self.listed(safe)} {deed}, so {rest} paid: "
                 f"a 31 costs every other player one{knocker}."
             )
         who, lowest = self.listed(payers), result.scores[payers[0]]
-        if result.knocker in payers:
+        if payers == [result.knocker]:
             short = f", but {self.listed(payers, opening=False)} had only one life left"
-            rule = f"A failed knock costs two{short * (sum(result.lost) == 1)}."
-            return f"{who} knocked and had the lowest hand, {lowest}. {rule}"
+            rule = knocking.failure(self.rules) + short * (
+                sum(result.lost) < self.rules.failed_knock
+            )
+            return f"{who} knocked and had the lowest hand, {lowest}. {knocking.sentence(rule)}"
         if result.knocker is not None and result.scores[result.knocker] == lowest:
-            return f"{who} tied with the knocker on {lowest} and paid one: a knocker wins a tie."
+            tied = "tied" if result.knocker in payers else "tied with the knocker"
+            return f"{who} {tied} on {lowest} and paid one: {knocking.tie(self.rules)}."
         if len(payers) > 1:
             return f"{who} tied for the lowest hand, {lowest}, and paid one each."
         return f"{who} had the lowest hand, {lowest}, and paid one."

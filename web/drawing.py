@@ -63,6 +63,7 @@ def draw_player(player: Player, rules: Rules) -> Drawing:
     return sparse(
         cards=list(map(_draw_card, [*player.cards[len(seen) :], *seen])),
         lives=lives_text(player.lives, rules),
+        last=player.last,
         total=player.total,
         paid=player.paid or None,
         **tokens,

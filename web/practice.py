@@ -16,11 +16,11 @@ def draw_exercise(made: Decision, before: Scene, narrator: Narrator) -> Drawing:
     keys = keys_for(view.legal_actions, before.players[view.seat].cards)
     key_of = {action: key for key, action in keys.items()}
     return sparse(
-        says=narrator.since_turn_of(view.seat, view.history),
+        says="" if narrator.crowded else narrator.since_turn_of(view.seat, view.history),
         asks=f"{warning_for(view, narrator)} {_question(view)}".lstrip(),
         show=SHOW in view.legal_actions,
         tries={key_of[each.action]: _draw_try(each) for each in verdicts(made)},
-        refusals=refusals(keys),
+        refusals=refusals(keys, view),
     )
 
 

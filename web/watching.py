@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..agents import AgentError, load_agent
-from ..agents.base import blaming
+from ..agents.base import blaming, seatable
 from ..agents.hosting.players import Player
 from ..agents.policy import LogitAgent
 from ..env import Rules
@@ -31,6 +31,8 @@ def play_watched(agents: Sequence[str], rules: Rules, seed: int | None) -> Watch
         Player(load_agent(agent), names[seat], key_from(record.seed, f"agent-{seat}"))
         for seat, agent in enumerate(agents)
     ]
+    for side in sides:
+        seatable(side.agent, len(sides), side.name)
     game, moves, asked, probabilities, forfeit = record.start(), [], {}, {}, None
     while not (game.over or forfeit):
         view, side, number = game.view(game.to_move), sides[game.to_move], len(moves)

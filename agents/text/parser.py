@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from ...env import DRAW, KNOCK, SHOW, TAKE, THROW, View, action_name
+from ...env.render.knocking import NOT_YET
 from ...env.support.checks import shown
 from .markup import LABEL, pattern, plain
 from .phrases import CARD, PHRASE, PILE, STOCK, VERB, action_in, cards_in, kind_of
@@ -136,7 +137,7 @@ def _why_not(action: int, view: View) -> str:
     if view.legal_actions[0] < THROW:
         return {
             DRAW: "the stock is empty",
-            KNOCK: "somebody has already knocked",
+            KNOCK: NOT_YET if view.knocker is None else "somebody has already knocked",
             SHOW: "the stock is not empty",
         }.get(action, "you must draw or take a card first")
     if action < THROW:

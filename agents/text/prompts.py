@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from thirtyone.text import counted
 
 from ...env import THROW, HandResult, Move, Rules, View, action_name, card_names, load_rules, score
+from ...env.render import knocking
 from ...env.rules import RulesLike
 from ...env.support.checks import shown
 from ...env.view import first_pile_card
@@ -25,16 +26,14 @@ Turn: You must make one of these moves. You cannot pass.
 - draw: add the stock's top card to your cards, unseen by the others. Then throw any of the four.
 - take: add the pile's top card to your cards. Then throw one of the other three.
 - knock: keep your cards. Each other player gets one last turn, and then the scores are compared. \
-You may knock on any turn, even the first, unless somebody has already knocked in this hand.
+{when_allowed}
 - show: the scores are compared at once. This replaces draw when the stock is empty, and is \
 allowed only then. The pile is never shuffled back into the stock.
 A thrown card goes face up on top of the pile. You choose it as a separate move, after you draw \
 or take.
 31: If a player has 31 after the deal or after a throw, the hand ends at once, even after a knock. \
 Every player without 31 loses one life, and a knocker loses only that one.
-Comparing scores: The player with the lowest score loses one life. If several tie for lowest, each \
-of them loses one, except that a knocker in the tie loses nothing. A knocker who is lowest alone \
-loses two lives.
+Comparing scores: {who_loses}
 Turn limit: If nobody has knocked when turn {turn_limit} of a hand ends, counting every player's \
 turns, the scores are compared.
 Lives: Each player starts with {lives}, and is out when none are left. However a hand ends, all \
@@ -60,6 +59,8 @@ def rules_prompt(rules: RulesLike = "county") -> str:
     return _RULES.format(
         pack=_pack(rules),
         three_of_a_kind=_three_of_a_kind(rules),
+        when_allowed=knocking.when_allowed(rules),
+        who_loses=knocking.who_loses(rules),
         turn_limit=rules.turn_limit,
         lives=counted(rules.lives, "life", "lives"),
     )
@@ -191,6 +192,8 @@ def _top(view: View) -> list[str]:
 
 
 def _knock(view: View) -> str:
+    if knocking.too_early(view):
+        return knocking.sentence(knocking.NOT_YET)
     if view.knocker is None:
         return "Nobody has knocked."
     last = " This is your last turn in this hand." if view.legal_actions else ""

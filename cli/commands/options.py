@@ -92,7 +92,7 @@ GameArgument = Annotated[
 RulesOption = Annotated[str, rules_option("county, three-lives, tiny, small, or a rules file.")]
 SeedOption = Annotated[int, count_option("--seed", help="The same seed gives the same result.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-PlayersOption = Annotated[int, count_option("--players", help="Seats at the table, 2 to 4.")]
+PlayersOption = Annotated[int, count_option("--players", help="Seats at the table, 2 to 9.")]
 WorkersOption = Annotated[
     int | None, count_option(help="Cores to use; all by default. Results do not change.")
 ]

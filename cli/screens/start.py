@@ -4,19 +4,20 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Input
 
 from thirtyone.text import printable
 
 from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules, parse_cards
-from ...env.core.state import MAX_LIVES, MAX_PLAYERS
+from ...env.core.state import MAX_PLAYERS
 from ...env.record import MAX_NAME, Record, Seat
 from ...table.background import in_background
 from ...table.controller import TableController
@@ -25,7 +26,7 @@ from ...table.history.listing import table_of
 from ...table.saves import SaveFile
 from ...table.scene import Card
 from ...table.seating import named, resumed, typed_name, warm_up
-from ...table.setup import OFFERED_PRESETS, Setup, remember_setup
+from ...table.setup import HOUSE_RULES, OFFERED_PRESETS, Setup, remember_setup
 from ...table.wording import YOU, rules_text
 from .games import GamesScreen
 from .help import HelpScreen
@@ -37,11 +38,6 @@ from .walkthrough import LONGEST_NAME
 
 PERSON, EMPTY, HOUSE = "person", "empty", "house"
 _GAMES_SEARCHED = 20  # A game that was left longer ago is found under Games.
-_HOUSE_RULES: dict[str, tuple[str, dict[Any, str]]] = {
-    "lives": ("Lives", {lives: str(lives) for lives in range(1, MAX_LIVES + 1)}),
-    "county": ("Shown as", {True: "coins", False: "lives"}),
-    "three_of_a_kind": ("Three of a kind", {None: "no bonus", 30: "30", 30.5: "30.5"}),
-}
 
 
 def seated(record: Record, save_file: SaveFile) -> TableController:
@@ -54,8 +50,8 @@ def _unfinished_game() -> SavedGame | None:
     return latest_game(lambda game: not game.finished and bool(game.people), _GAMES_SEARCHED)
 
 
-def _field(caption: str, chooser: Chooser) -> Horizontal:
-    return Horizontal(Spot(text=caption).add_class("caption"), chooser, classes="field")
+def _field(caption: str, *parts: Widget) -> Horizontal:
+    return Horizontal(Spot(text=caption).add_class("caption"), *parts, classes="field")
 
 
 class StartScreen(KeyScreen):
@@ -77,30 +73,16 @@ class StartScreen(KeyScreen):
         self._begun = False
 
     def compose(self) -> ComposeResult:
-        seats, rules = self._suggested.seats, self._rules
-        kinds = {kind: kind for kind in (*DESCRIPTIONS, PERSON, EMPTY)}
         with Vertical(id="form"):
             yield Spot("logo")
-            for number in range(1, MAX_PLAYERS + 1):
-                seat = seats[number - 1] if number <= len(seats) else Seat("", EMPTY)
-                name = printable(typed_name(number, seat))
-                with Horizontal(classes="field roomy"):
-                    yield Spot(text=f"Seat {number}").add_class("caption")
-                    if number == 1:
-                        yield Spot(text=PERSON).add_class("fixed")
-                    else:
-                        yield Chooser(f"seat-{number}", kinds, seat.agent or PERSON)
-                    yield Input(
-                        name, "name", id=f"name-{number}", max_length=MAX_NAME, compact=True
-                    )
-                    yield Spot(f"about-{number}").add_class("about")
-            with Horizontal(classes="field rules"):
+            with Horizontal(id="settings"):
+                yield Vertical(*map(self._seat_row, range(1, MAX_PLAYERS + 1)), id="seats")
                 with Vertical(id="house"):
                     presets = {name: name for name in (*OFFERED_PRESETS, HOUSE)}
-                    yield _field("Rules", Chooser("rules", presets, HOUSE))
-                    for field, (caption, labels) in _HOUSE_RULES.items():
-                        yield _field(caption, Chooser(field, labels, getattr(rules, field)))
-                yield Spot("about-rules").add_class("about")
+                    yield _field("Rules", Chooser("rules", presets, HOUSE)).add_class("roomy")
+                    for field, (caption, labels) in HOUSE_RULES.items():
+                        yield _field(caption, Chooser(field, labels, getattr(self._rules, field)))
+            yield Spot("about")
             yield Spot("message")
             with Horizontal(classes="buttons"):
                 yield Spot("play", "enter", key_label("Enter", "Play", chosen=True))
@@ -109,6 +91,21 @@ class StartScreen(KeyScreen):
             yield from (key_spot("help", "?", "Help"), key_spot("past", "G", "Games"))
             yield from (key_spot("stats", "S", "Stats"), key_spot("leave", "Q", "Quit"))
             yield from (Spot(text=key_label("↑↓", "Choose")), Spot(text=key_label("←→", "Change")))
+
+    def _seat_row(self, number: int) -> Horizontal:
+        seats, kinds = (
+            self._suggested.seats,
+            {each: each for each in (*DESCRIPTIONS, PERSON, EMPTY)},
+        )
+        seat = seats[number - 1] if number <= len(seats) else Seat("", EMPTY)
+        kind = Chooser(f"seat-{number}", kinds, seat.agent or PERSON)
+        name = printable(typed_name(number, seat))
+        return _field(
+            f"Seat {number}",
+            kind if number > 1 else Spot(text=PERSON).add_class("fixed"),
+            Input(name, "name", id=f"name-{number}", max_length=MAX_NAME, compact=True),
+            Spot(f"strength-{number}").add_class("strength"),
+        )
 
     def on_mount(self) -> None:
         self.spot("resume").display = False
@@ -127,17 +124,20 @@ class StartScreen(KeyScreen):
     def on_resize(self) -> None:
         self._draw()
 
+    def on_descendant_focus(self) -> None:
+        self._draw()
+
     def on_input_submitted(self) -> None:
         self.press("enter")
 
     def on_chooser_changed(self, message: Chooser.Changed) -> None:
         chooser = message.chooser
-        if chooser.id is not None and chooser.id in _HOUSE_RULES:
+        if chooser.id is not None and chooser.id in HOUSE_RULES:
             self._rules = dataclasses.replace(self._rules, **{chooser.id: chooser.value})
             self._name_the_rules()
         elif chooser.id == "rules" and chooser.value != HOUSE:
             self._rules = PRESETS[chooser.value]
-            for field in _HOUSE_RULES:
+            for field in HOUSE_RULES:
                 self._chooser(field).value = getattr(self._rules, field)
         self.spot("message").draw([""])
         self._draw()
@@ -164,8 +164,9 @@ class StartScreen(KeyScreen):
 
     def _new_game(self, seats: list[Seat], rules: Rules) -> TableController:
         setup = Setup(named(seats), rules, self._suggested.seed)
+        controller = seated(setup.deal(), self._save_file)
         remember_setup(setup)
-        return seated(setup.deal(), self._save_file)
+        return controller
 
     def _last_game(self) -> TableController:
         if (game := _unfinished_game()) is None:
@@ -212,10 +213,13 @@ class StartScreen(KeyScreen):
         self.spot("logo").draw(
             Text.assemble(line, "   ", word) for line, word in zip(cards, words, strict=True)
         )
+        about = rules_text(self._rules)
         for number in range(1, MAX_PLAYERS + 1):
             kind = self._kind(number)
+            strength, play = DESCRIPTIONS.get(kind, ("", ""))
             self.query_one(f"#name-{number}").display = kind == PERSON
-            about = "{1} ({0})".format(*DESCRIPTIONS[kind]) if kind in DESCRIPTIONS else ""
-            self.spot(f"about-{number}").draw([about])
-        self.spot("about-rules").draw([rules_text(self._rules)])
+            self.spot(f"strength-{number}").draw([strength])
+            if play and self._chooser(f"seat-{number}").has_focus:
+                about = f"{kind.capitalize()}: {play}."
+        self.spot("about").draw([about])
         self.query(Chooser).refresh()

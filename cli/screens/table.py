@@ -170,7 +170,9 @@ class TableScreen(KeyScreen):
     async def _computer_moves(self) -> None:
         controller = self.controller
         if controller.stage is Stage.COMPUTER:
-            pause = asyncio.sleep(self._pace.fast if self._fast else self._pace.normal)
+            pause = asyncio.sleep(
+                controller.pause(self._pace.fast if self._fast else self._pace.normal)
+            )
             action, _ = await asyncio.gather(in_background(controller.computer_move), pause)
             controller.play(action)
         else:
@@ -193,20 +195,22 @@ class TableScreen(KeyScreen):
         self.query_one("#cover").display = stage is Stage.COVER
         self.query_one("#playing").display = not finished
         self.query_one("#finished").display = finished
-        shown = self._draw_hint()
+        warning = controller.warning() if stage is Stage.TURN else ""
+        apart = bool(warning and (self._refusal or len(warning) > SMALLEST[0] - 2))
+        shown = self._share_out_rows(apart)
         front, narrator = controller.front, controller.narrator
-        self.query_one(Opponents).draw(scene, front, narrator, painter, "their cards" in shown)
+        self.query_one(Opponents).draw(
+            scene, front, narrator, painter, finished or "their cards" in shown
+        )
         self.query_one(Hand).draw(scene, front, narrator, painter, keys, self._cursor)
         if finished:
             self._draw_outcome()
         elif stage is Stage.COVER:
             self._draw_cover()
         else:
-            self.query_one(Middle).draw(scene, keys, self._cursor, painter)
-            warning = controller.warning() if stage is Stage.TURN else ""
-            crowded = warning and (self._refusal or len(warning) > SMALLEST[0] - 2)
-            self.spot("news").draw([badge(warning, GOLD) if crowded else controller.news()])
-            self.spot("prompt").draw([self._prompt("" if crowded else warning)])
+            self.query_one(Middle).draw(scene, keys, self._cursor, painter, controller.knock_note())
+            self.spot("news").draw([badge(warning, GOLD) if apart else controller.caption()])
+            self.spot("prompt").draw([self._prompt("" if apart else warning)])
         self._draw_bars(scene)
 
     def _prompt(self, warning: str) -> Text:
@@ -225,7 +229,7 @@ class TableScreen(KeyScreen):
 
     def _draw_outcome(self) -> None:
         controller, over = self.controller, self.controller.stage is Stage.OVER
-        (headline, verdict), news = controller.outcome(), "" if over else controller.news()
+        (headline, verdict), news = controller.outcome(), "" if over else controller.caption()
         self.spot("verdict").draw([bright(headline), *([muted(news)] if news else []), verdict])
         self.spot("continue").display = not over
         for key, meaning in _ENDINGS.items():
@@ -240,24 +244,21 @@ class TableScreen(KeyScreen):
         self.spot("lift").draw([key_label("Enter", f"shows {name}'s cards", chosen=True)])
         self.spot("let-go").draw(["", muted(self._refusal)])
 
-    def _draw_hint(self) -> set[str]:
-        """Returns the parts of the table that it leaves room for. Your hand and all coins stay."""
+    def _share_out_rows(self, warning_in_news: bool) -> set[str]:
+        """Shows any hint, and returns the parts that fit too. Your hand and all coins stay."""
         painter, rows, panel = self.painter, self.app.size.height, self.query_one(HintPanel)
-        heights = {
-            "Middle": painter.height + 1,
-            "#prompt": 1,
-            "their cards": painter.smaller().height,
-            ".top": 1,
-            "#news": 2,
-        }
-        shown, hint = set(heights), self._hint if self._hint_wanted else None
-        panel.display = hint is not None
-        if hint is not None:
+        coins, rivals = Opponents.heights(self.controller.narrator, painter)
+        own_hand, keys, padding = painter.height + 2, 1, 2 * self.has_class("-tall")
+        spare = rows - own_hand - coins - keys - padding
+        heights = {"Middle": painter.height + 1, "#prompt": 1}
+        heights |= {"#news": 2} if warning_in_news else {}
+        heights |= {"their cards": rivals - coins, ".top": rows > SMALLEST[1], "#news": 2}
+        panel.display = self._hint_wanted and self._hint is not None
+        if self._hint and panel.display:
+            spare -= panel.show(self._hint)
             if len(self.controller.cards()) == 4:  # The stock and pile have had their use.
                 heights["Middle"] = heights.pop("Middle")
-            own_hand, coins, keys, padding = painter.height + 2, 2, 1, 2 * self.has_class("-tall")
-            spare = rows - own_hand - coins - keys - padding - panel.show(hint)
-            shown = parts_that_fit(heights, spare)
+        shown = parts_that_fit(heights, spare)
         for part in ("Middle", "#prompt", "#news"):
             self.query_one(part).display = part in shown
         self.query_one(".top").display = ".top" in shown and rows > SMALLEST[1]

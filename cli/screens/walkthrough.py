@@ -178,8 +178,9 @@ class ReviewScreen(KeyScreen):
         painter = self.painter
         front = made.view.seat if made else next((person.seat for person in review.people), 0)
         self.query_one(Hand).draw(scene, front, narrator, painter)
-        self.query_one(Opponents).draw(scene, front, narrator, painter)
-        self.query_one(Opponents).display = made is None
+        self.query_one(Opponents).draw(scene, front, narrator, painter, cards=made is None)
+        self.query_one(Opponents).display = made is None or narrator.crowded
+        self.spot("story").display = made is None or not narrator.crowded
         self.query_one("#choice").display = self.spot("reason").display = made is not None
         if made is None:
             headline, verdict = page.story.split("\n")
@@ -191,9 +192,8 @@ class ReviewScreen(KeyScreen):
             for seat, player in enumerate(scene.players)
             if seat != front
         )
-        table = " ".join([*others, f"Stock: {scene.stock_size}."])
-        self.spot("story").draw([muted(table), page.story])
-        self.spot("offered").draw([*painter.pile(scene.pile), muted("Pile")])
+        self.spot("story").draw([muted(" ".join(others)), page.story])
+        self.spot("offered").draw([*painter.pile(scene.pile), muted(f"Stock: {scene.stock_size}")])
         heading, *rows = move_lines(made.moves, made.action)
         at = made.moves.index(made.played)
         self.spot("moves").draw([muted(heading), *rows[:at], bright(rows[at]), *rows[at + 1 :]])

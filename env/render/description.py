@@ -1,6 +1,7 @@
 """One seat's knowledge as text."""
 
 from ..core.cards import SUIT_NAMES, card_name, card_names, card_value
+from ..core.state import NARROW
 from ..game import View
 from ..rules import Rules
 from ..scores import score
@@ -44,13 +45,17 @@ def move_text(move: Move, ascii: bool = False) -> str:
 
 
 def result_text(result: HandResult, ascii: bool = False) -> str:
+    """One line, or at a wide table a line for each hand."""
     shown = [
         f"{seat_name(seat)} {card_names(hand, ascii)} = {result.scores[seat]}"
         + (f", paid {result.lost[seat]}" if result.lost[seat] else "")
         for seat, hand in enumerate(result.hands)
         if hand
     ]
-    return f"Last hand ({_ENDINGS[result.ending]}): {'; '.join(shown)}"
+    heading = f"Last hand ({_ENDINGS[result.ending]}):"
+    if len(result.hands) > NARROW:
+        return "\n  ".join([heading, *shown])
+    return f"{heading} {'; '.join(shown)}"
 
 
 def winner_of(view: View) -> int | None:
@@ -76,8 +81,8 @@ def describe(view: View, ascii: bool = False) -> str:
             cards = f": known to hold {card_names(view.known[seat], ascii)}"
         notes = ", ".join([lives_text(lives, view.rules), *seat_marks(view, seat)])
         lines.append(f"  {seat_name(seat)} [{notes}]{cards}")
-    if view.history:
-        lines.append("Latest: " + ", ".join(move_text(move, ascii) for move in view.history[-6:]))
+    if latest := view.history[-2 * max(len(view.lives) - 1, 3) :]:  # Each rival's last turn.
+        lines.append("Latest: " + ", ".join(move_text(move, ascii) for move in latest))
     if view.results:
         lines.append(result_text(view.results[-1], ascii))
     return "\n".join(lines)

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..core.cards import RANKS
+from ..core.state import NARROW
 from ..game import View
 from .description import lives_text, move_text, result_text, score_text, seat_marks, seat_name
 
@@ -80,8 +81,12 @@ def _write(
 def _seat(image: Image.Image, view: View, seat: int, centre: int, top: int) -> None:
     lives, marks = view.lives[seat], seat_marks(view, seat)
     ink = _GOLD if {"to move", "winner"} & set(marks) else _CHALK
-    _write(image, f"{seat_name(seat)}: {lives_text(lives, view.rules)}", centre, top + 96, 16, ink)
-    _write(image, ", ".join(marks), centre, top + 115, 13, _GOLD)
+    label = f"{seat_name(seat)}: {lives_text(lives, view.rules)}"
+    if len(view.lives) > NARROW and seat != view.seat:
+        _write(image, ", ".join([label, *marks]), centre, top + 91, 13, ink)
+    else:
+        _write(image, label, centre, top + 96, 16, ink)
+        _write(image, ", ".join(marks), centre, top + 115, 13, _GOLD)
     cards: list[int | None] = list(view.hand if seat == view.seat else view.known[seat])
     if seat == view.seat and cards:
         _write(image, score_text(view.hand, view.rules), centre, top - 14, 16)
@@ -92,14 +97,22 @@ def _seat(image: Image.Image, view: View, seat: int, centre: int, top: int) -> N
         _lay(image, cards, centre, top, 64 if seat == view.seat else 46)
 
 
+def _place_of(place: int, players: int) -> tuple[int, int]:
+    """A rival's centre and top: along the far edge, or at a wide table up one side and down."""
+    if players <= NARROW:
+        return WIDTH * (2 * place - 1) // (2 * players - 2), 22
+    if place <= (left := players // 2):
+        return 128, 16 + 104 * (left - place)
+    return WIDTH - 128, 16 + 104 * (place - left - 1)
+
+
 def draw(view: View) -> np.ndarray:
     """[HEIGHT, WIDTH, 3] bytes. Another seat's card is face up only if everyone saw it taken."""
     image = Image.new("RGB", (WIDTH, HEIGHT), _RAIL)
     ImageDraw.Draw(image).rounded_rectangle((8, 8, WIDTH - 9, HEIGHT - 46), 28, _FELT)
     players = len(view.lives)
     for place in range(1, players):
-        centre = WIDTH * (2 * place - 1) // (2 * players - 2)
-        _seat(image, view, (view.seat + place) % players, centre, 22)
+        _seat(image, view, (view.seat + place) % players, *_place_of(place, players))
     _seat(image, view, view.seat, WIDTH // 2, 304)
     heaps: list[tuple[list[int | None], str, int]] = [
         ([None] * min(view.stock_size, 3), f"stock: {view.stock_size}", WIDTH // 2 - 50),
@@ -111,5 +124,7 @@ def draw(view: View) -> np.ndarray:
     latest = ", ".join(move_text(move, ascii=True) for move in view.history[-4:])
     _write(image, latest, WIDTH // 2, HEIGHT - 32, 14)
     if view.results:
-        _write(image, result_text(view.results[-1], ascii=True), WIDTH // 2, HEIGHT - 13, 13)
+        top = HEIGHT - 13 if players <= NARROW else 21
+        for row, line in enumerate(result_text(view.results[-1], ascii=True).splitlines()):
+            _write(image, line, WIDTH // 2, top + 14 * row, 13)
     return np.array(image)

@@ -10,6 +10,7 @@ from ...agents.search.public_states import public_states
 from ...env import Move, View, card_names, card_value
 from ...env.core.cards import mask_of
 from ...env.core.sampling import which_show_31
+from ...env.render.knocking import NOT_YET
 from ...env.stepping.one_hand import dealt_hand
 from .timeline import Report, Timeline, Turn, would_have_shown
 
@@ -47,6 +48,8 @@ def histories(
         if knocker not in throwers:
             raise ValueError(f"in {gone} seat {knocker} has not moved, let alone knocked")
         del throwers[knock_turn := turns - 1 - throwers[::-1].index(knocker)]
+        if knock_turn < len(seats) and not report.rules.opening_knock:
+            raise ValueError(f"in {gone} seat {knocker} cannot have knocked, since {NOT_YET}")
     for verb, given in (("taken", report.took), ("thrown", report.threw)):
         for seat in seats:
             if len(cards := [card for who, card in given if who == seat]) > throwers.count(seat):

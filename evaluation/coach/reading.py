@@ -26,7 +26,7 @@ class Reading:
         rest = [
             n for n, lives in enumerate(view.lives) if lives and n not in (view.seat, self.seat)
         ]
-        self.one_rival = not rest
+        self.one_rival, self.ties_pay = not rest, view.rules.tied_knocker == "pays"
         self.name = "the next player" if rest else "your rival"
         if isinstance(view, TypedView):
             views, seen = view.guesses, view.report.named
@@ -97,16 +97,17 @@ class Reading:
 
     def threat(self, worth: float, risk: float) -> str:
         """The main cause of a knock's `risk` of failing."""
-        top, behind = self.view.pile[-1], worth < self._scores.min(axis=0)
-        after = self._lifted(top)
-        passed = (worth < np.min([after, *self._scores[1:]], axis=0)) | (after == 31)
+        loses_to, verb = (np.less_equal, "match") if self.ties_pay else (np.less, "pass")
+        top, behind = self.view.pile[-1], loses_to(worth, self._scores.min(axis=0))
+        after, overtake = self._lifted(top), f"{verb} your {worth}"
+        passed = loses_to(worth, np.min([after, *self._scores[1:]], axis=0)) | (after == 31)
         if np.mean(passed & ~behind) >= risk / 3:
-            result = "make 31" if self.to_31(top) >= 0.5 else f"pass your {worth}"
+            result = "make 31" if self.to_31(top) >= 0.5 else overtake
             return f"{self.name} can take {card_name(top, self.ascii)} and {result}"
         if behind.mean() >= risk / 2:
             verb = "is probably" if behind.mean() > 0.5 else "may be"
             return f"your {worth} {verb} lowest already"
-        return f"{self.name if self.one_rival else 'everyone'} gets a turn to pass your {worth}"
+        return f"{self.name if self.one_rival else 'everyone'} gets a turn to {overtake}"
 
 
 def _how_often(chance: float) -> str:

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...env import DRAW, KNOCK, TAKE, THROW, View, card_name, score
+from ...env.render import knocking
 from ...env.render.description import score_text
 from .analysis import MoveValue, move_name
 from .reading import Reading
@@ -20,7 +21,6 @@ DOUBTS = {
     "rare": "strong players hardly ever do it, so the coach suspects a fluke",
 }
 """Why a move that scored clearly higher is not advised."""
-_PENALTY = "a failed knock costs two"
 
 
 def explain(
@@ -49,7 +49,8 @@ class _Case:
     def __init__(self, view: View, moves: Sequence[MoveValue], ascii: bool) -> None:
         self.view, self.moves, self.ascii = view, moves, ascii
         self.best, self.now = moves[0], score(view.hand, view.rules)
-        self.knocked, self.can_pay_more = view.knocker is not None, view.lives[view.seat] > 1
+        self.knocked, self.penalty = view.knocker is not None, knocking.failure(view.rules)
+        self.can_pay_more = min(view.rules.failed_knock, view.lives[view.seat]) > 1
         self.ends_on_31 = self.best.makes_31 > 0.5 and self._worth(self.best) == 31
 
     @functools.cached_property
@@ -106,7 +107,8 @@ class _Case:
             sure = least_risk > 1 - 1e-9 and self.knocked and len(self.reading.known) == 3
             yield self.reading.to_beat()
             yield f"Whatever you play, you {'will' if sure else 'are all but sure to'} lose a life."
-            yield f"{_PENALTY}." * (self.can_pay_more and not self.knocked and best.action != KNOCK)
+            could_knock = any(move.action == KNOCK for move in self.moves[1:])
+            yield f"{self.penalty}." * (self.can_pay_more and could_knock)
         elif best.action >= THROW:
             yield from self._throw()
         else:
@@ -115,6 +117,8 @@ class _Case:
             for move in worse[:1] if best.action == KNOCK else worse:
                 if move.action != KNOCK or self.now >= WORTH_A_KNOCK:
                     yield from self._causes(move)
+            if knocking.too_early(self.view) and self.now >= WORTH_A_KNOCK:
+                yield f"{knocking.NOT_YET}."
 
     def _throw(self) -> Iterator[str]:
         """It answers the player who would keep as many points as they can."""
@@ -168,15 +172,18 @@ class _Case:
         why = f"a knock {_fails(best)}" if best.action == KNOCK else "the stock is empty"
         yield f"You hold {score_text(view.hand, view.rules)}, and {why}."
         yield self.reading.to_beat() * (best.life_risk < 0.5)
-        if best.action == KNOCK and view.rules.lives > 1 and not self.can_pay_more:
+        if best.action == KNOCK and view.rules.failed_knock == 1:
+            yield f"{self.penalty} at this table."
+        elif best.action == KNOCK and view.rules.lives > 1 and not self.can_pay_more:
             yield "On your last life, a failed knock is no worse than any other loss."
 
     def _causes(self, move: MoveValue) -> Iterable[str]:
         if self.ends_on_31:
             return [f"{self._doing(move)} passes up 31."]
         if self._worth(move) == 31:
-            trap = f"A rival's knock will probably fail, and {_PENALTY}. A 31 costs them only one."
-            return [trap] * (self.best.catches_knock > 0.5)
+            fails = f"A rival's knock will probably fail, and {self.penalty}."
+            trap = self.best.catches_knock > 0.5 and self.view.rules.failed_knock > 1
+            return [f"{fails} A 31 costs them only one."] * trap
         kinds = {KNOCK: self._poor_knock, TAKE: self._poor_take, DRAW: self._poor_draw}
         return kinds.get(move.action, self._poor_keep)(move)
 
@@ -226,7 +233,9 @@ class _Case:
             yield f"A knock {_fails(knock)}. Waiting can win more, since it {gain}."
         elif risky:
             yield f"A knock {_fails(knock)}, since {reading.threat(self.now, risk)}."
-            yield f"{_PENALTY}." * (self.can_pay_more and reading.to_31(self.view.pile[-1]) < 0.5)
+            compared = reading.to_31(self.view.pile[-1]) < 0.5
+            yield f"{self.penalty}." * (self.can_pay_more and compared)
+            yield f"{knocking.tie(self.view.rules)}." * (reading.ties_pay and compared)
             yield reading.to_beat()
 
     def _close_calls(self) -> Iterator[str]:
@@ -243,7 +252,7 @@ class _Case:
         other = max(close, key=lambda move: abs(move.life_risk - best.life_risk))
         safe, risky = sorted([best, other], key=lambda move: move.life_risk)
         luck = "" if other.doubt in DOUBTS else "its effect on the game is too small to be sure of"
-        offset = _PENALTY * (safe.action == KNOCK and self.can_pay_more) or _upside(risky, safe)
+        offset = self.penalty * (safe.action == KNOCK and self.can_pay_more) or _upside(risky, safe)
         if risky.life_risk >= safe.life_risk + 0.05 and (offset or luck):
             risks = f"({risky.life_risk:.0%} against {safe.life_risk:.0%})"
             more = f"{self._doing(risky)} risks a life more than {self._doing(safe)} {risks}"

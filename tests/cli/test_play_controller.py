@@ -1,16 +1,19 @@
 """The layer that the plain game and the full-screen table share."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from table_helpers import ALONE, PEOPLE, data_folder, play_on, press, sit, stacked  # noqa: F401
 
-from thirtyone.agents import DESCRIPTIONS
+from thirtyone.agents import DESCRIPTIONS, rules_prompt
 from thirtyone.env import Rules, card_names
 from thirtyone.env.record import Record, Seat, load_record
 from thirtyone.env.render.description import lives_text
 from thirtyone.table.controller import RefusedKeyError, Stage
+from thirtyone.table.help import help_sections
 from thirtyone.table.scene import KEEP, NEW
 from thirtyone.table.seating import seats_from_flags
 from thirtyone.table.wording import Narrator
@@ -208,3 +211,55 @@ def test_long_names_keep_the_end_that_tells_them_apart():
 
 def test_every_computer_says_how_strong_it_is():
     assert all(strength and play for strength, play in DESCRIPTIONS.values())
+
+
+@pytest.mark.parametrize(
+    ("hands", "rules", "verdict"),
+    [
+        (("2D 3D 4S", "KS QS 9S"), Rules(failed_knock=1), "5. A failed knock costs only one."),
+        (("2D 3D 4S", "KS QS 9S"), Rules(1, failed_knock=1), "only one. That put Ann out."),
+        (("KS QS 2D", "KH QH 3D"), Rules(), "paid one: a knocker wins a tie."),
+        (
+            ("KS QS 2D", "KH QH 3D"),
+            Rules(tied_knocker="pays"),
+            "Ann and Bob tied on 20 and paid one: a knocker who ties pays too.",
+        ),
+    ],
+)
+def test_a_showdown_gives_the_house_rule(hands, rules, verdict):
+    press(controller := sit(stacked(*hands, rules=rules, pile="AC")), "kd4")
+    assert controller.outcome()[1].endswith(verdict)
+
+
+def test_a_knock_that_is_too_early_is_marked_and_refused_with_the_rule():
+    controller = sit(stacked("KS QS 9S", "2D 3D 4S", rules=Rules(opening_knock=False)))
+    for _ in range(2):
+        with pytest.raises(RefusedKeyError, match="until everyone has had a turn"):
+            press(controller, "k")
+        assert controller.knock_note() == "after a round"
+        press(controller, "d4")
+    press(controller, "k")
+    controller.lift_cover()
+    assert not controller.knock_note()
+
+
+@pytest.mark.parametrize("cost", [1, 2])
+@pytest.mark.parametrize("tie", ["safe", "pays"])
+@pytest.mark.parametrize("opening", [True, False])
+def test_the_help_and_the_prompt_state_the_rules_in_force_and_no_others(cost, tie, opening):
+    rules = Rules(failed_knock=cost, tied_knocker=tie, opening_knock=opening)
+    claims = {
+        r"(costs|pays|loses) two": cost == 2,
+        r"(costs|loses) only one": cost == 1,
+        r"wins a tie|loses nothing": tie == "safe",
+        r"pays too|even a knocker in the tie": tie == "pays",
+        r"even the first": opening,
+        r"everyone has had a turn": not opening,
+    }
+    for text in (str(help_sections(rules)), rules_prompt(rules)):
+        assert {claim: bool(re.search(claim, text)) for claim in claims} == claims
+
+
+def test_a_round_of_eight_computers_takes_no_longer_than_one_of_three():
+    tables = (sit(Record.new(Rules(), seats_from_flags(1, [], ["easy"] * n), 1)) for n in (1, 3, 8))
+    assert [table.pause(8) for table in tables] == [8, 8, 3]

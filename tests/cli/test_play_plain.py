@@ -119,9 +119,9 @@ def test_names_print_as_plain_text(command):
     [
         ("--vs exprt", "choose easy, medium"),
         ("--rules conty", "choose county, three-lives"),
-        ("--humans 0", "--humans must be a whole number from 1 to 4"),
+        ("--humans 0", "--humans must be a whole number from 1 to 9"),
         ("--humans 2", "several people need a terminal"),
-        ("--humans 3 --vs easy --vs easy", "5 seats; a table has 4"),
+        ("--humans 8 --vs easy --vs easy", "10 seats; a table has 9"),
         ("--name Ann --name Bob", "add --humans 2"),
         ("--humans 2 --name Ann --name ann", "two seats have the name"),
         ("--save .", "is a folder"),

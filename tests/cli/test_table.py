@@ -22,8 +22,9 @@ from thirtyone.cli.screens.app import TableApp
 from thirtyone.cli.screens.table import Pace, TableScreen
 from thirtyone.env import DRAW, TAKE, Rules, card_name, parse_cards, throw
 from thirtyone.env.record import Record, Seat, load_record
-from thirtyone.table.controller import Stage
+from thirtyone.table.controller import Stage, TableController
 from thirtyone.table.saves import SaveFile
+from thirtyone.table.setup import Setup, suggested_setup
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
@@ -242,6 +243,47 @@ async def test_four_seats_fit_at_every_size():
                 assert part in shown
         await pilot.resize_terminal(40, 10)
         assert "needs 70 columns" in await settled(pilot)
+
+
+@on_a_loop
+async def test_nine_seats_fit_with_their_lives_last_moves_and_seen_cards():
+    hands = [f"{rank}S {rank}H {rank}D" for rank in (10, *"2345678J")]
+    seats = [Seat(f"Grandmother Alexandria {letter}") for letter in "ABCDEFGHI"]
+    controller = TableController(stacked(*hands, seats=seats, rules=Rules(1)), SaveFile(), 16)
+    press(controller, "p1" * 9)
+    controller.lift_cover()
+    async with TableApp(controller, NO_WAITING).run_test() as pilot:
+        for size in [(70, 23), (84, 30), (110, 40), (80, 24)]:
+            await pilot.resize_terminal(*size)
+            shown = await settled(pilot)
+            seen = re.findall(
+                r"…([B-I]) .*on the county +(\S+) +\? +\? +took \2, threw \w+[♠♥♦♣]", shown
+            )
+            assert [letter for letter, _ in seen] == list("BCDEFGHI")
+            assert all(part in shown for part in ("D  Draw", "Your turn.", "10♥", "Q Quit"))
+        await pilot.press("h")
+        shown = await settled(pilot)
+        assert shown.count("on the county") == 9 and "Wins game" in shown and "10♥" in shown
+        assert cards_in(shown) >= {card for _, card in seen}
+        await pilot.press("h")
+        press(controller, "k" + "d4" * 8)
+        held = {card_name(card) for hand in controller.game.results[0].hands for card in hand}
+        await pilot.press("f")
+        shown = await settled(pilot)
+        assert cards_in(shown) >= held and "Pays 1" in shown and "Press any key" in shown
+        assert " ".join(shown.split()).count(controller.outcome()[1]) == 1
+
+
+@on_a_loop
+async def test_the_start_screen_seats_nine_and_remembers_the_rules_of_knocking():
+    async with start_screen() as pilot:
+        await pilot.press(*["down", "right"] * 7, *["down"] * 4, *["down", "right"] * 3)
+        assert "Nobody may knock" in await settled(pilot)
+        await pilot.press("enter")
+        assert "after a round" in await settled(pilot)
+    again = suggested_setup(Setup(ALONE, Rules()))
+    assert again.rules == Rules(failed_knock=1, tied_knocker="pays", opening_knock=False)
+    assert again.seats == pilot.app.controller.record.seats and len(again.seats) == 9
 
 
 @on_a_loop

@@ -1,7 +1,9 @@
+import dataclasses
 import itertools
 import json
 import random
 import re
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -134,7 +136,8 @@ def test_an_impossible_position_names_the_card_or_the_cause(capsys, arguments, n
 
 
 FLUSHES = Rules(2, deck="AS KS QS JS 10S AH KH QH JH 10H AD KD QD JD", turn_limit=20)
-PACKS = st.sampled_from([*map(load_rules, ("county", "small", "tiny")), FLUSHES])
+NO_OPENING = Rules(opening_knock=False)
+PACKS = st.sampled_from([*map(load_rules, ("county", "small", "tiny")), FLUSHES, NO_OPENING])
 
 
 def check_history(view, position):
@@ -214,6 +217,28 @@ def test_any_typed_position_gets_advice_or_a_reason(rules, seed):
 def test_a_hand_that_has_used_up_the_stock_gets_advice(capsys, arguments):
     status, out, _ = thirtyone(capsys, "advise", *arguments.split())
     assert status == 0 and re.search("best|coach's pick", out) and "1 lives" not in out
+
+
+@pytest.mark.parametrize(("players", "knocker"), [(2, 1), (9, 1), (9, 8)])
+def test_a_typed_knock_comes_only_after_the_first_round_where_the_rules_say_so(players, knocker):
+    given = {"lives": (4,) * players, "knocked": knocker, "rules": NO_OPENING}
+    position = Position(parse_cards("KH 8H 4H"), parse_cards("2C")[0], **given)
+    fewest = 2 * players - knocker
+    assert position.with_turns().turns == fewest
+    with pytest.raises(ValueError, match="cannot have knocked, since nobody may knock until"):
+        dataclasses.replace(position, turns=fewest - 1).with_turns()
+
+
+def test_advise_takes_nine_seats_and_says_when_it_is_too_early_to_knock(capsys):
+    Path("house.toml").write_text("opening_knock = false")
+    flags = "--hand KH,9H,8H --pile 2C --took 8:AS --rules house.toml --json"
+    with (
+        mock.patch.object(advice_module, "HISTORIES", 2),
+        mock.patch.object(advice_module, "PLAYOUTS", 80),
+    ):
+        answer = json.loads(thirtyone(capsys, "advise", *flags.split())[1])
+    assert {"9 players with 4 lives each", "it is too early to knock"} < set(answer["assumed"])
+    assert len(answer["moves"]) == 2 and "Nobody may knock until" in answer["reason"]
 
 
 def test_a_rival_who_could_only_hold_31_is_refused_and_hangs_no_sampler():

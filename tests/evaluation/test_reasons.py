@@ -9,13 +9,15 @@ import numpy as np
 import pytest
 from helpers import action, dealt, play, positions, thirtyone
 
-from thirtyone.env import DRAW, TAKE, THROW, parse_cards
+from thirtyone.env import DRAW, TAKE, THROW, Rules, parse_cards
 from thirtyone.env.core.cards import mask_of
 from thirtyone.env.core.state import STATE
 from thirtyone.evaluation import MoveValue, Position, advise, analyse, explain
 from thirtyone.evaluation.coach import advice as advice_module
 from thirtyone.evaluation.coach import reading
 from thirtyone.evaluation.coach.reasons import LONGEST, explain_each
+
+HOUSE = Rules(failed_knock=1, tied_knocker="pays", opening_knock=False)
 
 
 @pytest.fixture(autouse=True)
@@ -166,6 +168,22 @@ def test_a_failing_knock_is_put_down_to_its_cause(monkeypatch, rival, cause):
     assert f"A knock would fail 81% of the time, since {cause}" in reason
 
 
+@pytest.mark.parametrize(
+    ("rules", "lives", "best", "said", "unsaid"),
+    [
+        (Rules(), 1, "knock", "no worse than any other loss", "costs"),
+        (Rules(failed_knock=1), 1, "knock", "A failed knock costs only one", "last life"),
+        (Rules(failed_knock=1), 4, "draw", "pass your 24", "costs two"),
+        (Rules(tied_knocker="pays"), 4, "draw", "who ties pays too", "pass your 24"),
+    ],
+)
+def test_a_knock_is_explained_by_the_rules_in_force(monkeypatch, rules, lives, best, said, unsaid):
+    view = dealt("7H 8H 9H", "2D 3D 4C", rules=rules, lives=[lives, 4]).view(0)
+    figures = {best: 0.3} | {move: 0.8 for move in ("knock", "draw", "take") if move != best}
+    reason = reason_if(monkeypatch, view, figures, ["QS JS 4S"])
+    assert said in reason and unsaid not in reason
+
+
 def test_breaking_up_a_hand_has_its_reason(capsys):
     moves, reason = advised(capsys, "10C 9H 7D JD", "--took", "KC QH")
     assert moves[0] == "throw 7♦" and "would keep 17, but your rival would want it" in reason
@@ -204,7 +222,7 @@ def test_a_move_that_is_as_good_at_a_higher_risk_says_why(safe, extra, why):
     assert reason.endswith(why)
 
 
-@pytest.mark.parametrize(("players", "rules"), [(2, "county"), (3, "three-lives"), (4, "county")])
+@pytest.mark.parametrize(("players", "rules"), [(2, "county"), (3, "three-lives"), (9, HOUSE)])
 def test_every_move_gets_a_reason_and_a_fault_does_not_give_the_answer_away(players, rules):
     for game in itertools.islice(positions(players, players, rules, every=5), 4):
         view = game.view(game.to_move)

@@ -1,6 +1,7 @@
 """The live table in a real browser."""
 
 import dataclasses
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -185,6 +186,13 @@ HIDDEN_AMONG = """(selector) => [...document.querySelectorAll(selector)].filter(
     return corners.some(([x, y]) => !each.contains(document.elementFromPoint(x, y)))
         || (each.id && each.scrollWidth > each.clientWidth);
 }).map((each) => each.outerHTML.slice(0, 80))"""
+# What sticks out of its tile, or has too little room. Only a name may end in an ellipsis.
+CUT_OFF = """(selector) => [...document.querySelectorAll(selector)].filter((each) => {
+    const [own, tile] = [each, each.closest(".tile")].map((it) => it.getBoundingClientRect());
+    const outside = own.left < tile.left || own.right > tile.right || own.bottom > tile.bottom;
+    const short = each.matches(".lives, .last") && each.scrollWidth > each.clientWidth;
+    return !own.width || outside || short;
+}).map((each) => each.outerHTML.slice(0, 80))"""
 OVERLAP = """([one, other]) => {
     const boxes = (selector) => [...document.querySelectorAll(selector)]
         .map((each) => each.getBoundingClientRect()).filter((box) => box.width);
@@ -193,20 +201,35 @@ OVERLAP = """([one, other]) => {
 }"""
 
 
-def crowded_last_turn():
+NAMES = (
+    *LONG_NAMES,
+    *WIDE_NAMES,
+    "Maximilian Featherstonehaugh",
+    "Jo",
+    "Bartholomew III",
+    "Pri",
+    "Sam",
+)
+MORE_HANDS = "3D 4D 5S", "7C 8C 2D", "JH 3C 6S", "JS 3H 6D", "JD 3S 6C", "JC 7D 6H", "10H 4C 7S"
+
+
+def crowded_last_turn(seats, last="d"):
     """Every rival holds a card that was seen, the first has knocked, and the second must throw."""
-    seats = map(Seat, (*LONG_NAMES, *WIDE_NAMES))
-    hands = *HANDS, "3D 4D 5S", "7C 8C 2D"
-    press(controller := sit(stacked(*hands, seats=list(seats), pile="5H")), "p1" * 8 + "kd")
+    hands, people = (*HANDS, *MORE_HANDS)[:seats], list(map(Seat, NAMES[:seats]))
+    press(
+        controller := sit(stacked(*hands, seats=people, pile="5H")), "p1" * 2 * seats + "k" + last
+    )
     return controller.record
 
 
-def test_a_hint_is_whole_and_covers_no_card_at_any_size(serve, visit, monkeypatch):
+@pytest.mark.parametrize("seats", [4, 9])
+def test_a_hint_is_whole_and_covers_no_card_at_any_size(serve, visit, monkeypatch, seats):
     hint_for, reason = live_table.hint_for, ("The longest reason has 300 letters. " * 9)[:300]
     monkeypatch.setattr(live_table, "hint_for", lambda view: hint_for(view)._replace(reason=reason))
-    page = visit(serve().resume(crowded_last_turn()).phones()[1].address, PHONE)
+    page = visit(serve().resume(crowded_last_turn(seats)).phones()[1].address, PHONE)
     page.tap("[data-key=h]")
     expect(page.locator("#hint .reason")).to_have_text(reason)
+    expect(page.locator(".tile .seen:visible")).to_have_count(8 if seats == 9 else 0)
     for width, height in SIZES:
         page.set_viewport_size({"width": width, "height": height})
         parts = "#hint, #hint .reason, .piles .slot, .hand button"
@@ -214,18 +237,66 @@ def test_a_hint_is_whole_and_covers_no_card_at_any_size(serve, visit, monkeypatc
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_a_crowded_phone_shows_every_name_mark_and_warning(serve, visit):
-    page = visit(serve().resume(crowded_last_turn()).phones()[1].address, PHONE)
-    expect(page.locator(".name")).to_have_text([*LONG_NAMES, *WIDE_NAMES])
+@pytest.mark.parametrize("seats", [4, 9])
+def test_a_crowded_phone_shows_every_name_mark_and_warning(serve, visit, seats):
+    page = visit(serve().resume(crowded_last_turn(seats)).phones()[1].address, PHONE)
+    expect(page.locator(".name")).to_have_text(list(NAMES[:seats]))
     assert page.locator(".name .shared + *").all_text_contents() == ["A", "B"]
     assert page.evaluate(HIDDEN_AMONG, ".knocked") == []
     overlaps = page.evaluate(OVERLAP, [".knocked", ".seen .mark, .name"])
-    assert overlaps == [False] * 7
+    assert len(overlaps) >= seats and not any(overlaps)
     page.wait_for_timeout(700)  # Sooner, it would be taken for a double tap.
     page.tap(".stock .slot")
     expect(page.locator("#prompt")).to_have_text(
         "Grandmot…A knocked: this is your last turn. Throw a card first."
     )
+    check_looks(page)
+
+
+def test_nine_seats_show_all_that_they_hold_in_play_at_a_showdown_and_in_the_replay(serve, visit):
+    def check_tiles(parts, sizes):
+        for width, height in sizes:
+            page.set_viewport_size({"width": width, "height": height})
+            assert page.evaluate(CUT_OFF, parts) == [], (width, height)
+            assert sum(page.evaluate(OVERLAP, [".tile", ".tile, .piles, .verdict"])) == 8
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+
+    host = serve()
+    page = visit(host.resume(crowded_last_turn(9)).phones()[1].address, PHONE)
+    expect(page.locator(".last")).to_have_text(["knocked", *[re.compile("took .+, threw .+")] * 7])
+    check_tiles(".tile :is(.name, .lives, .last, .seen)", SIZES)
+    page.goto(host.resume(crowded_last_turn(9, "d4" * 8), "ended").phones()[1].address)
+    expect(page.locator(".paid")).not_to_have_count(0)
+    check_tiles(".tile :is(.name, .lives, .total, .card, .paid)", SIZES)
+    page.goto(f"http://{host.host}/replay?key={host.key}&game=ended#move=36")
+    expect(page.locator(".last")).to_have_count(8)
+    check_tiles(".tile :is(.name, .lives, .total, .last, .card)", [(360, 640)])
+    check_looks(page)
+
+
+def test_the_start_page_seats_nine_and_remembers_the_house_rules(serve, visit):
+    page, house = (
+        visit(serve(host=None).address, PHONE),
+        Rules(failed_knock=1, tied_knocker="pays", opening_knock=False),
+    )
+    for seat in range(2, 9):
+        page.select_option(f"#seat-{seat}", "medium")
+    page.select_option("#preset", "house")
+    chosen = {
+        "A failed knock": "costs one",
+        "A tied knocker": "pays too",
+        "Knocking": "after a round",
+    }
+    for caption, choice in chosen.items():
+        page.get_by_label(caption).select_option(label=choice)
+    expect(page.locator("#about-rules")).to_contain_text("Nobody may knock until")
+    page.click("#deal")
+    expect(page.locator("[data-key=k]:disabled")).to_contain_text("after a round")
+    record = load_record(list_games().games[0].path)
+    assert (len(record.seats), record.rules) == (9, house)
+    page.click("#leave")
+    expect(page.locator("#seats select:visible")).to_have_count(9)
+    expect(page.locator("#house :checked")).to_contain_text(list(chosen.values()))
     check_looks(page)
 
 

@@ -21,13 +21,14 @@ import platformdirs
 import pytest
 import uvicorn
 from helpers import COMMAND, SAMPLES
-from table_helpers import ALONE, PEOPLE, command, data_folder, stacked  # noqa: F401
+from table_helpers import ALONE, PEOPLE, command, data_folder, press, sit, stacked  # noqa: F401
 from web_helpers import Client, cards_in, data_in, names, played, saved
 
 from thirtyone.env import Rules
 from thirtyone.env.record import Record, Seat, load_record
+from thirtyone.table.controller import Stage
 from thirtyone.table.history.catalogue import list_games
-from thirtyone.table.seating import resumed
+from thirtyone.table.seating import named, resumed
 from thirtyone.table.setup import Setup, remember_setup
 from thirtyone.web.server import links, listening, live_table, room
 
@@ -155,7 +156,7 @@ def test_bad_requests_get_a_4xx_and_load_nothing(serve, tmp_path, caplog):
     (tmp_path / "trap.py").write_text("open('sprung', 'w')")
     saved(Record.new(Rules(), (Seat("You"), Seat("Ada", str(tmp_path / "trap.py"))), 1), "trap")
     host, elsewhere = serve(), shutil.copy(SAMPLES / "game-v1.json", tmp_path)
-    bodies = [b"", b"{", b"\xff", b"[" * 4000, b" " * 5000, [], {"seats": 1}, {"seats": [{}] * 5}]
+    bodies = [b"", b"{", b"\xff", b"[" * 4000, b" " * 5000, [], {"seats": 1}, {"seats": [{}] * 10}]
     bodies += [{"seats": [{}, {"agent": agent}]} for agent in ("trap:act", "trap.py", "")]
     bodies += [DEAL | {"rules": rules} for rules in ("x.toml", {"lives": 0}, {"deck": "AS"})]
     bodies += [
@@ -315,6 +316,45 @@ def test_a_showdown_waits_for_every_phone_but_not_for_ever(serve):
         ann.press("enter")
         assert bob.until(lambda state: state["stage"] == stage)  # noqa: B023
         bobs_page.close()
+
+
+def test_nine_phones_join_and_one_that_is_out_holds_nobody_up(serve):
+    hands = ["2S 3H 4D", *(f"{rank}S {rank}H {rank}D" for rank in "56789JQK")]
+    seats = [Seat(f"Guest {number}") for number in range(9)]
+    screen = serve(pace=live_table.Pace(0, 0, 600)).resume(
+        stacked(*hands, seats=seats, rules=Rules(1))
+    )
+    loser, *others = phones = screen.phones()
+    assert [phone.state()["front"] for phone in phones] == screen.state()["phones"] == [*range(9)]
+    pages = [phone.events() for phone in phones]
+    assert [len(cards_in(next(page))) for page in pages] == [4] * 9  # Its hand, and the pile.
+    loser.press("k")
+    for phone in others:
+        phone.press("d", "4")
+    stages = [phone.press("enter")["stage"] for phone in others]
+    assert stages[:-1] == ["showdown"] * 7 and stages[-1] != "showdown"
+    assert loser.state()["prompt"].startswith("You are out.")
+
+
+def test_once_the_last_person_is_out_the_result_comes_at_once(serve):
+    hands = ["2S 3H 4D", *(f"{rank}S {rank}H {rank}D" for rank in "56789JQK")]
+    seats = named([Seat("Sam"), *[Seat("", "medium")] * 8])
+    controller = sit(stacked(*hands, seats=seats, rules=Rules(2)))
+    press(controller, "k")
+    while controller.stage is Stage.COMPUTER:
+        controller.play(controller.computer_move())
+    screen = serve(pace=live_table.Pace(600, 600, 600)).resume(controller.record)
+    screen.press("enter")
+    assert "won the game" in screen.until(lambda state: state["stage"] == "over")["headline"]
+
+
+def test_an_agent_that_cannot_see_so_many_seats_is_refused_before_the_deal(serve, command):
+    host, seats = serve(), [{"name": "Sam"}, *[{"agent": "net-v1"}] * 4]
+    status, answer = host.ask("/api/deal", {"seats": seats})
+    assert status == 400 and "net-v1 cannot play here" in answer["error"]
+    for arguments in (["play", *["--vs", "net-v1"] * 4], ["watch", *["net-v1"] * 5]):
+        assert "cannot play here" in command(*arguments)[2]
+    assert not list_games().games and len(data_in(host.ok("/"))["seats"]) == 2
 
 
 def test_a_slow_hint_and_a_failed_agent_stop_only_their_own_tables(serve, monkeypatch):

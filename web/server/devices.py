@@ -29,10 +29,9 @@ class Devices:
         return set(map(self.device_of, self._unready()))
 
     def _unready(self) -> list[int]:
-        """A showdown is for those who played the hand, and a game's result is for everyone."""
+        """A showdown waits for nobody who is out, and a game's result is for everyone."""
         controller = self._controller
-        players, over = controller.scene().players, controller.stage is Stage.OVER
-        people = (seat for seat in controller.people if over or players[seat].cards)
+        people = controller.people if controller.stage is Stage.OVER else controller.people_in()
         return [seat for seat in people if self.device_of(seat) not in self.ready]
 
     def viewer(self, device: Device) -> int | None:
@@ -76,7 +75,7 @@ class Devices:
             rules=game.rules.to_dict(),
             table={**draw_table(scene, winner), "players": players},
             front=front,
-            says=controller.news(front) or controller.last_turn(),
+            says=controller.caption(front) or controller.last_turn(),
         ) | self._stage(device)
 
     def _front(self, device: Device) -> int:
@@ -96,14 +95,15 @@ class Devices:
             return self._result(device, "over") | {"says": ""}
         if controller.stage is Stage.SHOWDOWN:
             return self._result(device, "showdown")
+        out = "You are out. " * (device is not SCREEN and not self.seats_at(device))
         if controller.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
-            return {"stage": "waiting", "prompt": controller.waiting()}
+            return {"stage": "waiting", "prompt": out + controller.waiting()}
         if self.is_covered(device):
             return {"stage": "cover", "says": controller.news(mover)}
         if not self.has_turn(device):
             name = controller.narrator.names[mover]
             where = "on a phone" if mover in self._phones else "at the host's screen"
-            return {"stage": "waiting", "prompt": f"Waiting for {name}, who plays {where}…"}
+            return {"stage": "waiting", "prompt": f"{out}Waiting for {name}, who plays {where}…"}
         keys = controller.live_keys()
         ask = "Your turn. Tap the stock or the pile." if "d" in keys else "Throw a card."
         warning = controller.warning()
@@ -114,7 +114,8 @@ class Devices:
             show=SHOW in keys.values(),
             warning=warning,
             prompt=None if warning and "d" in keys else ask,
-            refusals=refusals(keys),
+            refusals=refusals(keys, controller.view()),
+            knockNote=controller.knock_note(),
         )
 
     def _result(self, device: Device, stage: str) -> Drawing:

@@ -5,6 +5,7 @@ import contextlib
 import copy
 import functools
 import os
+import time
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from .devices import Devices
 from .links import SCREEN, Device, Links, kept_links, new_key
 
 IN_USE = "This game is open in another window. Quit it there, and try again."
+_PLAY_OUT_SECONDS = 0.2
 
 
 class Pace(NamedTuple):
@@ -240,18 +242,27 @@ class LiveTable:
             await self._change(position, self.controller.leave_showdown)
 
     async def _computer_move(self, position: str, stage: Stage) -> None:
-        pause = self._pace.fast if self._fast else self._pace.normal
+        pause = self.controller.pause(self._pace.fast if self._fast else self._pace.normal)
         thinking = asyncio.sleep(pause if stage is Stage.COMPUTER else 0)
         action, _ = await asyncio.gather(in_background(self._choice), thinking)
         try:
             if action is not None:
-                await self._change(position, functools.partial(self.controller.play, action))
+                await self._change(position, functools.partial(self._play, action))
         except NotNowError as refusal:
             if position == self.position:
                 self._stopped_by = str(refusal)
         async with self._lock:
             self._computers = None
             self._set_going()
+
+    def _play(self, action: int) -> None:
+        """With every person out, one change holds many moves."""
+        controller, until = self.controller, time.monotonic() + _PLAY_OUT_SECONDS
+        controller.play(action)
+        while controller.stage is Stage.PLAY_OUT and time.monotonic() < until:
+            if (following := self._choice()) is None:
+                return
+            controller.play(following)
 
     def _choice(self) -> int | None:
         title = self.controller.narrator.title(self.controller.game.to_move)

@@ -9,7 +9,7 @@ from thirtyone.text import printable
 
 from ...agents import DESCRIPTIONS
 from ...env import PRESETS, Rules
-from ...env.core.state import MAX_LIVES, MAX_PLAYERS
+from ...env.core.state import MAX_PLAYERS
 from ...env.record import MAX_NAME, Seat
 from ...env.support.checks import shown
 from ...table.help import help_sections
@@ -17,7 +17,7 @@ from ...table.history.catalogue import SavedGame, list_games
 from ...table.history.listing import cells_of
 from ...table.history.progress import names_in, progress_of
 from ...table.seating import FIRST_OPPONENT, named, typed_name
-from ...table.setup import OFFERED_PRESETS, Setup, last_setup
+from ...table.setup import HOUSE_RULES, OFFERED_PRESETS, Setup, last_setup
 from ...table.wording import YOU, rules_text
 from ..drawing import Drawing
 from .room import Room
@@ -67,7 +67,11 @@ def choices(room: Room) -> Drawing:
         ],
         "rules": last.rules.to_dict(),
         "presets": {name: PRESETS[name].to_dict() for name in OFFERED_PRESETS},
-        "limits": {"seats": MAX_PLAYERS, "lives": MAX_LIVES, "name": MAX_NAME},
+        "house": [
+            [field, caption, getattr(Rules, field), list(labels.items())]
+            for field, (caption, labels) in HOUSE_RULES.items()
+        ],
+        "limits": {"seats": MAX_PLAYERS, "name": MAX_NAME},
     }
 
 

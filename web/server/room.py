@@ -32,9 +32,9 @@ class Room:
 
     async def deal(self, setup: Setup) -> LiveTable:
         def new_game() -> tuple[TableController, Links]:
-            record = setup.deal()
+            controller = TableController(setup.deal(), SaveFile(), LONGEST_NAME)
             remember_setup(setup)
-            return TableController(record, SaveFile(), LONGEST_NAME), Links.new(record)
+            return controller, Links.new(controller.record)
 
         return await self._open(new_game)
 

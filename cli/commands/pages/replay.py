@@ -57,7 +57,7 @@ def replay(
 
 
 def watch(
-    agents: Annotated[list[str], name_argument("AGENT...", f"Two to four of {AGENT_NAMES}.")],
+    agents: Annotated[list[str], name_argument("AGENT...", f"Two to nine of {AGENT_NAMES}.")],
     seed: Annotated[int | None, count_option(help="The same seed plays the same game.")] = None,
     rules: RulesOption = "county",
     review: ReviewOption = False,

@@ -47,12 +47,13 @@ def advise(
     """Say what to play in a position from a real table."""
     from .... import evaluation
     from ....env import load_rules, parse_cards
+    from ....env.core.state import MAX_PLAYERS
 
     announce_compiling()
     in_play = load_rules(rules)
     takes, throws = _seat_cards(took, "--took"), _seat_cards(threw, "--threw")
     last_seat = max(1, knocked or 0, *(seat or 0 for seat, _ in takes + throws))
-    table = _lives(lives, coins, in_play) or (in_play.lives,) * min(last_seat + 1, 4)
+    table = _lives(lives, coins, in_play) or (in_play.lives,) * min(last_seat + 1, MAX_PLAYERS)
     position = evaluation.Position(
         hand=parse_cards(hand),
         pile=None if pile is None else _one_card(pile, "--pile"),
@@ -121,6 +122,8 @@ def _lives(lives: Text, coins: Text, rules: Rules) -> tuple[int, ...] | None:
 
 
 def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
+    from ....env.render.knocking import too_early
+
     position, assumed = advice.position, []
     if no_lives:
         lives = counted(position.rules.lives, "life", "lives")
@@ -131,7 +134,9 @@ def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
         )
         assumed.append(f"{gone} gone in this hand (set --turns)")
     if position.knocked is None:
-        assumed.append("nobody has knocked")
+        assumed.append(
+            "it is too early to knock" if too_early(advice.view) else "nobody has knocked"
+        )
     if len(position.hand) == 4 and position.taken is None:
         assumed.append("you drew from the stock (else set --taken)")
     if position.taken is not None and position.pile not in (None, position.taken):

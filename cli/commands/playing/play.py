@@ -32,7 +32,7 @@ def play(
     vs: Annotated[
         list[str] | None, agent_option(f"An opponent; repeat for more. One of {AGENT_NAMES}.")
     ] = None,
-    humans: Annotated[int | None, count_option(help="People at this keyboard, 1 to 4.")] = None,
+    humans: Annotated[int | None, count_option(help="People at this keyboard, 1 to 9.")] = None,
     name: Annotated[
         list[str] | None,
         typer.Option("--name", metavar="NAME", help="A person's name; repeat for more."),

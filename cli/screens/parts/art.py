@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ....env import Rules
+from ....env import Rules, card_name
 from ....env.core.cards import RANKS, SUITS
 from ....env.render.description import lives_text
 from ....table.scene import NEW, Card
@@ -135,6 +135,15 @@ def _large_face(rank: str) -> list[str]:
     if rank in _PIPS:
         return [("", "*", "*   *")[int(pips)] for pips in _PIPS[rank]]
     return ["╭─────╮", "│*    │", f"│  {rank}  │", "│    *│", "╰─────╯"]
+
+
+def chip(card: Card) -> Text:
+    """A card in three cells of one row."""
+    if card.number is None:
+        return Text.assemble((" ? ", MUTED))
+    name = card_name(card.number)
+    ink = _RED if name[-1] in "♥♦" else _BLACK
+    return Text.assemble((name.rjust(3), f"bold {ink} on {CREAM if card.counts else _GREY}"))
 
 
 def bright(text: str) -> Text:

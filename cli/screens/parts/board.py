@@ -1,5 +1,6 @@
 """The felt: the opponents, the stock and pile, and the nearest seat's cards."""
 
+import itertools
 from collections.abc import Collection
 
 from rich.text import Text
@@ -9,48 +10,54 @@ from textual.containers import Horizontal, Vertical
 from ....env import card_names
 from ....table.controller import THROW_KEYS
 from ....table.scene import NEW, Card, Player, Scene
-from ....table.wording import Narrator
-from .art import ALARM, BLUE, CREAM, GOLD, MUTED, Painter, badge, key_label, lives_drawn, muted
+from ....table.wording import MOST_AROUND, Narrator
+from .art import (
+    ALARM,
+    BLUE,
+    CREAM,
+    GOLD,
+    MUTED,
+    Painter,
+    badge,
+    chip,
+    key_label,
+    lives_drawn,
+    muted,
+)
 from .base import Spot
+
+_WIDEST_LIST = 96
 
 
 class Opponents(Horizontal):
-    """Every seat but the nearest, in the order of play."""
+    """Every seat but the nearest, in the order of play: side by side, or a line each."""
 
     def compose(self) -> ComposeResult:
-        yield from (Spot(f"opponent-{place}") for place in (1, 2, 3))
+        yield from (Spot(f"opponent-{place}") for place in range(1, MOST_AROUND))
+
+    @staticmethod
+    def heights(narrator: Narrator, painter: Painter) -> tuple[int, int]:
+        """The rows that they take in play: without their `cards`, and with them."""
+        seats = len(narrator.names)
+        return (seats // 2, seats - 1) if narrator.crowded else (2, 2 + painter.smaller().height)
 
     def draw(
         self, scene: Scene, front: int, narrator: Narrator, painter: Painter, cards: bool = True
     ) -> None:
-        """Without `cards`, each seat takes two rows."""
-        seats = len(scene.players)
-        room = self.app.size.width // (seats - 1) - 1
-        shown = any(player.total for seat, player in enumerate(scene.players) if seat != front)
-        # Full size only for a showdown, and only if that leaves a gap between the hands.
-        painter = painter if shown and 3 * painter.width + 3 <= room else painter.smaller()
-        for place, spot in enumerate(self.query(Spot), 1):
-            spot.display = place < seats
-            if place >= seats:
-                continue
-            seat = (front + place) % seats
-            player = scene.players[seat]
-            dealer = [badge("Dealer", MUTED)] if player.dealer else []
-            knocked = [badge("Knocked", GOLD)] if player.knocked else []
-            roles, notes = dealer, knocked
-            if not cards:
-                roles = knocked or dealer
-                notes = [Text(card_names(player.known))] if player.known else []
-            title = _title(narrator, seat, player)
-            title.truncate(room - sum(len(role) + 1 for role in roles), overflow="ellipsis")
-            spot.draw(
-                [
-                    Text(" ").join([title, *roles]),
-                    *(painter.row(_as_seen(player), room) if cards else []),
-                    *([_total(player, room)] if shown else []),
-                    Text(" ").join([lives_drawn(player.lives, narrator.rules), *notes]),
-                ]
-            )
+        """Without `cards`, only those that were seen are named, and they take fewer rows."""
+        count, width = len(scene.players), self.app.size.width
+        seats = [(front + place) % count for place in range(1, count)]
+        self.set_class(narrator.crowded, "listed")
+        if not narrator.crowded:
+            room = width // len(seats) - 1
+            columns = [_panel(scene, seat, narrator, painter, room, cards) for seat in seats]
+        else:
+            parts = [seats] if cards else [seats[: count // 2], seats[count // 2 :]]
+            room = min(width, _WIDEST_LIST) // len(parts) - 1
+            columns = [[_line(scene, n, narrator, room, cards) for n in part] for part in parts]
+        for spot, lines in itertools.zip_longest(self.query(Spot), columns):
+            spot.display = bool(lines)
+            spot.draw(lines or ())
 
 
 class Middle(Horizontal):
@@ -59,7 +66,9 @@ class Middle(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (Spot("stock", "d"), Spot("pile", "p"), Spot("knock", "k"))
 
-    def draw(self, scene: Scene, live: Collection[str], cursor: str, painter: Painter) -> None:
+    def draw(
+        self, scene: Scene, live: Collection[str], cursor: str, painter: Painter, no_knock: str
+    ) -> None:
         def label(key: str, meaning: str, idle: str) -> Text:
             return key_label(key.upper(), meaning, key == cursor) if key in live else muted(idle)
 
@@ -73,7 +82,7 @@ class Middle(Horizontal):
         knock = [*gap, *painter.button("KNOCK", "k" in live), *gap]
         self.query_one("#stock", Spot).draw([*stock, label("d", source, "Stock")])
         self.query_one("#pile", Spot).draw([*pile, label("p", "Take", "Pile")])
-        self.query_one("#knock", Spot).draw([*knock, label("k", "Knock", "")])
+        self.query_one("#knock", Spot).draw([*knock, label("k", "Knock", no_knock)])
 
 
 class Hand(Horizontal):
@@ -96,10 +105,9 @@ class Hand(Horizontal):
         cursor: str = "",
     ) -> None:
         player = scene.players[seat]
-        roles = [badge("Dealer", MUTED)] * player.dealer + [badge("Knocked", GOLD)] * player.knocked
         about = [_title(narrator, seat, player), lives_drawn(player.lives, narrator.rules)]
         self.query_one("#seat", Spot).draw(
-            [*[""] * (painter.height // 2), *about, Text(" ").join(roles)]
+            [*[""] * (painter.height // 2), *about, Text(" ").join(_roles(player))]
         )
         slot = painter.width + 2
         self.query_one("#three").styles.width = 3 * slot
@@ -118,13 +126,56 @@ class Hand(Horizontal):
                 spot.draw([""] * (painter.height + 1))
 
 
+def _panel(
+    scene: Scene, seat: int, narrator: Narrator, painter: Painter, room: int, cards: bool
+) -> list[Text]:
+    player, shown = scene.players[seat], not any(each.moving for each in scene.players)
+    # Full size only for a showdown, and only if that leaves a gap between the hands.
+    painter = painter if shown and 3 * painter.width + 3 <= room else painter.smaller()
+    roles, notes = _roles(player)[: player.dealer], _roles(player)[player.dealer :]
+    if not cards:
+        roles, notes = notes or roles, [Text(card_names(player.known))] * bool(player.known)
+    title = _title(narrator, seat, player)
+    title.truncate(room - sum(len(role) + 1 for role in roles), overflow="ellipsis")
+    return [
+        Text(" ").join([title, *roles]),
+        *(painter.row(_as_seen(player), room) if cards else []),
+        *([_total(player, room)] if shown else []),
+        Text(" ").join([lives_drawn(player.lives, narrator.rules), *notes]),
+    ]
+
+
+def _line(scene: Scene, seat: int, narrator: Narrator, room: int, cards: bool) -> Text:
+    """In columns: who, a letter for the knocker or dealer, lives, cards, and the latest news."""
+    player = scene.players[seat]
+    role = badge("K", GOLD) if player.knocked else badge("D", MUTED) if player.dealer else Text()
+    held = Text(" ").join(map(chip, _as_seen(player) if cards else map(Card, player.known)))
+    columns = [(role, 3), (lives_drawn(player.lives, narrator.rules), 13)]
+    if not cards:
+        columns.append((held, 4 * max(len(each.known) for each in scene.players) or 1))
+    elif any(each.moving for each in scene.players):
+        columns += (held, 15), (Text(player.last), 19)
+    else:
+        columns += (held, 12), (_total(player, 23), 23)
+    title = _title(narrator, seat, player, with_level=cards)
+    title.pad_left(2 * (cards and not player.moving))
+    columns.insert(0, (title, room - sum(width + 1 for _, width in columns)))
+    for text, width in columns:
+        text.truncate(width, overflow="ellipsis", pad=True)
+    return Text(" ").join(text for text, _ in columns)
+
+
+def _roles(player: Player) -> list[Text]:
+    return [badge("Dealer", MUTED)] * player.dealer + [badge("Knocked", GOLD)] * player.knocked
+
+
 def _as_seen(player: Player) -> list[Card]:
     """The taken cards lie face up on the left, so that no card's place tells which was thrown."""
     return [*map(Card, player.known), *player.cards[len(player.known) :]]
 
 
-def _title(narrator: Narrator, seat: int, player: Player) -> Text:
-    level = narrator.levels[seat]
+def _title(narrator: Narrator, seat: int, player: Player, with_level: bool = True) -> Text:
+    level = narrator.levels[seat] * with_level
     return Text.assemble(
         ("► " * player.moving + narrator.names[seat], f"bold {GOLD if player.moving else CREAM}"),
         (f" ({level})" if level else "", MUTED),

@@ -24,8 +24,8 @@ class Chooser(Spot, can_focus=True):
         self.labels, self.value = labels, value
 
     def render(self) -> Text:
-        label = f" ◄{self.labels[self.value]:^13}► "
-        return Text.assemble((label, CHOSEN if self.has_focus else "bold"))
+        label = f" ◄{self.labels[self.value].center(self.size.width - 4)}► "
+        return Text.assemble((label, CHOSEN if self.has_focus else ""))
 
     def turn(self, step: int) -> None:
         values = list(self.labels)

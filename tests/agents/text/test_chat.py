@@ -32,6 +32,14 @@ def test_gymnasium_accepts_it():
     check_env(text_env())
 
 
+def test_nine_can_play_under_house_rules():
+    rules = {"lives": 1, "failed_knock": 1, "tied_knocker": "pays", "opening_knock": False}
+    *_, (env, text, reward) = chat(1, opponents=["medium"] * 8, rules=rules, episode="game")
+    assert env.messages[0]["content"].startswith(rules_prompt(rules))
+    assert "player 8 has 1" in env.messages[1]["content"]
+    assert text.endswith("won the game." if reward > 0 else "out of the game.")
+
+
 def test_each_message_tells_only_what_is_new():
     env = seated("AS KS QH", "2C 3D 5H")
     rules, first = env.messages

@@ -1,3 +1,4 @@
+import hashlib
 import itertools
 import re
 
@@ -9,7 +10,10 @@ from hypothesis import strategies as st
 from thirtyone.agents import parse_move, position_prompt, prompt, rules_prompt
 from thirtyone.env import Game, Rules, card_names, load_rules
 
-TABLES = st.sampled_from([(2, "county"), (3, "three-lives"), (4, "county"), (2, "small")])
+HOUSE = Rules(failed_knock=1, tied_knocker="pays", opening_knock=False)
+TABLES = st.sampled_from(
+    [(2, "county"), (3, "three-lives"), (4, "county"), (2, "small"), (9, HOUSE)]
+)
 
 
 def views(seed, players, rules):
@@ -72,6 +76,20 @@ def test_the_rules_come_first_and_each_answer_that_is_offered_is_read(seed, tabl
 )
 def test_house_rules_and_short_packs_are_told(rules, fact):
     assert fact in rules_prompt(rules) and fact not in rules_prompt()
+
+
+def test_a_knock_that_is_too_early_is_not_offered_and_is_refused_with_the_rule():
+    view = dealt("AS KS 2H", "9C 3D 5H", rules=HOUSE).view(0)
+    assert "Nobody may knock until everyone" in position_prompt(view)
+    with pytest.raises(ValueError, match="nobody may knock until everyone"):
+        parse_move("Move: knock", view)
+
+
+def test_the_released_prompts_are_unchanged():
+    """Kept matches hold digests of them."""
+    tables = [(2, "county"), (3, "three-lives"), (4, "county"), (2, "small")]
+    text = "".join(prompt(view) for table in tables for view in views(1, *table))
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "58ddd1281ee94836"
 
 
 def test_three_of_a_kind_counts_in_the_total():

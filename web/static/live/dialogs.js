@@ -15,9 +15,11 @@ function openDialog(title, ...content) {
     button({}, () => dialog.close(), "Close"),
   );
   const scroller = html("div", { class: "content", tabindex: 0 }, ...content);
+  const scrolled = dialog.open ? (dialog.querySelector(".content")?.scrollTop ?? 0) : 0;
   fill(dialog, heading, scroller);
   dialog.ariaLabel = title;
   if (!dialog.open) dialog.showModal();
+  scroller.scrollTop = scrolled; // A phone that joins must not move the code that the next one is scanning.
   scroller.focus({ focusVisible: false }); // The keys scroll what has the focus.
 }
 

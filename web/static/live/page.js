@@ -29,6 +29,7 @@ import { dialog, phoneBases, showLinks, showRules } from "./dialogs.js";
  * @property {string} [verdict]
  * @property {string} [prompt]
  * @property {string} [warning]
+ * @property {string} [knockNote] Why the knock button is off.
  * @property {string} [stopped]
  * @property {string} [unsaved]
  */
@@ -139,7 +140,7 @@ function keyButton(key, label, live, primary = true) {
 }
 
 /** @param {State} now */
-function actionsFor({ stage, keys = [], show, ready }) {
+function actionsFor({ stage, keys = [], show, ready, knockNote }) {
   if (stage === "cover") return [];
   if (stage === "showdown") return [keyButton("enter", "Continue", !ready)];
   if (stage === "over") {
@@ -152,6 +153,7 @@ function actionsFor({ stage, keys = [], show, ready }) {
   const call = show
     ? keyButton("d", "Show hands", true)
     : keyButton("k", "Knock", keys.includes("k"));
+  if (knockNote) call.append(html("small", {}, knockNote));
   return [call, keyButton("h", "Hint", stage === "turn", false)];
 }
 

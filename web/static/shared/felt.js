@@ -18,6 +18,7 @@ import { fly, spotsIn } from "./flight.js";
  * @property {string} lives In words.
  * @property {number} [coins]
  * @property {number} [hearts] Lives, at a table that does not count in coins.
+ * @property {string} [last] Its latest turn, at a crowded table.
  * @property {string} [total]
  * @property {number} [paid]
  */
@@ -39,6 +40,7 @@ import { fly, spotsIn } from "./flight.js";
  * @property {(key: string) => void} refuse For a tap on anything else.
  */
 
+const MOST_AROUND = 4; // At a larger table, the rivals sit in two columns.
 const MOST_TOKENS = 5;
 const FEW_LETTERS = 2;
 
@@ -126,6 +128,9 @@ export class Felt {
     const knock = sameHand && table.knocker !== undefined && this.#table?.knocker === undefined;
     this.#table = table;
     this.#root.dataset.seats = `${seats.length}`;
+    this.#root.classList.toggle("around", seats.length <= MOST_AROUND);
+    this.#root.classList.toggle("crowded", seats.length > MOST_AROUND);
+    this.#root.style.setProperty("--rows", `${Math.floor(seats.length / 2)}`);
     this.#root.dataset.hand = `${table.hand}`;
     this.#root.classList.toggle("showdown", table.mover === undefined);
     this.#root.classList.toggle("knock", knock && duration > 0);
@@ -155,6 +160,7 @@ export class Felt {
   /** @param {Table} table @param {Seat} who @param {number} seat @param {number} place @param {Moves} [moves] */
   #drawSeat(table, who, seat, place, moves) {
     const [{ name, level }, player] = [who, table.players[seat]];
+    const last = place > 0 && player.last; // Beside it, a total has room only for its number.
     const badge = (/** @type {string} */ kind, /** @type {string} */ text) =>
       html("span", { class: `badge ${kind}` }, text);
     const plate = html(
@@ -167,7 +173,8 @@ export class Felt {
         level && html("bdi", { class: "level" }, level),
       ),
       drawLives(player),
-      html("strong", { class: "total" }, player.total),
+      html("strong", { class: "total" }, last ? player.total?.split(/[ ,]/)[0] : player.total),
+      last && html("span", { class: "last" }, last),
       seat === table.knocker && badge("knocked", "Knocked"),
       seat === table.dealer &&
         html(
@@ -202,6 +209,13 @@ export class Felt {
       plate,
       html("div", { class: "hand" }, ...cards, badges),
     );
+    if (place > 0 && table.players.length > MOST_AROUND) {
+      // Play goes clockwise: up the left column, and down the right.
+      const rows = Math.floor(table.players.length / 2);
+      element.classList.add("tile");
+      element.dataset.side = place > rows ? "right" : "left";
+      element.style.setProperty("--row", `${place > rows ? place - rows : rows + 1 - place}`);
+    }
     element.classList.toggle("moving", seat === table.mover);
     element.classList.toggle("out", cards.length === 0);
     return element;

@@ -11,12 +11,12 @@ import { showPast } from "./past.js";
  *   agents: { agent: string, label: string, about: string }[],
  *   seats: { name: string, agent: string | null }[],
  *   rules: Record<string, unknown>, presets: Record<string, Record<string, unknown>>,
- *   limits: { seats: number, lives: number, name: number }, home: string,
+ *   house: [string, string, unknown, [unknown, string][]][],
+ *   limits: { seats: number, name: number }, home: string,
  * }}
  */
-const { agents, seats, presets, limits, home, rules: lastRules } = pageData();
+const { agents, seats, presets, house, limits, home, rules: lastRules } = pageData();
 const [PERSON, EMPTY, HOUSE] = ["person", "empty", "house"];
-const HOUSE_RULES = ["lives", "county", "three_of_a_kind"];
 let rules = lastRules;
 let retry = 0;
 
@@ -72,29 +72,40 @@ function seatRow(at) {
     value: seat?.name,
   });
   const about = html("p", { class: "muted" });
-  const update = () => {
-    name.hidden = kind.value !== PERSON;
-    about.textContent = agents.find(({ agent }) => agent === kind.value)?.about ?? "";
-  };
   kind.value = seat ? (seat.agent ?? PERSON) : EMPTY;
-  kind.addEventListener("change", update);
-  update();
-  byId("seats").append(
-    html(
-      "div",
-      { class: "row" },
-      html("label", { for: kind.id }, `Seat ${at + 1}`),
-      kind,
-      name,
-      about,
-    ),
-  );
-  return { kind, name };
+  kind.addEventListener("change", seatsChanged);
+  const label = html("label", { for: kind.id }, `Seat ${at + 1}`);
+  const row = byId("seats").appendChild(html("div", { class: "row" }, label, kind, name, about));
+  return { row, kind, name, about };
+}
+
+/** One empty seat is on offer after the last that is taken, and each computer is described once. */
+function seatsChanged() {
+  const kinds = rows.map(({ kind }) => kind.value);
+  const offered = kinds.map((kind) => kind !== EMPTY).lastIndexOf(true) + 1;
+  rows.forEach(({ row, kind, name, about }, at) => {
+    const play = agents.find(({ agent }) => agent === kind.value)?.about;
+    row.hidden = at > offered;
+    name.hidden = kind.value !== PERSON;
+    about.textContent = (kinds.indexOf(kind.value) === at && play) || "";
+    if (at === offered) about.textContent = `Up to ${limits.seats} can play.`;
+  });
+}
+
+/** @param {(typeof house)[number]} rule */
+function houseRule([field, caption, , choices]) {
+  const options = choices.map(([value, label]) => new Option(label, `${value}`));
+  const choice = html("select", { id: field }, ...options);
+  choice.addEventListener("change", () => {
+    rules = { ...rules, [field]: choices[choice.selectedIndex][0] };
+    rulesChanged();
+  });
+  return html("label", {}, caption, choice);
 }
 
 function rulesChanged() {
   byId("house").hidden = control("preset").value !== HOUSE;
-  for (const field of HOUSE_RULES) control(field).value = `${rules[field]}`;
+  for (const [field, , usual] of house) control(field).value = `${rules[field] ?? usual}`;
   const asked = rules;
   attempt(async () => {
     const { about } = await ask(addressOf("api/help"), asked);
@@ -129,10 +140,8 @@ settleHome(home);
 guardGestures();
 fill(byId("fan"), ...["AH", "KH", "QH"].map(drawCard));
 const rows = Array.from({ length: limits.seats }, (_, at) => seatRow(at));
-fill(
-  byId("lives"),
-  ...Array.from({ length: limits.lives }, (_, fewer) => new Option(`${fewer + 1}`)),
-);
+seatsChanged();
+fill(byId("house"), ...house.map(houseRule));
 fill(byId("preset"), ...[...Object.keys(presets), HOUSE].map((name) => new Option(name)));
 control("preset").value =
   Object.keys(presets).find((name) => JSON.stringify(presets[name]) === JSON.stringify(rules)) ??
@@ -142,12 +151,6 @@ byId("preset").addEventListener("change", () => {
   rules = presets[control("preset").value] ?? rules;
   rulesChanged();
 });
-for (const field of HOUSE_RULES) {
-  byId(field).addEventListener("change", () => {
-    rules = { ...rules, [field]: JSON.parse(control(field).value) };
-    rulesChanged();
-  });
-}
 byId("help").addEventListener("click", () => attempt(() => showRules(rules)));
 byId("setup").addEventListener("submit", (event) => {
   event.preventDefault();
