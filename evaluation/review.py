@@ -14,9 +14,10 @@ from ..env.support.cores import in_threads, one_thread_each, usable_cores
 from .coach.analysis import MoveValue, examined, ranked
 from .coach.luck import Share, others_play
 from .coach.mistakes import kind_of
+from .coach.ready import maybe_ready
 
 COACH_VERSION = 2
-"""Raise it when the network, `analyse` or `_judge` changes: kept reviews are then made again."""
+"""Raise it when the network, `analyse` or `judge` changes: kept reviews are then made again."""
 OBVIOUS = 0.97
 """The network's probability for a move that needs no explaining."""
 NEVER_MISSED = 0.02
@@ -204,21 +205,30 @@ def judge_all(choices: Sequence[Choice]) -> Generator[Decision]:
         return
     with one_thread_each():
         # This one may have to compile, and Python cannot exit while a pool's thread is at work.
-        yield _judge(choices[0])
-        yield from in_threads(_judge, choices[1:], usable_cores())
+        yield judge(choices[0])
+        yield from in_threads(judge, choices[1:], usable_cores())
 
 
-def _judge(choice: Choice) -> Decision:
-    """The hint's own analysis, which stops early if what it has found clears the move."""
-    _, view, action = choice
+def judge(choice: Choice) -> Decision:
+    return Decision(*choice, *figures_for(choice.view, choice.action))
+
+
+@maybe_ready
+def figures_for(
+    view: View, action: int, looks: Sequence[Findings] = ()
+) -> tuple[tuple[MoveValue, ...], bool]:
+    """The hint's own analysis, which stops early if what it has found clears the move.
+
+    `looks` are all its stages, where they are known. It also says whether the move is obvious.
+    """
 
     def cleared(found: Findings) -> bool:
         if found.most_to_gain(action) >= NEVER_MISSED:
             return False
-        so_far = Decision(*choice, ranked(view, found))
+        so_far = Decision(0, view, action, ranked(view, found))
         # Only the whole analysis may advise leaving the network's move.
         return not so_far.cost and so_far.moves[0].action == found.usual
 
-    moves = ranked(view, examined(view, enough=cleared))
-    obvious = moves[0].action == action and network().preferences(view)[action] >= OBVIOUS
-    return Decision(*choice, moves, obvious)
+    found = next(filter(cleared, looks), looks[-1]) if looks else examined(view, enough=cleared)
+    moves = ranked(view, found)
+    return moves, moves[0].action == action and network().preferences(view)[action] >= OBVIOUS

@@ -7,6 +7,7 @@ from ..env import DRAW, KNOCK, SHOW, TAKE, THROW, View, card_value, score, throw
 from ..env.core.chance import key_from
 from ..env.record import SEED_BITS, Record
 from ..env.render import knocking
+from .history.ahead import think_ahead
 from .saves import SaveFile
 from .scene import Card, Scene, Tabletop
 from .seating import Computer
@@ -106,6 +107,7 @@ class TableController:
         self.front = (self.people_in() or self.people)[0]
         """The person whose seat is drawn nearest."""
         save_file.write(record)
+        think_ahead(record)
 
     @property
     def stage(self) -> Stage:
@@ -179,9 +181,11 @@ class TableController:
         return knocking.NOT_YET_LABEL * early
 
     def pause(self, seconds: float) -> float:
-        """Before a computer's move. Many take no longer over a round than a few do."""
+        """Before a computer's move, while a person is in. Many take no longer than a few do."""
         computers = sum(self.game.lives[seat] > 0 for seat in self._computers)
-        return seconds * min((MOST_AROUND - 1) / max(computers, 1), 1)
+        return (
+            seconds * min((MOST_AROUND - 1) / max(computers, 1), 1) * (self.stage is Stage.COMPUTER)
+        )
 
     def wins(self) -> list[int]:
         winners = [*self.earlier_winners, self.game.winner if self.stage is Stage.OVER else None]
@@ -224,6 +228,7 @@ class TableController:
         self.record = self.record.extended([action], self.game)
         if self.game.over or not unwatched:  # A resumed play-out would repeat itself exactly.
             self.save_file.write(self.record)
+            think_ahead(self.record)
         if (self.game.to_move, self.game.hands_played) != (seat, hand):
             self._at_keyboard = None
         if unwatched:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..env import View
 from ..evaluation import MoveValue, analyse, explain
+from ..evaluation.coach.ready import maybe_ready
 from ..evaluation.coach.reasons import DOUBTS
 
 
@@ -23,8 +24,9 @@ class Row(NamedTuple):
     note: str
 
 
-def hint_for(view: View) -> Hint:
-    moves = analyse(view)
+@maybe_ready
+def hint_for(view: View, moves: Sequence[MoveValue] = ()) -> Hint:
+    moves = moves or analyse(view)
     return Hint(moves, explain(view, moves))
 
 

@@ -8,6 +8,7 @@ from thirtyone.text import counted
 
 from ..env import card_names
 from ..evaluation import explain
+from ..evaluation.coach.ready import maybe_ready
 from ..evaluation.coach.reasons import explain_each
 from ..evaluation.review import WORST_FEW, Decision, Performance, Review
 from .hints import cost_text
@@ -28,7 +29,7 @@ class Verdict(NamedTuple):
 
 def verdicts(made: Decision) -> list[Verdict]:
     """For each legal move of a decision, the advised one first."""
-    why = explain_each(made.view, made.moves)
+    why = maybe_ready(explain_each)(made.view, made.moves)
     return [
         Verdict(each.action, each.move, not each.charge, each.charge, why[each.action])
         for each in made.moves
@@ -99,7 +100,7 @@ def grade(made: Decision) -> str:
 
 
 def reason_for(made: Decision) -> str:
-    return explain(made.view, made.moves, played=made.action)
+    return maybe_ready(explain)(made.view, made.moves, False, made.action)
 
 
 def _position(made: Decision) -> str:

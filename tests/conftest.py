@@ -3,6 +3,7 @@ import os
 # The workers already fill the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["THIRTYONE_THINK_AHEAD"] = "0"
 
 import hypothesis
 import pytest

@@ -27,12 +27,11 @@ def play_watched(agents: Sequence[str], rules: Rules, seed: int | None) -> Watch
     """A fault ends the game as a forfeit, so that what led up to it can still be watched."""
     names = entrant_names(agents)
     record = Record.new(rules, seats_for(names), seed)
+    loaded = (seatable(load_agent(agent), len(agents), agent) for agent in agents)
     sides = [
-        Player(load_agent(agent), names[seat], key_from(record.seed, f"agent-{seat}"))
-        for seat, agent in enumerate(agents)
+        Player(agent, names[seat], key_from(record.seed, f"agent-{seat}"))
+        for seat, agent in enumerate(loaded)
     ]
-    for side in sides:
-        seatable(side.agent, len(sides), side.name)
     game, moves, asked, probabilities, forfeit = record.start(), [], {}, {}, None
     while not (game.over or forfeit):
         view, side, number = game.view(game.to_move), sides[game.to_move], len(moves)

@@ -2,6 +2,7 @@
 
 Each table has a person against net, and a page that listens. A move is timed from its request
 until that page has the new position. The peer is a request that does nothing, in the same run.
+`waits` times what one person waits for: each hint, and the review at the end of their game.
 """
 
 import argparse
@@ -29,7 +30,7 @@ from thirtyone.web.server.live_table import Pace
 
 class Client:
     def __init__(self, host: str, key: str) -> None:
-        self.host, self.key = host, key
+        self.host, self.key, self.hints = host, key, []
 
     def _open(self, path: str, body: object = None, **query: str) -> http.client.HTTPResponse:
         connection = http.client.HTTPConnection(self.host)
@@ -42,8 +43,9 @@ class Client:
     def ask(self, path: str, body: object = None, **query: str) -> bytes:
         return self._open(path, body, **query).read()
 
-    def table(self, lives: int) -> "Client":
-        asked = {"seats": [{"name": "Sam"}, {"agent": "net"}], "rules": {"lives": lives}}
+    def table(self, lives: int, players: int = 2) -> "Client":
+        seats = [{"name": "Sam"}, *[{"agent": "net"}] * (players - 1)]
+        asked = {"seats": seats, "rules": {"lives": lives}}
         return Client(self.host, json.loads(self.ask("/api/deal", asked))["key"])
 
     def states(self) -> Iterator[dict[str, Any]]:
@@ -67,7 +69,9 @@ class Client:
                 press = {"key": "k" if knock else state.get("cursor", "enter")}
                 press["position"] = answered = state["position"]
                 if hints and state["stage"] == "turn":
+                    asked = time.perf_counter()
                     self.ask("/api/hint", press)
+                    self.hints.append(time.perf_counter() - asked)
                 asked = time.perf_counter()
                 self.ask("/api/press", press)
         return waits
@@ -134,19 +138,47 @@ def latency(tables: int, seconds: float) -> None:
             print(f"{title:<34}{moves}{peer:>11.1f}{slow / peer:>7.1f}")
 
 
+def waits(lives: int, players: int, think: float) -> None:
+    def cpu(*processes: psutil.Process) -> float:
+        return sum(sum(each.cpu_times()[:2]) for each in processes)
+
+    with serving(Pace(0.25, 0.25)) as (host, server):
+        time.sleep(4)  # The coach starts, and catches up with the first game.
+        (client := host.table(lives, players)).play(think=think, hints=True)
+        began, spent = time.perf_counter(), cpu(server)
+        while b'"done"' in client.ask("/replay", review="1"):
+            pass
+        print(f"Review: {time.perf_counter() - began:.2f} s, {cpu(server) - spent:.2f} s of CPU")
+        median, slow = 1000 * np.percentile(client.hints, [50, 95])
+        print(f"{len(client.hints)} hints: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
+        time.sleep(2)
+        spent = cpu(server, *server.children())
+        time.sleep(3)
+        print(f"Waiting for 3 s: {cpu(server, *server.children()) - spent:.2f} s of CPU")
+
+
 def memory(games: int) -> None:
     with serving(Pace(0, 0)) as (host, process):
         for done in range(1, games + 1):
             host.table(2).play()
             if done % (games // 4) == 0:
-                print(f"After {done} games: {process.memory_info().rss / 2**20:.1f} MiB")
+                sizes = (each.memory_info().rss / 2**20 for each in (process, *process.children()))
+                print(f"After {done} games: {' + '.join(f'{size:.1f}' for size in sizes)} MiB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["moves", "waits", "memory"])
     parser.add_argument("--tables", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--lives", type=int, default=4)
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--think", type=float, default=1.5)
     options = parser.parse_args()
-    latency(options.tables, options.seconds)
-    memory(options.games)
+    if options.only in (None, "moves"):
+        latency(options.tables, options.seconds)
+    if options.only in (None, "waits"):
+        waits(options.lives, options.players, options.think)
+    if options.only in (None, "memory"):
+        memory(options.games)

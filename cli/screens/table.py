@@ -169,15 +169,13 @@ class TableScreen(KeyScreen):
 
     async def _computer_moves(self) -> None:
         controller = self.controller
-        if controller.stage is Stage.COMPUTER:
-            pause = asyncio.sleep(
-                controller.pause(self._pace.fast if self._fast else self._pace.normal)
-            )
-            action, _ = await asyncio.gather(in_background(controller.computer_move), pause)
-            controller.play(action)
-        else:
-            while controller.stage is Stage.PLAY_OUT:
-                controller.play(await in_background(controller.computer_move))
+        pause = asyncio.sleep(
+            controller.pause(self._pace.fast if self._fast else self._pace.normal)
+        )
+        action, _ = await asyncio.gather(in_background(controller.computer_move), pause)
+        controller.play(action)
+        while controller.stage is Stage.PLAY_OUT:
+            controller.play(await in_background(controller.computer_move))
         self._moved_on()
 
     async def _fetch_hint(self) -> None:

@@ -12,9 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 
 from thirtyone.text import printable
 
-from ...env import card_names
 from ...env.record import Record, load_record
-from ...env.render.description import lives_text
 from ...evaluation.review import Decision, Review, choices_in
 from ...table.background import in_background
 from ...table.hints import move_lines
@@ -179,20 +177,13 @@ class ReviewScreen(KeyScreen):
         front = made.view.seat if made else next((person.seat for person in review.people), 0)
         self.query_one(Hand).draw(scene, front, narrator, painter)
         self.query_one(Opponents).draw(scene, front, narrator, painter, cards=made is None)
-        self.query_one(Opponents).display = made is None or narrator.crowded
         self.spot("story").display = made is None or not narrator.crowded
         self.query_one("#choice").display = self.spot("reason").display = made is not None
         if made is None:
             headline, verdict = page.story.split("\n")
             self.spot("story").draw([bright(headline), verdict])
             return
-        others = (
-            f"{narrator.title(seat)}: {lives_text(player.lives, narrator.rules)}"
-            + (f", holds {card_names(player.known)}." if player.known else ".")
-            for seat, player in enumerate(scene.players)
-            if seat != front
-        )
-        self.spot("story").draw([muted(" ".join(others)), page.story])
+        self.spot("story").draw([page.story])
         self.spot("offered").draw([*painter.pile(scene.pile), muted(f"Stock: {scene.stock_size}")])
         heading, *rows = move_lines(made.moves, made.action)
         at = made.moves.index(made.played)

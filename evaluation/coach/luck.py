@@ -18,6 +18,7 @@ from ...env.core.win_chance import chance_table, standings
 from ...env.record import Record
 from ...env.support.cores import in_threads, one_thread_each, usable_cores
 from ..intervals import Z95
+from .ready import maybe_ready
 
 DEALS = 256
 
@@ -32,23 +33,27 @@ class Share(NamedTuple):
 
 def others_play(record: Record, seats: Sequence[int]) -> dict[int, Share]:
     """For each of `seats`, the chance of winning that it was handed in the finished hands."""
-    net, finished = network(), record.replay().hands_played
+    finished = record.replay().hands_played
     moves = [
-        (number, view, action, usual)
+        (game.view(game.to_move), number, action)
         for number, (game, action) in enumerate(record.positions())
-        if game.hands_played < finished and set(seats) - {game.to_move}
-        if action != (usual := net.act(view := game.view(game.to_move)))
+        if game.hands_played < finished
+        if any(game.lives[seat] for seat in seats if seat != game.to_move)
     ]
-
-    def gains(move: tuple[int, View, int, int]) -> list[Estimate]:
-        number, view, *tried = move
-        deals = likely_deals(net.policy, view, DEALS, np.random.default_rng(number))
-        ends = play_out(deals, np.repeat([tried], DEALS, axis=0).T, [net], number << 32)
-        after = {seat: chance_table(len(view.lives))[standings(ends, seat)] for seat in seats}
-        return [Estimate.of(np.subtract(*after[seat]) * (seat != view.seat)) for seat in seats]
-
     with one_thread_each():
-        each_move = list(in_threads(gains, moves, usable_cores()))
-    found = np.reshape(each_move, (len(moves), len(seats), 2))
+        each_move = list(in_threads(lambda move: gains(*move), moves, usable_cores()))
+    found = np.reshape(each_move, (len(moves), len(record.seats), 2))[:, list(seats)]
     chances, margins = found[..., 0].sum(axis=0), Z95 * np.linalg.norm(found[..., 1], axis=0)
     return dict(zip(seats, map(Share, chances.tolist(), margins.tolist()), strict=True))
+
+
+@maybe_ready
+def gains(view: View, number: int, action: int) -> list[Estimate]:
+    """What each other seat gained by a game's move `number`, over the network's move."""
+    net, seats = network(), range(len(view.lives))
+    if action == (usual := net.act(view)):
+        return [Estimate(0, 0)] * len(seats)
+    deals = likely_deals(net.policy, view, DEALS, np.random.default_rng(number))
+    ends = play_out(deals, np.repeat([[action, usual]], DEALS, axis=0).T, [net], number << 32)
+    after = [chance_table(len(seats))[standings(ends, seat)] for seat in seats]
+    return [Estimate.of(np.subtract(*after[seat]) * (seat != view.seat)) for seat in seats]

@@ -16,7 +16,7 @@ from ...evaluation.coach.luck import Share, others_play
 from ...evaluation.coach.mistakes import KINDS
 from ...evaluation.review import Choice, Decision, Review, choices_in, judge_all, summarise
 from .catalogue import Progress, digest_of
-from .folder import read_stored, write_stored
+from .folder import data_folder, read_stored, write_stored
 
 _SLACK = 1e-6  # A mean can stray by a rounding error.
 _Finite = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
@@ -60,7 +60,7 @@ class KeptReview:
     def __init__(self, record: Record, seats: Sequence[int] | None = None) -> None:
         self.record, self.seats = record, coach.seats_to_review(record, seats)
         self._choices = choices_in(record, self.seats)
-        self._digest, *shorter = _digests(record, self.seats)
+        self._digest, *self._shorter = _digests(record, self.seats)
         kept = _read(self._digest)
         self.decisions = _decisions(kept, self._choices)
         self._kept = len(self.decisions)
@@ -68,7 +68,7 @@ class KeptReview:
         self._others = {seat: Share(each.chance, each.margin) for seat, each in shares}
         if len(kept.others) != len(self.seats):
             self._others = {}
-        for digest in shorter:  # The game may have gone on since it was last reviewed.
+        for digest in self._shorter:  # The game may have gone on since it was last reviewed.
             self.decisions = self.decisions or _decisions(_read(digest), self._choices)
         self.total = len(self._choices)
 
@@ -110,6 +110,9 @@ class KeptReview:
         others = [_Share(*self._others[seat]) for seat in sorted(self._others)]
         kept = _Kept(1, coach.COACH_VERSION, self.complete, grades, others)
         write_stored(_place(self._digest), kept)
+        for digest in self._shorter:  # This one has taken over all their decisions.
+            with contextlib.suppress(OSError):
+                (data_folder() / _place(digest)).unlink()
 
 
 def kept_grades(digest: str) -> list[Grade] | None:

@@ -1,5 +1,6 @@
 """The layer that the plain game and the full-screen table share."""
 
+import dataclasses
 import re
 
 import pytest
@@ -261,5 +262,6 @@ def test_the_help_and_the_prompt_state_the_rules_in_force_and_no_others(cost, ti
 
 
 def test_a_round_of_eight_computers_takes_no_longer_than_one_of_three():
-    tables = (sit(Record.new(Rules(), seats_from_flags(1, [], ["easy"] * n), 1)) for n in (1, 3, 8))
+    records = (Record.new(Rules(), seats_from_flags(1, [], ["easy"] * n), 1) for n in (1, 3, 8))
+    tables = (sit(dataclasses.replace(record, dealer=0)) for record in records)
     assert [table.pause(8) for table in tables] == [8, 8, 3]

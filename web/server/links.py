@@ -1,6 +1,7 @@
 """The secrets in a table's addresses. They are kept, so that open pages outlive a restart."""
 
 import contextlib
+import functools
 import os
 import secrets
 from typing import Literal
@@ -71,6 +72,14 @@ class _Kept(msgspec.Struct, tag_field="format", tag="thirtyone-links"):
 
 
 def kept_links() -> list[Links]:
+    """Every request asks, so an unchanged file is not parsed again. Change only a copy."""
+    with contextlib.suppress(OSError):
+        return _tables_in((data_folder() / _FILE).read_bytes())
+    return []
+
+
+@functools.lru_cache(maxsize=1)
+def _tables_in(content: bytes) -> list[Links]:
     return read_stored(_FILE, _Kept).tables
 
 

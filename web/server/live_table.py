@@ -50,7 +50,7 @@ class LiveTable:
         self.last_finished: Record | None = None
         self._lock = asyncio.Lock()
         self._listeners: dict[asyncio.Event, Device] = {}
-        self._fast = self._playing_out = self._closed = False
+        self._fast = self._closed = False
         self._stopped_by = ""
         self._hint: tuple[str, asyncio.Future[Hint]] | None = None
         self._computers: asyncio.Task[None] | None = None
@@ -221,15 +221,12 @@ class LiveTable:
     def _set_going(self) -> None:
         stage = self.controller.stage
         if stage in (Stage.COMPUTER, Stage.PLAY_OUT) and not (self._computers or self._stopped_by):
-            self._computers = asyncio.create_task(self._computer_move(self.position, stage))
+            self._computers = asyncio.create_task(self._computer_move(self.position))
         if not (stage is Stage.SHOWDOWN and self.devices.ready):
             self._showdown_limit = None
         elif self._showdown_limit is None:
             self._showdown_limit = asyncio.create_task(self._end_showdown(self.position))
-        playing_out = stage is Stage.PLAY_OUT and not self._stopped_by
-        if not (playing_out and self._playing_out):  # Its moves would be only a flicker.
-            self._announce()
-        self._playing_out = playing_out
+        self._announce()
 
     def _announce(self) -> None:
         for changed in self._listeners:
@@ -241,10 +238,9 @@ class LiveTable:
         with contextlib.suppress(NotNowError):
             await self._change(position, self.controller.leave_showdown)
 
-    async def _computer_move(self, position: str, stage: Stage) -> None:
+    async def _computer_move(self, position: str) -> None:
         pause = self.controller.pause(self._pace.fast if self._fast else self._pace.normal)
-        thinking = asyncio.sleep(pause if stage is Stage.COMPUTER else 0)
-        action, _ = await asyncio.gather(in_background(self._choice), thinking)
+        action, _ = await asyncio.gather(in_background(self._choice), asyncio.sleep(pause))
         try:
             if action is not None:
                 await self._change(position, functools.partial(self._play, action))

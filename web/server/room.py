@@ -1,6 +1,7 @@
 """The tables of one server: opening them, finding them by key, and closing idle ones."""
 
 import asyncio
+import copy
 import functools
 import os
 from collections.abc import Callable, Sequence
@@ -94,6 +95,5 @@ class Room:
 def _links_of(path: Path, record: Record) -> Links:
     """Old links never open another game that has taken the file's name."""
     game = os.path.realpath(path), record.seed
-    return next(
-        (kept for kept in kept_links() if (kept.path, kept.seed) == game), Links.new(record)
-    )
+    found = (copy.deepcopy(kept) for kept in kept_links() if (kept.path, kept.seed) == game)
+    return next(found, Links.new(record))

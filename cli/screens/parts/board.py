@@ -7,7 +7,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from ....env import card_names
 from ....table.controller import THROW_KEYS
 from ....table.scene import NEW, Card, Player, Scene
 from ....table.wording import MOST_AROUND, Narrator
@@ -39,7 +38,7 @@ class Opponents(Horizontal):
     def heights(narrator: Narrator, painter: Painter) -> tuple[int, int]:
         """The rows that they take in play: without their `cards`, and with them."""
         seats = len(narrator.names)
-        return (seats // 2, seats - 1) if narrator.crowded else (2, 2 + painter.smaller().height)
+        return seats // 2, seats - 1 if narrator.crowded else 2 + painter.smaller().height
 
     def draw(
         self, scene: Scene, front: int, narrator: Narrator, painter: Painter, cards: bool = True
@@ -47,10 +46,9 @@ class Opponents(Horizontal):
         """Without `cards`, only those that were seen are named, and they take fewer rows."""
         count, width = len(scene.players), self.app.size.width
         seats = [(front + place) % count for place in range(1, count)]
-        self.set_class(narrator.crowded, "listed")
-        if not narrator.crowded:
-            room = width // len(seats) - 1
-            columns = [_panel(scene, seat, narrator, painter, room, cards) for seat in seats]
+        self.set_class(listed := narrator.crowded or not cards, "listed")
+        if not listed:
+            columns = [_panel(scene, n, narrator, painter, width // len(seats) - 1) for n in seats]
         else:
             parts = [seats] if cards else [seats[: count // 2], seats[count // 2 :]]
             room = min(width, _WIDEST_LIST) // len(parts) - 1
@@ -126,20 +124,16 @@ class Hand(Horizontal):
                 spot.draw([""] * (painter.height + 1))
 
 
-def _panel(
-    scene: Scene, seat: int, narrator: Narrator, painter: Painter, room: int, cards: bool
-) -> list[Text]:
+def _panel(scene: Scene, seat: int, narrator: Narrator, painter: Painter, room: int) -> list[Text]:
     player, shown = scene.players[seat], not any(each.moving for each in scene.players)
     # Full size only for a showdown, and only if that leaves a gap between the hands.
     painter = painter if shown and 3 * painter.width + 3 <= room else painter.smaller()
     roles, notes = _roles(player)[: player.dealer], _roles(player)[player.dealer :]
-    if not cards:
-        roles, notes = notes or roles, [Text(card_names(player.known))] * bool(player.known)
     title = _title(narrator, seat, player)
     title.truncate(room - sum(len(role) + 1 for role in roles), overflow="ellipsis")
     return [
         Text(" ").join([title, *roles]),
-        *(painter.row(_as_seen(player), room) if cards else []),
+        *painter.row(_as_seen(player), room),
         *([_total(player, room)] if shown else []),
         Text(" ").join([lives_drawn(player.lives, narrator.rules), *notes]),
     ]
