@@ -70,10 +70,10 @@ def test_an_accident_costs_one_game_and_json_stays_valid():
     path = entry(
         "eve",
         """
-        import ctypes, os, pathlib, sys
+        import faulthandler, os, pathlib, sys
         print("loading")
         ACCIDENTS = [
-            input, lambda: 9**9**9, lambda: ctypes.string_at(0), lambda: os._exit(3), sys.exit
+            input, lambda: 9**9**9, faulthandler._sigsegv, lambda: os._exit(3), sys.exit
         ]
         class Bot:
             def __init__(self):
