@@ -4,7 +4,6 @@ Each sees the public moves or not, and the cards of no seat, of one, or of all.
 """
 
 import functools
-import math
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from .core.cards import DRAW, NUM_ACTIONS, THROW, action_name, card_name, card_names
 from .encodings import decode, get_encoding
+from .encodings.layout import Layout
 from .render.description import describe
 from .rules import Rules
 from .stepping.one_hand import OneHand
@@ -48,15 +48,11 @@ class _Observer:
     """OpenSpiel reads one flat `tensor`, and its parts by name in `dict`."""
 
     def __init__(self, sight: Sight, shapes: Mapping[str, tuple[int, ...]]) -> None:
-        self.sight, self.shapes = sight, shapes
-        self.tensor = np.zeros(sum(map(math.prod, shapes.values())), np.float32)
-        self.dict = self.parts_of(self.tensor)
-
-    def parts_of(self, tensors: np.ndarray) -> dict[str, np.ndarray]:
-        """Views into one tensor, or into each of a stack of them."""
-        ends = np.cumsum(list(map(math.prod, self.shapes.values())), dtype=int)
-        parts = zip(self.shapes.items(), np.split(tensors, ends, axis=-1), strict=False)
-        return {name: part.reshape(*part.shape[:-1], *shape) for (name, shape), part in parts}
+        self.sight, self.layout = sight, Layout()
+        for name, shape in shapes.items():
+            self.layout.add(name, shape, "")
+        self.tensor = np.zeros(self.layout.size, np.float32)
+        self.dict = self.layout.split(self.tensor)
 
 
 class InformationState(_Observer):

@@ -21,8 +21,8 @@ from .identity import identity_of
 from .loop import Pairing
 
 Pieces = Iterator[np.ndarray]
-Lane = Iterator[list[Any]]
-"""Takes pieces as it needs them, and yields the games of each."""
+Lane = Callable[[np.ndarray], list[Any]]
+"""It plays one piece at a time."""
 
 MOST_PROCESSES = 16
 """About how many the timed agents hold at once, for each core that is in use."""
@@ -60,8 +60,8 @@ def _play(pairing: Pairing, done: np.ndarray, workers: int) -> Generator[list[An
     portable = pairing.here and all(each.portable for each in pairing.entrants)
     # Threads queue for a user's code, while each process has a copy of its own.
     copies = portable and left >= 8 and any(map(runs_users_code, agents))
-    if pairing.concurrency or (threads and not copies):
-        return _in_lanes(pairing, pieces, [_here] * min(workers, left))
+    if workers > 1 and left > 1 and (pairing.concurrency or (threads and not copies)):
+        return _in_lanes(pairing, pieces, [pairing.play] * workers)
     return _alone_at_first(pairing, pieces, left, workers if portable or not pairing.here else 1)
 
 
@@ -76,30 +76,34 @@ def _alone_at_first(
         pace = (time.monotonic() - began) / max(timed, 1)
         worth = pace * (left - timed) > _SECONDS_WORTH_WORKERS * starts
         if workers > 1 and timed and pace * timed > _SECONDS_ALONE and worth:
-            with contextlib.ExitStack() as stack:
-                lanes: list[Any] = [_here] * workers  # A timed agent brings its own processes.
-                for number in range(1, workers if pairing.here else 0):
-                    child = Child(" or ".join(pairing.fixture.names))
-                    stack.callback(child.stop)
-                    lanes[number] = functools.partial(_there, child, _SECONDS_A_CALL // pace + 1)
-                yield from _in_lanes(pairing, pieces, lanes)
+            if pairing.here:
+                yield from _with_workers(pairing, pieces, int(_SECONDS_A_CALL / pace) + 1, workers)
+            else:  # A timed agent brings its own processes.
+                yield from _in_lanes(pairing, pieces, [pairing.play] * workers)
 
 
-def _here(pairing: Pairing, take: Callable[[int], list[np.ndarray]]) -> Lane:
-    while taken := take(1):
-        yield pairing.play(*taken)
+def _with_workers(
+    pairing: Pairing, pieces: Pieces, at_once: int, workers: int
+) -> Generator[list[Any]]:
+    """New processes for each match, because an old one holds the code that it first imported."""
+    given, fixture = [each.given for each in pairing.entrants], pairing.fixture
+    match = fixture, given, pairing.forfeit, pairing.with_moves, _identities(pairing)
 
+    @functools.cache
+    def lane_in(child: Child) -> Lane:
+        try:
+            child.call(_worker, *match)
+        except ValueError:
+            return pairing.play
+        return functools.partial(child.call, "play")
 
-def _there(child: Child, count: float, pairing: Pairing, take: Callable[[int], Any]) -> Lane:
-    """A new process for each match, because an old one holds the code that it first imported."""
-    given = [each.given for each in pairing.entrants]
-    match = pairing.fixture, given, pairing.forfeit, pairing.with_moves
-    try:
-        child.call(_worker, *match, _identities(pairing))
-    except ValueError:  # The other lanes then play its share.
-        return
-    while taken := take(int(count)):
-        yield child.call("play", *taken)
+    with contextlib.ExitStack() as stack:
+        lanes: list[Lane] = [pairing.play]
+        for _ in range(1, workers):
+            stack.callback((child := Child(" or ".join(fixture.names))).stop)
+            lanes.append(lambda piece, child=child: lane_in(child)(piece))
+        several = iter(lambda: list(itertools.islice(pieces, at_once)), [])
+        yield from _in_lanes(pairing, map(np.concatenate, several), lanes)
 
 
 def _identities(pairing: Pairing) -> list[Any]:
@@ -118,43 +122,28 @@ def _worker(
     return pairing
 
 
-def _in_lanes(
-    pairing: Pairing, pieces: Pieces, lanes: list[Callable[..., Lane]]
-) -> Generator[list[Any]]:
-    """Each in a thread of its own. Ctrl-C waits for none of them."""
-    taking, arrivals = threading.Lock(), queue.Queue[Any](2 * len(lanes))
+def _in_lanes(pairing: Pairing, pieces: Pieces, lanes: list[Lane]) -> Generator[list[Any]]:
+    """Each piece in a thread, once a lane is free. Ctrl-C waits for none of them."""
+    free, ended = list(lanes), queue.Queue[Any]()
 
-    def take(count: int) -> list[np.ndarray]:
-        with taking:
-            return [] if pairing.stopped.is_set() else list(itertools.islice(pieces, count))
-
-    def deliver(arrival: Any) -> None:
-        while not pairing.stopped.is_set():
-            with contextlib.suppress(queue.Full):
-                return arrivals.put(arrival, timeout=0.1)
-
-    def run(lane: Callable[..., Lane]) -> None:
+    def run(lane: Lane, piece: np.ndarray) -> None:
         try:
-            for games in lane(pairing, take):
-                deliver(games)
-            deliver(None)
+            ended.put((lane, lane(piece)))
         except BaseException as error:
-            deliver(error)
+            ended.put((lane, error))
 
-    if len(lanes) == 1:
-        yield from lanes[0](pairing, take)
-        return
     try:
-        for lane in lanes:
-            threading.Thread(target=run, args=(lane,), daemon=True).start()
-        running = len(lanes)
-        while running:
+        while True:
+            for piece in itertools.islice(pieces, len(free)):
+                threading.Thread(target=run, args=(free.pop(), piece), daemon=True).start()
+            if len(free) == len(lanes):
+                return
             with contextlib.suppress(queue.Empty):
-                arrival = arrivals.get(timeout=0.2)  # On Windows, an endless wait ignores Ctrl-C.
-                if isinstance(arrival, BaseException):
-                    raise arrival
-                running -= arrival is None
-                yield arrival or []
+                lane, games = ended.get(timeout=0.2)  # On Windows, an endless wait ignores Ctrl-C.
+                if isinstance(games, BaseException):
+                    raise games
+                free.append(lane)
+                yield games
     except BaseException:
         pairing.stopped.set()
         raise

@@ -55,11 +55,8 @@ class Pairing:
         self.in_batches = gains and self.here and not self.alone
         self._calls = [threading.Semaphore(each.concurrency or usable_cores()) for each in traits]
 
-    def play(self, *pieces: np.ndarray) -> list[Any]:
-        """The games of these indices, as `PlayedGame`s or `Wins`."""
-        return [game for indices in pieces for game in self._play_piece(indices)]
-
-    def _play_piece(self, indices: np.ndarray) -> list[Any]:
+    def play(self, indices: np.ndarray) -> list[Any]:
+        """These games, as `PlayedGame`s or `Wins`."""
         if self.in_batches:
             # A fault in a batch belongs to no one game, so those are then played one by one.
             with contextlib.suppress(*[AgentError] * self.forfeit):
