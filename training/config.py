@@ -15,7 +15,7 @@ from ..env import PRESETS, Rules, get_encoding, load_rules
 from ..env.core.state import MAX_PLAYERS
 from ..env.support.checks import known_keys, name_meant, shown, unversioned, whole_number
 from ..env.support.files import PathLike, exists, naming, read_toml
-from .schema import checked, plain, setting, several
+from .schema import checked, plain, setting, settings, several
 
 FORMAT_VERSION = 1
 DEFAULT_STEPS = 10_000_000
@@ -93,7 +93,7 @@ class Stage(NamedTuple):
     end: float
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@settings
 class Config:
     """Training settings. In a list of rules, players or opponents, a repeat adds weight."""
 

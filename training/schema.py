@@ -2,8 +2,9 @@
 
 import dataclasses
 import os
+import typing
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -12,10 +13,18 @@ from msgspec import inspect
 from ..agents.loading import path_as_name
 from ..env.support.checks import shown
 
+T = TypeVar("T")
+
 
 def setting(meaning: str, default: Any, converter: Callable[[Any], Any] | None = None) -> Any:
     """A field. `converter` widens what may be given, before the annotation is checked."""
     return dataclasses.field(default=default, metadata={"meaning": meaning, "convert": converter})
+
+
+@typing.dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(setting,))
+def settings(cls: type[T]) -> type[T]:
+    """It tells a type checker that a field takes whatever its `converter` does."""
+    return dataclasses.dataclass(frozen=True, kw_only=True)(cls)
 
 
 def several(value: object) -> tuple[Any, ...]:
