@@ -152,8 +152,6 @@ class StartScreen(KeyScreen):
         elif key == "s":
             name = self.query_one("#name-1", Input).value.strip()
             self.app.push_screen(StatsScreen(name or YOU))
-        elif key in ("left", "right") and isinstance(self.focused, Chooser):
-            self.focused.turn(-1 if key == "left" else 1)
         elif key in ("enter", " "):
             self._open(functools.partial(self._new_game, self._seats(), self._rules))
         elif key in ("c", "r"):

@@ -15,6 +15,7 @@ from table_helpers import (  # noqa: F401
     sit,
     stacked,
 )
+from textual import events
 
 from thirtyone.agents import DESCRIPTIONS
 from thirtyone.cli.screens import app as app_module
@@ -277,7 +278,9 @@ async def test_nine_seats_fit_with_their_lives_last_moves_and_seen_cards():
 @on_a_loop
 async def test_the_start_screen_seats_nine_and_remembers_the_rules_of_knocking():
     async with start_screen() as pilot:
-        await pilot.press(*["down", "right"] * 7, *["down"] * 4, *["down", "right"] * 3)
+        await settled(pilot)
+        for key in (*["down", "right"] * 7, *["down"] * 4, *["down", "right"] * 3):
+            pilot.app.post_message(events.Key(key, None))  # All at once, as over a slow link.
         assert "Nobody may knock" in await settled(pilot)
         await pilot.press("enter")
         assert "after a round" in await settled(pilot)

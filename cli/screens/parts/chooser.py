@@ -32,5 +32,9 @@ class Chooser(Spot, can_focus=True):
         self.value = values[(values.index(self.value) + step) % len(values)]
         self.post_message(self.Changed(self))
 
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("left", "right"):  # Here, since keys typed ahead move the focus on.
+            self.turn(-1 if event.key == "left" else 1)
+
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.turn(-1 if event.x < 4 else 1)
