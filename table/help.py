@@ -46,7 +46,7 @@ def help_sections(rules: Rules, more_keys: tuple[str, ...] = ()) -> dict[str, tu
             "or jack is 10.",
             "On your turn, draw from the stock or take the pile card, then throw one. Or knock: "
             "the others get one last turn, and the hands are compared. 31 is shown at once.",
-            knocking.when_allowed(rules),
+            *[knocking.when_allowed(rules)] * rules.opening_knock,  # Else the next point says when.
             f"{rules_text(rules)} The last player in wins.",
         ),
         "Scores": (

@@ -119,12 +119,18 @@ def reviews(host: Client, stop: threading.Event) -> None:
             pass
 
 
+def cpu(*processes: psutil.Process) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in processes)
+
+
 def latency(tables: int, seconds: float) -> None:
-    print(f"{'Milliseconds':<34}{'Moves':>6}{'Median':>8}{'95th':>7}{'Peer 95th':>11}{'Ratio':>7}")
-    with serving(Pace()) as (host, _), ThreadPoolExecutor(tables + 3) as pool:
+    print(
+        f"{'Milliseconds':<34}{'Moves':>6}{'Median':>8}{'95th':>7}{'Peer 95th':>11}{'Ratio':>7}{'CPU':>6}"
+    )
+    with serving(Pace()) as (host, server), ThreadPoolExecutor(tables + 3) as pool:
         for title in (f"{tables} tables", "with a hint always due", "with a review running"):
             clients, stop = [host.table(4) for _ in range(tables)], threading.Event()
-            until = time.time() + seconds
+            until, spent = time.time() + seconds, cpu(server)
             jobs = [pool.submit(client.play, until, think=1) for client in clients]
             if "hint" in title:
                 pool.submit(host.table(9).play, until, hints=True)
@@ -134,14 +140,12 @@ def latency(tables: int, seconds: float) -> None:
             stop.set()
             waits = [wait for job in jobs for wait in job.result()]
             median, slow = 1000 * np.percentile(waits, [50, 95])
+            work = 1000 * (cpu(server) - spent) / len(waits)  # The server's own, for each move.
             moves = f"{len(waits):>6}{median:>8.1f}{slow:>7.1f}"
-            print(f"{title:<34}{moves}{peer:>11.1f}{slow / peer:>7.1f}")
+            print(f"{title:<34}{moves}{peer:>11.1f}{slow / peer:>7.1f}{work:>6.1f}")
 
 
 def waits(lives: int, players: int, think: float) -> None:
-    def cpu(*processes: psutil.Process) -> float:
-        return sum(sum(each.cpu_times()[:2]) for each in processes)
-
     with serving(Pace(0.25, 0.25)) as (host, server):
         time.sleep(4)  # The coach starts, and catches up with the first game.
         (client := host.table(lives, players)).play(think=think, hints=True)

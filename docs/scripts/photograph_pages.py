@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -12,6 +13,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from thirtyone.env import Rules
 from thirtyone.env.record import Record, Seat, save_record
 from thirtyone.table.history.folder import games_folder
+from thirtyone.table.seating import named
 from thirtyone.web import replay
 from thirtyone.web.server.listening import Server
 from thirtyone.web.watching import play_watched
@@ -52,11 +54,11 @@ def of_phone(browser: Browser) -> Image.Image:
     page.tap("[data-key=h]")
     page.wait_for_selector(".advised")
     shots.append(photograph(page))
-    page.tap(".advised")
-    while not page.is_visible("[data-key=enter]"):
-        if move := page.query_selector(":is([data-key=k], [data-key=d], [data-key='4']):enabled"):
-            move.tap()
-        page.wait_for_timeout(300)
+    nine = named([*SEATS, *[Seat("", "medium")] * 5])
+    save_record(games_folder() / "nine.json", replace(Record.new(Rules(), nine, SEED), dealer=0))
+    page.goto(server.address)
+    page.tap(".games li:has-text('medium') button")
+    page.wait_for_selector(".stock button")
     shots.append(photograph(page))
     width, height = shots[0].size
     strip = Image.new("RGB", (3 * width + 60, height), "#101815")
@@ -67,7 +69,7 @@ def of_phone(browser: Browser) -> Image.Image:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        os.environ["THIRTYONE_DATA"] = folder
+        os.environ.update(THIRTYONE_DATA=folder, THIRTYONE_THINK_AHEAD="0")
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         game = play_watched([seat.agent or "medium" for seat in SEATS], Rules(), SEED).record
         game = Record(game.rules, SEATS, game.dealer, game.seed, game.decks, game.moves)

@@ -83,7 +83,9 @@ async def photograph() -> Image.Image:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(THIRTYONE_DATA=folder, PYTHONIOENCODING="utf-8")
+        os.environ.update(
+            THIRTYONE_DATA=folder, PYTHONIOENCODING="utf-8", THIRTYONE_THINK_AHEAD="0"
+        )
         os.environ.pop("NO_COLOR", None)
         asyncio.run(photograph()).quantize(128).save(TARGET, optimize=True)
     print(TARGET)

@@ -17,6 +17,7 @@ from typing import Any
 import cloudpickle
 
 from ...env.record import Record
+from ...env.support.cores import one_thread_each
 from ...evaluation.coach.analysis import examined, ranked
 from ...evaluation.coach.luck import gains
 from ...evaluation.coach.ready import READY, WORKING_AHEAD
@@ -80,7 +81,8 @@ def work() -> None:
     WORKING_AHEAD.set()
     while True:
         (prepare, record), known = cloudpickle.load(sys.stdin.buffer), len(READY)
-        prepare(record)
+        with one_thread_each():
+            prepare(record)
         _send([*READY.items()][known:], sys.stdout.buffer)
 
 
