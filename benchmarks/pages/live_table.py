@@ -124,9 +124,7 @@ def cpu(*processes: psutil.Process) -> float:
 
 
 def latency(tables: int, seconds: float) -> None:
-    print(
-        f"{'Milliseconds':<34}{'Moves':>6}{'Median':>8}{'95th':>7}{'Peer 95th':>11}{'Ratio':>7}{'CPU':>6}"
-    )
+    print(f"{'Milliseconds':<34} Moves  Median   95th  Peer 95th  Ratio   CPU")
     with serving(Pace()) as (host, server), ThreadPoolExecutor(tables + 3) as pool:
         for title in (f"{tables} tables", "with a hint always due", "with a review running"):
             clients, stop = [host.table(4) for _ in range(tables)], threading.Event()

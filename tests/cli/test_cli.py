@@ -66,7 +66,7 @@ def test_tournament_prints_ratings_and_draws_them(capsys, tmp_path):
     [
         ("evalute", "The commands are play"),
         ("evaluate nett", "choose easy, medium"),
-        ("evaluate --players 5", "from 2 to 4"),
+        ("evaluate --players 10", "from 2 to 9"),
         ("evaluate --games many", "--games"),
         ("evaluate --rules missing.toml", "choose county, three-lives"),
         ("tournament easy", "from 2 to 64"),

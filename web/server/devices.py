@@ -29,9 +29,11 @@ class Devices:
         return set(map(self.device_of, self._unready()))
 
     def _unready(self) -> list[int]:
-        """A showdown waits for nobody who is out, and a game's result is for everyone."""
+        """While people play on, nobody who is out is awaited. A game's result is for everyone."""
         controller = self._controller
-        people = controller.people if controller.stage is Stage.OVER else controller.people_in()
+        players, over = controller.scene().players, controller.stage is Stage.OVER
+        present = [seat for seat in controller.people if over or players[seat].cards]
+        people = present if controller.game.over else controller.people_in() or present
         return [seat for seat in people if self.device_of(seat) not in self.ready]
 
     def viewer(self, device: Device) -> int | None:
