@@ -140,13 +140,10 @@ def _is_code(agent: str) -> bool:
     return agent not in DESCRIPTIONS and (not os.path.isabs(agent) or is_code(agent))
 
 
-def _in_a_file(agent: str) -> bool:
-    found = PYTHON_FILE.fullmatch(agent)
-    return found is not None and os.path.isfile(found["path"])
-
-
 def portable(agent: str) -> str:
     """As a saved game names it: a built-in name in lower case, or a file's path in full."""
-    if agent not in DESCRIPTIONS and (os.path.exists(agent) or _in_a_file(agent)):
+    code = PYTHON_FILE.fullmatch(agent)
+    on_disk = os.path.exists(agent) or (code and os.path.isfile(code["path"]))
+    if on_disk and agent not in DESCRIPTIONS:
         return os.path.abspath(agent)
     return agent.lower() if agent.lower() in DESCRIPTIONS else agent

@@ -13,19 +13,13 @@ from ..env import HandResult, Move, Rules, card_name, card_names
 from ..env.core.state import TURN_LIMIT
 from ..env.record import Seat
 from ..env.render import knocking
-from ..env.render.description import lives_text
+from ..env.render.description import PAST_TENSE, lives_text
 
 YOU = "You"
 MOST_AROUND = 4
 """The seats that are drawn with room to spare. At a larger table, each rival gets a line."""
 _FEW_LETTERS = 4
-_VERBS = {
-    "draw": "drew",
-    "take": "took",
-    "throw": "threw",
-    "knock": "knocked",
-    "show": "called for a show",
-}
+_VERBS = PAST_TENSE | {"show": "called for a show"}
 
 
 def rules_text(rules: Rules) -> str:

@@ -6,6 +6,7 @@ from thirtyone.text import counted
 
 from ...env import THROW, HandResult, Move, Rules, View, action_name, card_names, load_rules, score
 from ...env.render import knocking
+from ...env.render.description import PAST_TENSE
 from ...env.rules import RulesLike
 from ...env.support.checks import shown
 from ...env.view import first_pile_card
@@ -40,7 +41,7 @@ Lives: Each player starts with {lives}, and is out when none are left. However a
 players show their cards, and the next player who is still in deals. But if a hand would put \
 every remaining player out, nobody loses a life, and the same dealer deals again."""
 
-_PAST = {"draw": "drew", "take": "took", "throw": "threw", "knock": "knocked", "show": "showed"}
+_PAST = PAST_TENSE | {"show": "showed"}
 
 
 def prompt(view: View) -> str:

@@ -15,7 +15,7 @@ _ENDINGS = {
     "turn_limit": "the turn limit",
     "void": "a void hand",
 }
-_VERBS = {"draw": "drew", "take": "took", "throw": "threw", "knock": "knocked"}
+PAST_TENSE = {"draw": "drew", "take": "took", "throw": "threw", "knock": "knocked"}
 
 
 def seat_name(seat: int) -> str:
@@ -41,7 +41,7 @@ def score_text(hand: tuple[int, ...], rules: Rules) -> str:
 
 def move_text(move: Move, ascii: bool = False) -> str:
     card = "" if move.card is None else f" {card_name(move.card, ascii)}"
-    return f"{seat_name(move.seat)} {_VERBS[move.kind]}{card}"
+    return f"{seat_name(move.seat)} {PAST_TENSE[move.kind]}{card}"
 
 
 def result_text(result: HandResult, ascii: bool = False) -> str:

@@ -100,11 +100,5 @@ def _offer(agent: str) -> Drawing:
 
 
 def _entry(game: SavedGame) -> Drawing:
-    played, result, table = cells_of(game)
-    return {
-        "id": game.id,
-        "played": played,
-        "result": result,
-        "table": table,
-        "resumable": bool(game.people) and not game.finished,
-    }
+    cells = dict(zip(("played", "result", "table"), cells_of(game), strict=True))
+    return {"id": game.id, **cells, "resumable": bool(game.people) and not game.finished}

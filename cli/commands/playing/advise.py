@@ -129,9 +129,7 @@ def _assumptions(advice: Advice, no_lives: bool, no_turns: bool) -> list[str]:
         lives = counted(position.rules.lives, "life", "lives")
         assumed.append(f"{len(position.lives)} players with {lives} each")
     if no_turns:
-        gone = {0: "no turn has", 1: "1 turn has"}.get(
-            position.turns or 0, f"{position.turns} turns have"
-        )
+        gone = counted(n, "turn has", "turns have") if (n := position.turns) else "no turn has"
         assumed.append(f"{gone} gone in this hand (set --turns)")
     if position.knocked is None:
         assumed.append(
