@@ -12,6 +12,12 @@ ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
 QUIET_DECK = list(range(52))  # Deals nobody 31.
 MOVES = {"draw": DRAW, "take": TAKE, "knock": KNOCK, "show": SHOW}
+HOUSE_RULES = [
+    {"failed_knock": cost, "tied_knocker": tie, "opening_knock": opening}
+    for cost in (2, 1)
+    for tie in ("safe", "pays")
+    for opening in (True, False)
+]
 COMMAND = [sys.executable, "-m", "thirtyone.cli"]
 
 

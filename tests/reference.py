@@ -13,7 +13,8 @@ def worth(hand, three_of_a_kind):
 
 
 class Reference:
-    def __init__(self, lives, dealer, three_of_a_kind, deck_of, turn_limit=200):
+    def __init__(self, lives, dealer, three_of_a_kind, deck_of, **house):
+        self.house, turn_limit = house, house.get("turn_limit", 200)
         self.lives, self.dealer, self.three_of_a_kind = list(lives), dealer, three_of_a_kind
         self.deck_of, self.turn_limit, self.results = deck_of, turn_limit, []
         self.deal()
@@ -36,6 +37,7 @@ class Reference:
             self.hands[seat].append(self.stock.pop(0))
         self.pile = [self.stock.pop(0)]
         self.mover, self.knocker, self.taken, self.turns = self.left_of(self.dealer), None, None, 0
+        self.waiting = set() if self.house.get("opening_knock", True) else set(self.seats)
         if 31 in self.scores().values():
             self.end("dealt_31", {seat: 1 for seat, score in self.scores().items() if score < 31})
 
@@ -44,7 +46,8 @@ class Reference:
             return []
         if len(hand := self.hands[self.mover]) == 4:
             return sorted(4 + card for card in hand if card != self.taken)
-        return sorted([DRAW if self.stock else SHOW, TAKE] + [KNOCK] * (self.knocker is None))
+        may_knock = self.knocker is None and not self.waiting
+        return sorted([DRAW if self.stock else SHOW, TAKE] + [KNOCK] * may_knock)
 
     def step(self, action):
         hand = self.hands[self.mover]
@@ -63,6 +66,7 @@ class Reference:
                 return self.end(
                     "thirty_one", {seat: 1 for seat in self.seats if seat != self.mover}
                 )
+        self.waiting.discard(self.mover)
         self.mover, self.turns = self.left_of(self.mover), self.turns + 1
         if self.mover == self.knocker:
             return self.compare("knock")
@@ -74,7 +78,9 @@ class Reference:
         scores = self.scores()
         lowest = [seat for seat in scores if scores[seat] == min(scores.values())]
         if lowest == [self.knocker]:
-            self.end(ending, {self.knocker: 2})
+            self.end(ending, {self.knocker: self.house.get("failed_knock", 2)})
+        elif self.house.get("tied_knocker") == "pays":
+            self.end(ending, dict.fromkeys(lowest, 1))
         else:
             self.end(ending, {seat: 1 for seat in lowest if seat != self.knocker})
 

@@ -10,6 +10,7 @@ from thirtyone.env import DRAW, KNOCK, SHOW, TAKE, THROW, BatchEnv, Rules
 GAMES = 2048
 ALL_CARDS = (1 << 52) - 1
 # Players who seldom knock, or nearly always take, reach the empty stock and the turn limit.
+HOUSE = {"failed_knock": 1, "tied_knocker": "pays", "opening_knock": False}
 LEANINGS = np.array([[1, 1, 1], [1, 1, 1], [1, 1, 0.2], [1, 0.1, 0.002], [0.01, 1, 0.001]])
 
 
@@ -30,16 +31,17 @@ def check_cards(states: np.ndarray) -> None:
 def check_masks(states: np.ndarray, masks: np.ndarray, taken: np.ndarray) -> None:
     table = states["table"]
     hand = states["hands"][np.arange(GAMES), table["to_move"]]
+    waits = np.where(table["opening_knock"], 0, (table["lives"] > 0).sum(axis=1))
     opening = np.where(table["stock_size"] > 0, 1 << DRAW, 1 << SHOW) | 1 << TAKE
-    opening |= (table["knocker"] < 0) << KNOCK
+    opening |= ((table["knocker"] < 0) & (table["turns"] >= waits)) << KNOCK
     wanted = np.where(np.bitwise_count(hand) == 4, (hand & ~taken) << THROW, opening)
     packed = np.packbits(np.pad(masks, ((0, 0), (0, 8))), axis=1, bitorder="little")
     assert (packed.view("<i8")[:, 0] == wanted).all(), "a mask is wrong"
 
 
 def soak(decisions: int) -> None:
-    rules = ["county", "three-lives", Rules(1), Rules(9, 30)]
-    batch = BatchEnv(GAMES, [2, 3, 4], rules, reward="lives", illegal="raise")
+    rules = ["county", "three-lives", Rules(1), Rules(9, 30), Rules(2, **HOUSE)]
+    batch = BatchEnv(GAMES, range(2, 10), rules, reward="lives", illegal="raise")
     now, states, rng = batch.reset(), batch.arena.states, np.random.default_rng(0)
     table, leanings = states["table"], LEANINGS[np.arange(GAMES) % len(LEANINGS)]
     games = longest = empty = 0

@@ -84,7 +84,8 @@ def known_keys(given: Iterable[str], valid: Collection[str]) -> None:
     for key in given:
         if key not in valid:
             near = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0.75)
-            advice = f"did you mean {near[0]!r}?" if near else f"the keys are {', '.join(valid)}"
+            advice = f"the nearest valid one is {near[0]!r}" if near else ""
+            advice = advice or f"the keys are {', '.join(valid)}"
             raise ValueError(f"unknown key {shown(key)}; {advice}")
 
 

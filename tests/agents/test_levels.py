@@ -6,11 +6,11 @@ import itertools
 import numba
 import numpy as np
 import pytest
-from helpers import action, dealt, play
+from helpers import HOUSE_RULES, action, dealt, play
 
 from thirtyone.agents import LEVELS, load_agent
 from thirtyone.agents.scripted.guessing import guess_hand
-from thirtyone.env import score
+from thirtyone.env import Game, score
 from thirtyone.env.core.cards import members
 from thirtyone.env.core.chance import mix
 from thirtyone.env.core.engine import unseen_by
@@ -168,3 +168,29 @@ def test_on_a_last_turn_expert_gambles_when_a_sure_gain_is_not_enough():
 def test_each_level_beats_the_one_below():
     for weaker, stronger in itertools.pairwise(LEVELS):
         assert evaluate(stronger, weaker, games=600, seed=1).ci95[0] > 0.5
+
+
+@pytest.mark.parametrize("house", HOUSE_RULES, ids=str)
+def test_the_levels_play_only_legal_moves_at_every_table(house):
+    agents = [load_agent(level) for level in LEVELS]
+    for players in range(2, 10):
+        game = Game(players, {"lives": 1, **house}, seed=players)
+        while not game.over:  # The game refuses an illegal move.
+            game.step(agents[(game.to_move + players) % 4].act(game.view(game.to_move)))
+        assert sum(map(bool, game.lives)) == 1
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_level_that_may_not_knock_yet_plays_on(level):
+    game = dealt("KH QH JH", FILLER, pile="4C", rules={"opening_knock": False})
+    assert share(level, game, "draw", "take", times=50) == 1
+    assert share(level, play(game, "pass", "pass"), "knock", times=50) == 1
+
+
+@pytest.mark.parametrize("level", ["hard", "expert"])
+def test_hard_counts_a_failed_knock_at_what_it_costs(level):
+    def knocks(cost):
+        game = dealt("9H 8H 2H", FILLER, pile="4C", rules={"failed_knock": cost})
+        return share(level, play(game, "pass", "pass"), "knock", times=50)
+
+    assert knocks(1) > knocks(2) + 0.3

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pettingzoo
 import pytest
-from helpers import QUIET_DECK, action, deck_for
+from helpers import HOUSE_RULES, QUIET_DECK, action, deck_for
 from pettingzoo.test import api_test, render_test, seed_test
 
 from thirtyone.env import DRAW, ENV_ID, KNOCK, SHOW, aec_env
@@ -41,6 +41,17 @@ def seated(*hands, lives=None, **settings):
 def test_pettingzoos_own_checks(players, encoding, reward):
     api_test(aec_env(players, encoding=encoding, reward=reward), num_cycles=300)
     seed_test(lambda: aec_env(players, encoding=encoding, reward=reward))
+
+
+@pytest.mark.parametrize("players", [5, 9])
+@pytest.mark.parametrize("encoding", ["cards", "compact", "history"])
+def test_pettingzoos_own_checks_at_a_wide_table(players, encoding):
+    settings = {"encoding": encoding, "rules": {"lives": 2, **HOUSE_RULES[players - 2]}}
+    assert (env := aec_env(players, **settings)).encoding.name == f"{encoding}-9"
+    api_test(env, num_cycles=60)
+    seed_test(lambda: aec_env(players, **settings), num_cycles=30)
+    env.reset(seed=1)
+    assert env.state() in env.state_space and sum(finish(env)[1]) == pytest.approx(0)
 
 
 def test_pettingzoos_render_check():

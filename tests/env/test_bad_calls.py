@@ -111,7 +111,7 @@ def test_impossible_decks_lives_and_dealers(setup, said):
 @pytest.mark.parametrize(
     ("call", "said"),
     [
-        (lambda: Game(5), "num_players"),
+        (lambda: Game(10), "num_players"),
         (lambda: Game(3, lives=[0, 1, 1], dealer=0), "cannot be the dealer"),
         (lambda: Game(seed=1.5), "seed"),
         (lambda: Game().view(2), "seat"),

@@ -1,9 +1,12 @@
 import copy
+import itertools
 import runpy
 
 import numpy as np
 import pytest
-from helpers import ROOT
+from helpers import HOUSE_RULES, ROOT
+from hypothesis import given
+from hypothesis import strategies as st
 
 from thirtyone.env import SHOW, BatchEnv, Game, Rules, aec_env, win_chances
 
@@ -67,6 +70,27 @@ def test_winning_chances_follow_the_lives_and_the_first_move():
     assert win_chances([3, 0], dealer=0) == (1, 0)
     assert 0.5 < win_chances([1, 1], dealer=1)[0] < win_chances([2, 1], dealer=1)[0]
     assert sum(win_chances([9, 1, 0, 4], dealer=3)) == pytest.approx(1)
+
+
+@given(st.lists(st.integers(0, 9), min_size=5, max_size=9).filter(any), st.integers(0, 4))
+def test_winning_chances_in_a_crowd_sum_to_one_and_grow_with_the_lives(lives, dealer):
+    chances, still_in = win_chances(lives, dealer), list(filter(None, lives))
+    assert sum(chances) == pytest.approx(1)
+    assert [each > 0 for each in chances] == [each > 0 for each in lives]
+    if len(still_in) > 4:
+        for one, other in itertools.permutations(range(len(lives)), 2):
+            assert (chances[one] > chances[other]) == (lives[one] > lives[other])
+    elif len(still_in) > 1 and lives[dealer]:
+        narrow = win_chances(still_in, sum(map(bool, lives[:dealer])))
+        assert tuple(filter(None, chances)) == narrow
+
+
+def test_one_batch_mixes_narrow_and_wide_tables():
+    batch = BatchEnv(64, [2, 5, 9], HOUSE_RULES, reward="win_chance", illegal="raise")
+    assert batch.encoding.name == "cards-9"
+    for now in trace(batch, 300):
+        assert now.reward.shape == (64, 9) and np.abs(now.reward.sum(axis=1)).max() < 1e-5
+    assert batch.state()[:, -52 - 9 * 52 : -52].sum(axis=1).max() >= 3 * 7
 
 
 def test_an_illegal_action_forfeits_only_its_own_game():

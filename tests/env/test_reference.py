@@ -2,6 +2,8 @@ import collections
 import itertools
 import random
 
+import pytest
+from helpers import HOUSE_RULES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import Reference, worth
@@ -21,7 +23,7 @@ def play_both(seed, lives, triple, style, **house):
     rng = random.Random(seed)
     dealer = rng.choice([seat for seat, each in enumerate(lives) if each])
     game = Game(len(lives), Rules(three_of_a_kind=triple, **house), seed, dealer, lives)
-    twin = Reference(lives, dealer, triple, game.deck, house.get("turn_limit", 200))
+    twin = Reference(lives, dealer, triple, game.deck, **house)
     while not game.over:
         view = game.view(game.to_move)
         assert list(game.legal_actions()) == twin.legal() == list(view.legal_actions)
@@ -40,20 +42,31 @@ def play_both(seed, lives, triple, style, **house):
 @settings(max_examples=40)
 @given(
     st.integers(0, 2**64 - 1),
-    st.lists(st.integers(0, 3), min_size=2, max_size=4).filter(lambda x: sum(map(bool, x)) > 1),
+    st.lists(st.integers(0, 3), min_size=2, max_size=9).filter(lambda x: sum(map(bool, x)) > 1),
     st.sampled_from([None, 30, 30.5]),
     st.sampled_from(list(STYLES)),
+    st.sampled_from(HOUSE_RULES),
 )
-def test_any_game_follows_the_reference(seed, lives, triple, style):
-    assert play_both(seed, lives, triple, style)
+def test_any_game_follows_the_reference(seed, lives, triple, style, house):
+    assert play_both(seed, lives, triple, style, **house)
+
+
+@pytest.mark.parametrize("house", HOUSE_RULES, ids=str)
+def test_every_table_follows_the_reference_under_every_mix_of_house_rules(house):
+    tens = "10S JS QS KS 10H JH QH KH 10D JD QD KD 10C JC QC KC"  # Ties in nearly every hand.
+    for players, seed in itertools.product(range(2, 10), range(3)):
+        assert play_both(seed, [2] * players, None, "random", **house)
+        assert play_both(seed, [2] * min(players, 5), None, "random", deck=tens, **house)
 
 
 @settings(max_examples=60)
-@given(st.integers(0, 2**32), st.integers(2, 4), st.integers(0, 20), st.integers(1, 9))
+@given(st.integers(0, 2**32), st.integers(2, 9), st.integers(0, 20), st.integers(1, 9))
 def test_a_short_pack_and_a_turn_limit_follow_the_reference(seed, players, stock, limit):
     deck = random.Random(seed).sample(range(52), 3 * players + 1 + stock)
     style = list(STYLES)[seed % len(STYLES)]
-    assert play_both(seed, [2] * players, None, style, deck=deck, turn_limit=limit)
+    assert play_both(
+        seed, [2] * players, None, style, deck=deck, turn_limit=limit, **HOUSE_RULES[seed % 8]
+    )
 
 
 def test_every_kind_of_ending_follows_the_reference():

@@ -17,9 +17,11 @@ from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
 from thirtyone.training.runtime.ranks import Ranks
 
+SECRETS = privileged.layout_for(4)
+
 
 def refereed(states):
-    secrets = np.full((len(states), privileged.SIZE), np.nan, np.float32)
+    secrets = np.full((len(states), SECRETS.size), np.nan, np.float32)
     surprises = np.full((len(states), privileged.CONTROLS), np.nan, np.float32)
     privileged.observe(states, secrets, surprises)
     return secrets, surprises[:, : privileged.CARD_FACTS]
@@ -51,21 +53,19 @@ def test_surprises_average_zero_and_secrets_ignore_the_stocks_order(seed, player
 def test_the_referee_sees_a_lucky_draw_and_what_a_throw_would_feed():
     game = dealt("KH QH 2C", "KS QS 3D", pile="4C", stock="AH")
     (secrets,), (surprise,) = refereed(game.states)
-    makes_31 = privileged.LAYOUT.split(secrets)["now"].size - 1
+    makes_31 = SECRETS.split(secrets)["now"].size - 1
     assert surprise[makes_31] == pytest.approx(1 - 1 / 45)
 
     game = dealt("KH QH 2S", "KS QS 3D", pile="4C", stock="5D")
     play(game, "draw")
     (secrets,), (surprise,) = refereed(game.states)
-    assert sorted(privileged.LAYOUT.split(secrets)["feeds"][:, 0] * 6) == pytest.approx(
-        [0, 0, 0, 2]
-    )
+    assert sorted(SECRETS.split(secrets)["feeds"][:, 0] * 6) == pytest.approx([0, 0, 0, 2])
     assert not surprise.any()
 
 
 def test_secrets_change_the_value_and_never_the_move():
     network, seen = Network([16], seed=1), torch.rand(5, 263)
-    one, other = (network(seen, torch.rand(5, privileged.SIZE)) for _ in range(2))
+    one, other = (network(seen, torch.rand(5, SECRETS.size)) for _ in range(2))
     assert torch.equal(one.logits, other.logits) and torch.equal(one.hands, other.hands)
     assert not torch.equal(one.values, other.values)
 
@@ -73,7 +73,7 @@ def test_secrets_change_the_value_and_never_the_move():
 def test_the_referee_knows_each_sides_chance_of_catching_the_other():
     game = dealt("KH QH 2C", "KS 9S 3D", pile="4C", stock="5D")
     (secrets,), _ = refereed(game.states)
-    theirs, own = privileged.LAYOUT.split(secrets)["chases"][0]
+    theirs, own = SECRETS.split(secrets)["chases"][0]
     # On 19 against 20, any of the other eleven spades passes it.
     assert theirs == pytest.approx([0, 0, 11 / 45, 11 / 45]) and own.tolist() == [1, 1, 1, 1]
 

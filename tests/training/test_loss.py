@@ -167,7 +167,7 @@ def test_returns_mix_values_and_control_terms_along_a_seats_own_decisions():
 def test_the_whole_game_is_at_stake_when_both_players_have_one_life():
     game = dealt("KH QH 2C", "8S 6H 3C", rules="three-lives", lives=[1, 1])
     stakes = np.zeros((1, 4), np.float32)
-    returns.stakes(game.states, np.int8([[0, 1, -1, -1]]), chance_table(), stakes)
+    returns.stakes(game.states, np.int8([[0, 1, -1, -1]]), chance_table(2), stakes)
     np.testing.assert_allclose(stakes, [[1, 1, 0, 0]], atol=1e-6)
 
 
