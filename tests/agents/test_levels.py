@@ -184,7 +184,7 @@ def test_the_levels_play_only_legal_moves_at_every_table(house):
 def test_a_level_that_may_not_knock_yet_plays_on(level):
     game = dealt("KH QH JH", FILLER, pile="4C", rules={"opening_knock": False})
     assert share(level, game, "draw", "take", times=50) == 1
-    assert share(level, play(game, "pass", "pass"), "knock", times=50) == 1
+    assert share(level, play(game, *["pass"] * 30), "knock", times=50) == 1
 
 
 @pytest.mark.parametrize("level", ["hard", "expert"])

@@ -11,7 +11,8 @@ from thirtyone.agents.search.deals import likely_deals
 from thirtyone.env import ENV_ID, BatchEnv, Game, Rules, get_encoding, score
 from thirtyone.env.core.cards import members
 from thirtyone.env.record import Record, Seat, load_record, save_record
-from thirtyone.evaluation import analyse, evaluate, review_game
+from thirtyone.evaluation import analyse, evaluate
+from thirtyone.evaluation.review import review_game
 
 HOUSE = Rules(lives=1, **HOUSE_RULES[-1])
 NO_ROOM = "room for 4 players, not 5.*train an agent that reads compact-9"

@@ -47,7 +47,8 @@ def test_pettingzoos_own_checks(players, encoding, reward):
 @pytest.mark.parametrize("encoding", ["cards", "compact", "history"])
 def test_pettingzoos_own_checks_at_a_wide_table(players, encoding):
     settings = {"encoding": encoding, "rules": {"lives": 2, **HOUSE_RULES[players - 2]}}
-    assert (env := aec_env(players, **settings)).encoding.name == f"{encoding}-9"
+    env = aec_env(players, **settings)
+    assert env.encoding.name == f"{encoding}-9"
     api_test(env, num_cycles=60)
     seed_test(lambda: aec_env(players, **settings), num_cycles=30)
     env.reset(seed=1)
