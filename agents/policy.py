@@ -19,6 +19,7 @@ from ..env.support.files import PathLike, naming
 from ..env.support.jit import compiled
 from ..env.support.tensor_file import read_tensors, write_tensors
 from .base import BatchAgent
+from .layers import Layers
 
 FORMAT_VERSION = 1
 POLICY_FILE = "policy.safetensors"
@@ -42,7 +43,7 @@ class Policy:
     """0 plays the likeliest move; 1 samples moves as training did."""
     wide: "Policy | None" = None
     """It plays instead at a table that is not narrow, or has other rules for knocks."""
-    _layers: list[tuple[np.ndarray, np.ndarray]] = dataclasses.field(init=False, repr=False)
+    _layers: Layers = dataclasses.field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         temperature = real_number(self.temperature, "temperature", 0, 100)
@@ -66,14 +67,14 @@ class Policy:
                     f"layer {layer} has the wrong shape: weight {weight.shape} and bias "
                     f"{bias.shape}, where {(outputs, inputs)} and {(outputs,)} would fit"
                 )
-            stack.append((np.ascontiguousarray(weight.T, np.float32), bias.astype(np.float32)))
+            stack.append((weight, bias))
             inputs = outputs
-        object.__setattr__(self, "_layers", stack)
+        object.__setattr__(self, "_layers", Layers(stack))
 
     @property
     def widths(self) -> tuple[int, ...]:
         """Each layer's outputs; the last are the actions."""
-        return tuple(len(bias) for _, bias in self._layers)
+        return self._layers.widths
 
     def _tensor(self, name: str) -> np.ndarray:
         if name not in self.tensors:
@@ -109,12 +110,7 @@ class Policy:
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """[rows, features] to [rows, actions], before masking."""
-        *hidden, (weight, bias) = self._layers
-        values = np.asarray(observations, np.float32)
-        for layer_weight, layer_bias in hidden:
-            values = values @ layer_weight
-            _add_and_rectify(values, layer_bias)
-        return values @ weight + bias
+        return self._layers(observations)
 
     def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The movers' logits and masks in `rows` of this package's states."""
@@ -182,14 +178,6 @@ def _mark_wide(states: States, rows: np.ndarray, marks: np.ndarray) -> bool:
         marks[index] = table.players > NARROW or not usual
         found |= marks[index]
     return found
-
-
-@compiled
-def _add_and_rectify(values: np.ndarray, bias: np.ndarray) -> None:
-    for row in range(len(values)):
-        for column in range(len(bias)):
-            value = values[row, column] + bias[column]
-            values[row, column] = value if value > 0 else np.float32(0)
 
 
 @compiled

@@ -71,17 +71,18 @@ def try_moves(
     It yields what it has after each rival from the third on, and so the last result is the whole.
     """
     rng, columns = np.random.default_rng(key), np.resize(against or range(len(rivals())), count)
-    dealt = {
-        rival: likely_deals(rivals()[rival].reader, view, share, rng)
-        for rival, share in zip(*np.unique(columns, return_counts=True), strict=True)
-    }
+    shares = dict(zip(*np.unique(columns, return_counts=True), strict=True))
+    order = sorted(shares, key=lambda rival: rival == 0)  # The network is the slowest.
+    dealt = ((n, likely_deals(rivals()[n].reader, view, shares[n], rng)) for n in order)
     if is_last_turn(view):
-        yield solve_sampled(dealt, actions)
+        yield solve_sampled(dict(dealt), actions)
         return
-    keys, parts = {rival: int(rng.integers(2**62)) for rival in dealt}, []
-    for n in sorted(dealt, key=lambda rival: rival == 0):  # The network is the slowest.
-        parts.append(compare(dealt[n], actions, rivals()[n].players, keys[n], rival=n))
-        if len(parts) >= min(3, len(dealt)):
+    parts = []
+    for n, deals in dealt:
+        parts.append(
+            compare(deals, actions, rivals()[n].players, int(rng.integers(2**62)), rival=n)
+        )
+        if len(parts) >= min(3, len(shares)):
             yield joined(parts)
 
 

@@ -19,8 +19,8 @@ class Estimate(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray) -> "Estimate":
         """From independent `values`."""
-        error = values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0
-        return cls(float(values.mean()), float(error))
+        count, apart = len(values), values - (mean := float(values.mean()))
+        return cls(mean, math.sqrt(apart @ apart / (count - 1) / count) if count > 1 else 0.0)
 
     @property
     def lead(self) -> float:
@@ -41,13 +41,19 @@ class Comparison(NamedTuple):
     def of(self, action: int) -> Outcomes:
         return Outcomes(*(each[self.actions.index(action)] for each in self.outcomes))
 
-    def gain(self, action: int, over: int, rival: int | None = None) -> Estimate:
-        """In winning chance, where both moves were tried; against one `rival`, or against all."""
-        gains = self.of(action).win_chance - self.of(over).win_chance
-        return Estimate.of(gains[~np.isnan(gains) & (rival is None or self.rivals == rival)])
+    def _gains(self, action: int, over: int) -> tuple[np.ndarray, np.ndarray]:
+        """In winning chance, where both moves were tried; and the rival in each of those trials."""
+        chances, row = self.outcomes.win_chance, self.actions.index
+        tried = ~np.isnan(gains := chances[row(action)] - chances[row(over)])
+        return gains[tried], self.rivals[tried]
+
+    def gain(self, action: int, over: int) -> Estimate:
+        return Estimate.of(self._gains(action, over)[0])
 
     def gains_by_rival(self, action: int, over: int) -> np.ndarray:
-        return np.array([self.gain(action, over, rival).mean for rival in np.unique(self.rivals)])
+        gains, rivals = self._gains(action, over)
+        met = (trials := np.bincount(rivals)) > 0
+        return np.bincount(rivals, gains)[met] / trials[met]
 
     def dominates(self, action: int, over: int) -> bool:
         """Whether the moves were solved, and one is better against some rival and never worse."""
