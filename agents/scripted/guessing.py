@@ -8,7 +8,6 @@ from ...env.core.sampling import could_hold, fill_hand, stack_stock
 from ...env.core.scoring import best_of_four, half_points
 from ...env.core.state import (
     KIND,
-    MAX_PLAYERS,
     NARROW,
     NO_CARD,
     OFFERED,
@@ -118,7 +117,7 @@ def determinize(world: State, table: Table, hand: int, weighted: bool, key: int)
     """Set `world` to a deal that the mover, holding three cards, could be in."""
     world.table = table
     unseen = unseen_by(table, hand)
-    for seat in range(MAX_PLAYERS):
+    for seat in range(table.players):
         if seat == table.to_move:
             world.hands[seat] = hand
         elif table.lives[seat]:

@@ -1,12 +1,11 @@
 """A quick, sensible player for imagined hands, and playing such hands to the end."""
 
-from ...env.core.bits import count
 from ...env.core.cards import KNOCK, TAKE, THROW
-from ...env.core.engine import may_knock, pile_top, seats_in, step, unseen_by
+from ...env.core.engine import may_knock, pile_top, step, unseen_by
 from ...env.core.outlook import score_with
 from ...env.core.scoring import THIRTY_ONE, half_points
 from ...env.core.state import PLAYING, State, Table
-from ...env.support.jit import kernel
+from ...env.support.jit import inlined, kernel
 from .habits import draw_or_show, greedy_throw, take_margin, throwable
 
 # The score that is usually worth a knock, in the first round, the second, and so on.
@@ -16,11 +15,10 @@ _USUAL_KNOCK = (19, 21, 23, 25, 26, 27, 27, 28)
 @kernel
 def usual_knock(table: Table, turn: int) -> int:
     """In half points."""
-    players = count(seats_in(table))
-    return 2 * _USUAL_KNOCK[min(turn // players, len(_USUAL_KNOCK) - 1)]
+    return 2 * _USUAL_KNOCK[min(turn // table.still_in, len(_USUAL_KNOCK) - 1)]
 
 
-@kernel
+@inlined
 def quick_move(table: Table, hand: int) -> int:
     if table.throwing:
         return THROW + greedy_throw(hand, throwable(table, hand), table.triple)

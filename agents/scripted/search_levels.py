@@ -13,7 +13,7 @@ from ...env.core.bits import (
 )
 from ...env.core.cards import DRAW, KNOCK, TAKE, THROW
 from ...env.core.chance import mix
-from ...env.core.engine import left_of, may_knock, pile_top, seats_in, unseen_by
+from ...env.core.engine import left_of, may_knock, pile_top, unseen_by
 from ...env.core.outlook import draw_gain, outs_to_31, score_with
 from ...env.core.scoring import THIRTY_ONE, half_points
 from ...env.core.state import KIND, NARROW, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
@@ -62,18 +62,25 @@ def _appetite(table: Table, suit: int) -> float:
 
 
 @kernel
+def _appetites(table: Table, wary: bool) -> tuple[float, ...]:
+    """By suit. Only the wary mind who gets their throw."""
+    if not wary:
+        return 0.0, 0.0, 0.0, 0.0
+    return _appetite(table, 0), _appetite(table, 1), _appetite(table, 2), _appetite(table, 3)
+
+
+@kernel
 def _best_throw(
-    table: Table, cards: int, choices: int, unseen: int, wary: bool
+    table: Table, cards: int, choices: int, unseen: int, appetites: tuple[float, ...]
 ) -> tuple[int, float]:
-    """The card to throw from four, and what that is worth. The wary mind who gets it."""
+    """The card to throw from four, and what that is worth."""
+    # On a last turn no point may be given up, so the next player only breaks ties.
+    care = FEEDING if table.knocker == NOBODY else 0.05
     best, chosen = -np.inf, 0
     while choices:
         card = first(choices)
         worth = _worth(table, cards ^ 1 << card, unseen) - VALUE[card] / 1000
-        if wary:
-            # On a last turn no point may be given up, so the next player only breaks ties.
-            care = FEEDING if table.knocker == NOBODY else 0.05
-            worth -= care * VALUE[card] * _appetite(table, SUIT[card])
+        worth -= care * VALUE[card] * appetites[SUIT[card]]
         if worth > best:
             best, chosen = worth, card
         choices = without_first(choices)
@@ -83,15 +90,15 @@ def _best_throw(
 @kernel
 def _source(table: Table, hand: int, wary: bool) -> int:
     """Take or draw, whichever leaves the better cards on average."""
-    unseen = unseen_by(table, hand)
-    _, taking = _best_throw(table, hand | 1 << pile_top(table), hand, unseen, wary)
+    unseen, appetites = unseen_by(table, hand), _appetites(table, wary)
+    _, taking = _best_throw(table, hand | 1 << pile_top(table), hand, unseen, appetites)
     if table.stock_size == 0:
         rises = score_with(hand, pile_top(table), 0, table.triple) > half_points(hand, table.triple)
         return TAKE if rises else draw_or_show(table)
     drawing, rest = 0.0, unseen
     while rest:
         card = lowest_bit(rest)
-        drawing += _best_throw(table, hand | card, hand | card, unseen ^ card, wary)[1]
+        drawing += _best_throw(table, hand | card, hand | card, unseen ^ card, appetites)[1]
         rest ^= card
     return TAKE if taking > drawing / count(unseen) else DRAW
 
@@ -101,7 +108,7 @@ def _knock_is_better(
     table: Table, hand: int, otherwise: int, weighted: bool, worlds: States, key: int
 ) -> bool:
     """Play sampled deals out both ways, until the answer is plain or the samples run out."""
-    seat, rivals = table.to_move, count(seats_in(table)) - 1
+    seat, rivals = table.to_move, table.still_in - 1
     total = squares = 0.0
     for sample in range(1, SAMPLES_A_ROUND * MOST_ROUNDS + 1):
         determinize(worlds[0], table, hand, weighted, mix(key, sample))
@@ -157,8 +164,8 @@ def _act(table: Table, hand: int, expert: bool, worlds: States, key: int) -> int
     if winning != NO_ACTION:
         return winning
     if table.throwing:
-        unseen = unseen_by(table, hand)
-        meant = THROW + _best_throw(table, hand, throwable(table, hand), unseen, expert)[0]
+        unseen, appetites = unseen_by(table, hand), _appetites(table, expert)
+        meant = THROW + _best_throw(table, hand, throwable(table, hand), unseen, appetites)[0]
     else:
         meant = _source(table, hand, expert)
         if table.knocker != NOBODY:

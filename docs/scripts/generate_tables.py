@@ -50,7 +50,7 @@ def settings_table() -> str:
 
 def pages() -> dict[str, dict[str, str]]:
     layouts = {name: encoding.layout for name, encoding in ENCODINGS.items() if "-" not in name}
-    layouts |= {"event": history.event_for(NARROW), "state": full_state.layout_for(NARROW)}
+    layouts |= {"event": history.EVENT, "state": full_state.layout_for(NARROW)}
     return {
         "environment.md": {name: layout_table(layout) for name, layout in layouts.items()},
         "training.md": {"settings": settings_table()},

@@ -65,8 +65,12 @@ def nth(mask: int, index: int) -> int:
     """The member that has `index` lower ones."""
     for skipped in range(3):  # Without a branch, since most sets are a mover's few actions.
         mask &= mask - (index > skipped)  # `without_first`, or no change.
-    for _ in range(index - 3):
-        mask = without_first(mask)
+    start, index = 0, index - 3
+    if index > 0:  # A search by halves, likewise.
+        for width in (32, 16, 8, 4, 2, 1):
+            passed = count(mask >> start & (1 << width) - 1)
+            start, index = start + width * (index >= passed), index - passed * (index >= passed)
+        return start
     return first(mask)
 
 

@@ -31,7 +31,7 @@ from .state import (
 def left_of(table: Table, seat: int) -> int:
     """The next seat that is still in."""
     while True:
-        seat = (seat + 1) * (seat + 1 < table.players)
+        seat = seat + 1 if seat + 1 < table.players else 0
         if table.lives[seat]:
             return seat
 
@@ -64,6 +64,8 @@ def start(state: State, players: int, setup: Setup, dealer: int, key: int) -> No
     table.failed_knock, table.tied_knock = setup.failed_knock, setup.tied_knock
     table.opening_knock = setup.opening_knock
     table.players, table.winner = players, NOBODY
+    for seat in range(players, MAX_PLAYERS):
+        state.hands[seat] = table.known[seat] = table.lost[seat] = table.lives[seat] = 0
     table.dealer = pick(seats_in(table), mix(key, -1)) if dealer == NOBODY else dealer
     state.key, state.deals, state.journal.written = key, 0, 0
 
@@ -81,11 +83,13 @@ def deal(state: State) -> None:
     if state.deals:
         record_hand(state)
     state.deals += 1
-    for seat in range(MAX_PLAYERS):
+    table.still_in = 0
+    for seat in range(table.players):
         state.hands[seat] = table.known[seat] = table.lost[seat] = 0
-    seat, still_in = table.dealer, count(seats_in(table))
+        table.still_in += table.lives[seat] > 0
+    seat = table.dealer
     top = 52 - count(table.pack)
-    dealt = top + 3 * still_in
+    dealt = top + 3 * table.still_in
     for position in range(top, dealt):
         seat = left_of(table, seat)
         state.hands[seat] |= 1 << state.deck[position]
@@ -95,7 +99,7 @@ def deal(state: State) -> None:
     table.dealt_by, table.to_move = table.dealer, left_of(table, table.dealer)
     table.knocker, table.keep, table.ending = NOBODY, NO_CARD, PLAYING
     table.turns = table.logged = table.throwing = 0
-    table.knock_from = 0 if table.opening_knock else still_in
+    table.knock_from = 0 if table.opening_knock else table.still_in
     for seat in range(table.players):
         if half_points(state.hands[seat], 0) == THIRTY_ONE:
             pay_for_31(state, DEALT_31)
@@ -202,8 +206,10 @@ def compare(state: State, ending: int) -> None:
                 lowest, tied = score, score == lowest
     for seat in range(table.players):
         table.lost[seat] = half_points(state.hands[seat], table.triple) == lowest
-        if seat == table.knocker:
-            table.lost[seat] *= table.tied_knock if tied else table.failed_knock
+    if table.knocker != NOBODY:
+        table.lost[table.knocker] *= table.failed_knock + tied * (
+            table.tied_knock - table.failed_knock
+        )
     _settle(state, ending)
 
 

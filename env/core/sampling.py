@@ -9,7 +9,7 @@ from .cards import DRAW, TAKE
 from .chance import mix, pick, shuffle_into
 from .engine import unseen_by
 from .scoring import THIRTY_ONE, half_points
-from .state import KIND, MAX_PLAYERS, NARROW, OFFERED, PLAYING, SEAT, THROWN, State, Table
+from .state import KIND, NARROW, OFFERED, PLAYING, SEAT, THROWN, State, Table
 
 _MOST_REDEALS = 10_000
 
@@ -70,7 +70,7 @@ def fill_hand(hand: int, size: int, cards: int, key: int) -> int:
 def stack_stock(state: State, key: int) -> None:
     """Shuffle into the stock every card that is in neither a hand nor the pile."""
     held = 0
-    for seat in range(MAX_PLAYERS):
+    for seat in range(state.table.players):
         held |= state.hands[seat]
     shuffle_into(state.deck, 52 - state.table.stock_size, unseen_by(state.table, held), key)
 

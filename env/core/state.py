@@ -50,6 +50,7 @@ class Table:
     opening_knock: Int8
     knock_from: Int8  # The first turn of this hand on which a knock is allowed.
     players: Int8
+    still_in: Int8  # When this hand was dealt.
     dealer: Int8  # Once a hand has ended, the next hand's.
     to_move: Int8
     knocker: Int8

@@ -71,7 +71,8 @@ def layout_for(seats: int) -> Layout:
 
 
 _NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
-_NARROW_EVENT, _WIDE_EVENT = event_for(NARROW).starts(), event_for(MAX_PLAYERS).starts()
+EVENT, WIDE_EVENT = event_for(NARROW), event_for(MAX_PLAYERS)
+_NARROW_EVENT, _WIDE_EVENT = EVENT.starts(), WIDE_EVENT.starts()
 
 
 @inlined

@@ -52,9 +52,9 @@ def _open(
     table = state.table
     ledger.kind = kind = below(mix(key, -2), len(kinds))
     players, full = kinds[kind].players, kinds[kind].setup.lives
-    for seat in range(MAX_PLAYERS):
+    for seat in range(players):
         lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
-        table.lives[seat] = lives if seat < players else 0
+        table.lives[seat] = lives
     start(state, players, kinds[kind].setup, NOBODY, key)
     for seat in range(players):
         ledger.paid[seat] = opening(table, seat, settings.reward, chances)

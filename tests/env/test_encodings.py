@@ -97,7 +97,9 @@ def test_history_tells_the_games_latest_events_across_hands(players):
         observation, layout = observed("history", view)[0], get_encoding("history", players).layout
         events = layout.split(observation)["events"]
         seen = []
-        for event in map(history.event_for(layout.seats).split, events[events.any(axis=1)]):
+        for event in map(
+            (history.EVENT if players < 5 else history.WIDE_EVENT).split, events[events.any(axis=1)]
+        ):
             kinds = "draw", "take", "knock", "show", round(31 * event["score"][0])
             seat = (event["seat"].argmax() + view.seat) % players
             seen.append((seat, kinds[event["kind"].argmax()]))
