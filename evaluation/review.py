@@ -16,7 +16,7 @@ from .coach.luck import Share, others_play
 from .coach.mistakes import kind_of
 from .coach.ready import maybe_ready
 
-COACH_VERSION = 2
+COACH_VERSION = 3
 """Raise it when the network, `analyse` or `judge` changes: kept reviews are then made again."""
 OBVIOUS = 0.97
 """The network's probability for a move that needs no explaining."""

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...agents.base import BatchAgent
 from ...agents.search.deals import fresh_deals, restocked
+from ...agents.search.public_states import next_seat
 from ...agents.search.simulation import play_on, play_out
-from ...env import Game
+from ...env import Game, View
 from ...env.core.state import from_bytes
 from ...env.core.win_chance import packed, standing_of, standings
 from ...env.record import Record
@@ -21,7 +22,9 @@ from ..review import Choice
 from .hidden_cards import keys_behind, lookalikes
 
 DEALS = 64
-"""For each move that is played out, and for each hand. A slow opponent gets half as many."""
+"""For each hand, and for a move with the usual stake. A slow opponent gets half as many."""
+USUAL_STAKE = 0.5
+"""In winning chance. A move's deals grow with its hand's stake, since the noise does."""
 
 
 class Departure(NamedTuple):
@@ -69,19 +72,28 @@ class Playouts:
         for number, view, _ in choices:
             in_hand = keys[number - len(view.history) : number]
             state = before[number].states
-            found.append(lookalikes(state, view, opponent, in_hand, self.deals, rng))
+            found.append(lookalikes(state, view, opponent, in_hand, self._deals_for(view), rng))
         stock_key, play_key = rng.integers(2**62, size=2).tolist()
         deals = restocked(_joined(found), 1, stock_key)
-        tried = np.stack([moves, usual])[:, numbers].repeat(self.deals, axis=1)
+        counts = np.array(list(map(len, found)))
+        tried = np.stack([moves, usual])[:, numbers].repeat(counts, axis=1)
         ends = play_out(deals, tried, self.players, play_key)
         after = self.tables[standings(ends, seat)]
-        played, instead = after.reshape(2, len(numbers), self.deals, -1).mean(axis=2)
+        played, instead = np.add.reduceat(after, counts.cumsum() - counts, 1) / counts[:, None]
         return list(map(Departure, choices, usual[numbers].tolist(), played - instead))
 
     def unfinished(self, game: Game, seat: int, rng: np.random.Generator) -> np.ndarray:
         """What a game that was broken off would have been worth, with `net` playing on."""
         states = restocked(game.states, self.deals, int(rng.integers(2**62)))
         return self._played_on(states, seat, rng)
+
+    def _deals_for(self, view: View) -> int:
+        lives, seat = packed(view.lives), view.seat
+        spared, paid = (
+            self.tables[standing_of(lives - (1 << 4 * payer), view.dealer, seat), -1]
+            for payer in (next_seat(view), seat)
+        )
+        return round(self.deals * np.clip((spared - paid) / USUAL_STAKE, 0.25, 1.5))
 
     def _played_on(self, states: np.ndarray, seat: int, rng: np.random.Generator) -> np.ndarray:
         seats = np.full(len(states), seat)

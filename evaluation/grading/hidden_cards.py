@@ -11,8 +11,8 @@ from ...agents.search.simulation import Player, copies, step_rows
 from ...env import View
 from ...env.core import bits
 from ...env.core.chance import mix, pick
-from ...env.core.engine import deal, legal_now, step, unseen_by
-from ...env.core.state import PLAYING, VOID, States
+from ...env.core.engine import deal, unseen_by
+from ...env.core.state import PLAYING, STATE, States
 from ...env.support.jit import compiled
 from ...env.view import action_of
 
@@ -54,24 +54,25 @@ def lookalikes(
     """
     states = copies(state, 1 + (TRIES if opponent.quick else TRIES // 2))
     _deal_again(states[1:], view.seat, int(rng.integers(2**62)))
-    actions, tried = np.array(list(map(action_of, view.history)), np.int64), copies(states, 1)
-    _play_while_legal(tried, actions)  # Most tries lack a card that was thrown, and need no asking.
-    rows = 1 + np.flatnonzero(tried["table"]["ending"][1:] == PLAYING)
-    for move, action, key in zip(view.history, actions, keys, strict=True):
-        if move.seat != view.seat and len(rows):
-            rows = rows[opponent.act_rows(states, rows, np.full(len(rows), key)) == action]
-        rows = rows[: step_rows(states, rows, np.full(len(rows), action))]
-    return states.take(np.resize(np.append(0, rows), count))
+    asked = list(zip(view.history, keys, strict=True))
 
+    def replayed(tries: np.ndarray, throws: bool) -> np.ndarray:
+        """Play the hand in `tries`, and return the rows that fit the throws, or the other moves."""
+        rows = np.flatnonzero(tries["table"]["ending"] == PLAYING)
+        for move, key in asked:
+            action = action_of(move)
+            if move.seat != view.seat and (move.kind == "throw") == throws and len(rows):
+                rows = rows[opponent.act_rows(tries, rows, np.full(len(rows), key)) == action]
+            rows = rows[: step_rows(tries, rows, np.full(len(rows), action))]
+        return rows
 
-@compiled
-def _play_while_legal(states: States, actions: np.ndarray) -> None:
-    for row in range(len(states)):
-        for action in actions:
-            if not legal_now(states[row]) >> action & 1:
-                states[row].table.ending = VOID
-                break
-            step(states[row], action)
+    # A throw is far quicker to ask about than a knock, and rules out more.
+    likely, kept = 1 + replayed(copies(states[1:], 1), throws=True), [state]
+    for start in range(0, len(likely), 2 * count):
+        if sum(map(len, kept)) < count:
+            tries = states.take(likely[start : start + 2 * count])
+            kept.append(tries.take(replayed(tries, throws=False)))
+    return np.resize(np.concatenate(kept, dtype=STATE), count)
 
 
 @compiled
