@@ -79,7 +79,9 @@ def lock_on(path: Path, wait: float) -> "BaseFileLock | None":
     """
     from filelock import FileLock
 
-    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:24]
+    # Windows leaves this prefix on a path that changes while it is being resolved.
+    real = os.path.realpath(path).replace("\\\\?\\UNC", "\\").removeprefix("\\\\?\\")
+    name = hashlib.sha256(os.fsencode(os.path.normcase(real))).hexdigest()[:24]
     try:
         lock = FileLock(data_folder() / "locks" / name, thread_local=False)
         lock.acquire(wait, poll_interval=0.01)

@@ -111,7 +111,7 @@ def test_a_reader_that_leaves_early_ends_it_quietly():
 
 def test_two_first_runs_compile_at_once_and_a_later_one_does_not(tmp_path):
     env = os.environ | {"THIRTYONE_CACHE": str(tmp_path / "cache")}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": env}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "env": env}
     both = [subprocess.Popen([*COMMAND, *map(str, QUICK)], **pipes) for _ in range(2)]
     (first, said), (second, also_said) = (process.communicate() for process in both)
     later = run(*QUICK, env=env)

@@ -22,6 +22,8 @@ pytestmark = pytest.mark.usefixtures("data_folder")
 
 @pytest.fixture
 def transcript(monkeypatch, capsys):
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)
+
     def play(record, typed):
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{key}\n" for key in typed)))
         play_plain(sit(record))

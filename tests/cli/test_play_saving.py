@@ -14,7 +14,7 @@ from thirtyone.env.core.chance import key_from
 from thirtyone.env.record import Record, Seat, load_record, save_record
 from thirtyone.table import seating
 from thirtyone.table.controller import Stage, TableController
-from thirtyone.table.history.folder import games_elsewhere, remember_game
+from thirtyone.table.history.folder import games_elsewhere, lock_on, remember_game
 from thirtyone.table.saves import GameInUseError, SaveFile
 
 # An imported fixture is named again as an argument.
@@ -175,10 +175,12 @@ def window(*arguments):
 
 def test_a_second_window_is_refused_until_the_first_is_killed(command, tmp_path):
     path = tmp_path / "game.json"
-    (tmp_path / "link.json").symlink_to(path)
+    alias = "GAME.JSON" if os.name == "nt" else "link.json"  # A link needs a privilege there.
+    if os.name != "nt":
+        (tmp_path / alias).symlink_to(path)
     with window("--vs", "easy", "--seed", 1, "--save", path) as first:
         before = path.read_bytes()
-        for how in (["--resume"], ["--game", path], ["--resume", "--save", "link.json"]):
+        for how in (["--resume"], ["--game", path], ["--resume", "--save", alias]):
             status, _, errors = command("play", *how, typed="d4")
             assert (status, path.read_bytes()) == (1, before)
             assert "open in another window" in errors
@@ -203,6 +205,15 @@ def test_moves_that_no_lock_could_keep_out_are_not_replaced(tmp_path):
     play_on(here, 10)
     assert (load_record(path), load_record(tmp_path / "game-2.json")) == (elsewhere, here.record)
     assert "Another window" in here.save_file.problem and "game-2.json" in here.save_file.problem
+
+
+@pytest.mark.parametrize(
+    ("plain", "long"), [("C:\\a", "\\\\?\\C:\\a"), ("\\\\h\\a", "\\\\?\\UNC\\h\\a")]
+)
+def test_a_path_has_one_lock_however_windows_spells_it(monkeypatch, plain, long):
+    monkeypatch.setattr(os.path, "realpath", lambda path, **_: os.fspath(path))
+    with lock_on(plain, wait=0), pytest.raises(TimeoutError):
+        lock_on(long, wait=0)
 
 
 def test_windows_that_start_together_all_stay_in_the_list(tmp_path):

@@ -16,6 +16,7 @@ def test_text_lines_up_on_the_left_and_numbers_on_the_right():
 
 
 def test_only_a_terminal_has_an_edge_to_fold_at(monkeypatch, capsys):
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)
     monkeypatch.setenv("COLUMNS", "18")
     for terminal, width in ("0", 21), ("1", 18):
         monkeypatch.setenv("TTY_COMPATIBLE", terminal)
