@@ -1,9 +1,11 @@
 """Printing. Results go to stdout; progress, notices and errors go to stderr."""
 
+import atexit
 import contextlib
 import datetime
 import functools
 import json
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +17,10 @@ from rich.console import Console
 from thirtyone import __version__
 from thirtyone.tables import Section, as_text, lay_out
 from thirtyone.text import ascii_only, printable
+
+_PLAY_LEVELS = """from thirtyone.agents.scripted.levels import STATE, Level, np
+for name in "expert", "easy":
+    Level(name).act_rows(np.zeros(0, STATE), *np.zeros((2, 0), np.int64))"""
 
 
 def console(stderr: bool = False) -> Console:
@@ -86,11 +92,22 @@ def announce_compiling() -> None:
             if not self.said and _reaches_stderr():
                 self.said = True
                 notice("Compiling for this machine. This happens once; later runs start at once.")
+                _compile_levels_aside()
 
         def on_end(self, event: Any) -> None:
             pass
 
     event.register("numba:compile", Announcer())
+
+
+def _compile_levels_aside() -> None:
+    """They take longest and are needed last, so another core puts them in the cache meanwhile."""
+    from ..env.support.code_cache import cache_root
+    from ..env.support.cores import usable_cores
+
+    if usable_cores() > 1 and cache_root():
+        command = [sys.executable, "-P", "-c", _PLAY_LEVELS]
+        atexit.register(subprocess.Popen(command, stderr=subprocess.DEVNULL).kill)
 
 
 def _reaches_stderr() -> bool:

@@ -17,7 +17,8 @@ from thirtyone.evaluation.charts import new_figure, save_figure
 from thirtyone.evaluation.intervals import rate_interval
 
 NET = PolicyAgent(shipped_policy())
-SIZES, TURNS, SEED = (2, 3, 4), 6, 3131
+SIZES, TURNS, SEED = (2, 3, 4, 6), 6, 3131
+TOTALS = 16, 17, 18, 19, 20, 21, 24, 27
 LIVES = {"3 or 4 lives": (3, 4), "2 (one coin)": (2,), "1 (on the county)": (1,)}
 VALUES = np.array(RANK_VALUES)
 
@@ -155,7 +156,7 @@ def draw(path: Path, shares: np.ndarray, survival: dict[int, dict[int, np.ndarra
         by_turn.text(turn + 1, row + 19, f"{value:.0f}", ha="center", va="center", fontsize=9)
     by_turn.set(title="How often the network knocks, 2 players (%)", yticks=range(19, 31))
     by_turn.set(xlabel="Your turn", ylabel="Total")
-    for (players, counts), marker in zip(survival.items(), "os^", strict=True):
+    for (players, counts), marker in zip(survival.items(), "os^D", strict=True):
         survived = [100 * each[1] / max(each.sum(), 1) for each in counts.values()]
         by_total.plot(list(counts), survived, marker=marker, label=f"{players} players")
     by_total.set(title="A first-turn knock survives (%)", xlabel="Total")
@@ -193,11 +194,11 @@ def generate(page: Path, hands: int, games: int) -> None:
         ),
         "survival": by_size(
             "Total",
-            [str(total) for total in survival[2]],
+            [str(total) for total in TOTALS],
             [
                 [
                     [rate_text(n[1] / max(n.sum(), 1), rate_interval(n), n.sum())]
-                    for n in each.values()
+                    for n in map(each.get, TOTALS)
                 ]
                 for each in survival.values()
             ],

@@ -150,6 +150,7 @@ ORDERS = {
     "agents": [
         "copies",
         "base",
+        "layers",
         "policy",
         "scripted",
         "adapters",
