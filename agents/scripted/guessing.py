@@ -6,16 +6,7 @@ from ...env.core.chance import mix, pick, uniform
 from ...env.core.engine import unseen_by
 from ...env.core.sampling import could_hold, fill_hand, stack_stock
 from ...env.core.scoring import best_of_four, half_points
-from ...env.core.state import (
-    KIND,
-    NARROW,
-    NO_CARD,
-    OFFERED,
-    SEAT,
-    THROWN,
-    State,
-    Table,
-)
+from ...env.core.state import KIND, NARROW, NO_CARD, OFFERED, SEAT, THROWN, State, Table
 from ...env.support.jit import kernel
 from .habits import greedy_throw, take_margin
 from .playouts import usual_knock

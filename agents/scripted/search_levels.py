@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from ...env.core.bits import (
-    SUIT,
-    VALUE,
-    count,
-    first,
-    lowest_bit,
-    ranks_in,
-    without_first,
-)
+from ...env.core.bits import SUIT, VALUE, count, first, lowest_bit, ranks_in, without_first
 from ...env.core.cards import DRAW, KNOCK, TAKE, THROW
 from ...env.core.chance import mix
 from ...env.core.engine import left_of, may_knock, pile_top, unseen_by

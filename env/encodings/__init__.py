@@ -11,7 +11,7 @@ from ..core.state import FIRST_ROW, MAX_PLAYERS, NARROW, NOBODY
 from ..game import View
 from ..support.checks import one_of, whole_number
 from . import card_planes, compact, history
-from .layout import Layout, rules_text
+from .layout import Layout, rules_text, writer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,19 +94,16 @@ class Encoding:
         return int(actions[0])
 
 
+def _built(name: str, module: Any, seats: int) -> Encoding:
+    layout, remembers = module.layout_for(seats), getattr(module, "REMEMBERS", False)
+    functions = writer(module, layout), module.translate, module.describe
+    return Encoding(name, layout, module.DTYPE, module.ACTIONS, *functions, remembers)
+
+
 _WIDE = f"-{MAX_PLAYERS}"
 ENCODINGS = {
-    name + form: Encoding(
-        name + form,
-        module.layout_for(MAX_PLAYERS if form else NARROW),
-        module.DTYPE,
-        module.ACTIONS,
-        module.write_wide if form else module.write,
-        module.translate,
-        module.describe,
-        getattr(module, "REMEMBERS", False),
-    )
-    for form in ("", _WIDE)
+    name + form: _built(name + form, module, seats)
+    for form, seats in {"": NARROW, _WIDE: MAX_PLAYERS}.items()
     for name, module in {"cards": card_planes, "compact": compact, "history": history}.items()
 }
 

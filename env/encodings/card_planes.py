@@ -7,21 +7,9 @@ import numpy as np
 from ..core.bits import RANK, SUIT, first, without_first
 from ..core.cards import DRAW, MOVE_KINDS, NUM_ACTIONS, TAKE, card_name
 from ..core.engine import legal, pile_top
-from ..core.state import (
-    KIND,
-    MAX_PLAYERS,
-    NARROW,
-    NO_CARD,
-    NOBODY,
-    OFFERED,
-    SEAT,
-    THROWN,
-    State,
-    States,
-    Table,
-)
-from ..support.jit import bare, compiled, inlined
-from .layout import Layout, cards_text, mark_house_rules, seat_text
+from ..core.state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, Table
+from ..support.jit import inlined
+from .layout import Layout, cards_text, seat_text
 
 RECENT_TURNS = 16
 
@@ -59,9 +47,6 @@ def layout_for(seats: int) -> Layout:
     return layout.with_house_rules()
 
 
-_NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
-
-
 @inlined
 def mark(out: np.ndarray, start: int, cards: int) -> None:
     while cards:
@@ -80,10 +65,16 @@ def place_of(table: Table, seat: int, observer: int) -> int:
 
 
 @inlined
-def encode(at: Any, table: Table, seat: int, hand: int, out: np.ndarray) -> None:
-    for index in range(at.size):
-        out[index] = 0
-    mark_house_rules(at, table, out)
+def mark_legal(mask: np.ndarray, table: Table, seat: int, hand: int) -> None:
+    for action in range(NUM_ACTIONS):
+        mask[action] = 0
+    mark(mask, 0, legal(table, seat, hand))
+
+
+@inlined
+def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: np.ndarray) -> None:
+    table = state.table
+    mark_legal(mask, table, seat, hand)
     mark(out, at.hand, hand)
     mark(out, at.pile, table.piled)
     if table.pile_size:
@@ -115,40 +106,6 @@ def encode(at: Any, table: Table, seat: int, hand: int, out: np.ndarray) -> None
             _spell(out, at.turn_offered + 17 * age, offered)
             if thrown != NO_CARD:
                 _spell(out, at.turn_thrown + 17 * age, thrown)
-
-
-@inlined
-def _observe(at: Any, state: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
-    hand = state.hands[seat] if state.table.lives[seat] else 0
-    encode(at, state.table, seat, hand, bare(out))
-    for action in range(NUM_ACTIONS):
-        mask[action] = 0
-    mark(bare(mask), 0, legal(state.table, seat, hand))
-
-
-@inlined
-def _observe_rows(
-    at: Any, states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
-) -> bool:
-    for index in range(len(rows)):
-        state = states[rows[index]]
-        if state.table.players > at.seats:
-            return False
-        seat = state.table.to_move if observer == NOBODY else observer
-        _observe(at, state, seat, out[index], masks[index])
-    return True
-
-
-@compiled
-def write(states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray) -> bool:
-    return _observe_rows(_NARROW, states, rows, seat, out, masks)
-
-
-@compiled
-def write_wide(
-    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
-) -> bool:
-    return _observe_rows(_WIDE, states, rows, seat, out, masks)
 
 
 def translate(states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> None:

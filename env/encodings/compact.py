@@ -27,19 +27,18 @@ from ..core.outlook import draw_gain, outs_to_31
 from ..core.scoring import best_of_four, half_points, suit_total
 from ..core.state import (
     KIND,
-    MAX_PLAYERS,
-    NARROW,
     NO_CARD,
     NOBODY,
     OFFERED,
     SEAT,
     THROWN,
     TURN_LIMIT,
+    State,
     States,
     Table,
 )
-from ..support.jit import bare, compiled, inlined
-from .layout import Layout, mark_house_rules, seat_text
+from ..support.jit import compiled, inlined
+from .layout import Layout, seat_text
 
 ACTIONS, DTYPE = 8, np.float32
 STEPS = np.array([9, 11, 13, 15, *range(17, 32)], dtype=np.int8)
@@ -102,8 +101,6 @@ def layout_for(seats: int) -> Layout:
     add("left_highest", (seats, 4), "By player and suit: the highest pile card left ÷ 11")
     return layout.with_house_rules()
 
-
-_NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
 
 _MIDDLE = 0b111 << 6  # Sevens to nines.
 _SHARE = (VALUE / 11).astype(np.float32)
@@ -253,10 +250,9 @@ def _encode_hand(at: Any, table: Table, seat: int, hand: int, order: int, out: n
 
 
 @inlined
-def encode(at: Any, table: Table, seat: int, hand: int, order: int, out: np.ndarray) -> None:
-    for index in range(at.size):
-        out[index] = 0
-    mark_house_rules(at, table, out)
+def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: np.ndarray) -> None:
+    table = state.table
+    order = suit_order(table, seat, hand)
     ranked = _ranked(order)
     _encode_players(at, table, seat, ranked, out)
     _encode_hand(at, table, seat, hand, order, out)
@@ -284,38 +280,10 @@ def encode(at: Any, table: Table, seat: int, hand: int, order: int, out: np.ndar
     )
     out[at.knocked] = table.knocker != NOBODY
     out[at.three_of_a_kind], out[at.three_of_a_kind + 1] = table.triple > 0, table.triple & 1
-
-
-@inlined
-def _observe_rows(
-    at: Any, states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
-) -> bool:
-    for index in range(len(rows)):
-        state = states[rows[index]]
-        table = state.table
-        if table.players > at.seats:
-            return False
-        seat = table.to_move if observer == NOBODY else observer
-        hand = state.hands[seat] if table.lives[seat] else 0
-        order = suit_order(table, seat, hand)
-        encode(at, table, seat, hand, order, bare(out[index]))
-        allowed, cards = legal(table, seat, hand), slots(hand, order)
-        for slot in range(4):
-            masks[index, DRAW + slot] = allowed >> DRAW + slot & 1
-            masks[index, THROW + slot] = allowed >> THROW + card_in(cards, slot) & 1
-    return True
-
-
-@compiled
-def write(states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray) -> bool:
-    return _observe_rows(_NARROW, states, rows, seat, out, masks)
-
-
-@compiled
-def write_wide(
-    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
-) -> bool:
-    return _observe_rows(_WIDE, states, rows, seat, out, masks)
+    allowed, cards = legal(table, seat, hand), slots(hand, order)
+    for slot in range(4):
+        mask[DRAW + slot] = allowed >> DRAW + slot & 1
+        mask[THROW + slot] = allowed >> THROW + card_in(cards, slot) & 1
 
 
 @compiled

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.bits import RANK, SUIT, VALUE
 from ..core.cards import MOVE_KINDS, NUM_ACTIONS, card_name
-from ..core.engine import legal, pile_top, unseen_by
+from ..core.engine import pile_top, unseen_by
 from ..core.journal import BY_KNOCKER, CARDS, SHOWN_HAND
 from ..core.scoring import half_points
 from ..core.state import (
@@ -15,18 +15,16 @@ from ..core.state import (
     MAX_PLAYERS,
     NARROW,
     NO_CARD,
-    NOBODY,
     PLAYING,
     SEAT,
     TURN_LIMIT,
     State,
-    States,
     Table,
 )
-from ..support.jit import bare, compiled, inlined
-from .card_planes import mark, place_of
+from ..support.jit import inlined
+from .card_planes import mark, mark_legal, place_of
 from .card_planes import translate as translate
-from .layout import Layout, cards_text, mark_house_rules, seat_text
+from .layout import Layout, cards_text, seat_text
 
 ACTIONS, DTYPE, REMEMBERS = NUM_ACTIONS, np.float32, True
 WINDOW = JOURNAL_EVENTS
@@ -70,7 +68,6 @@ def layout_for(seats: int) -> Layout:
     return layout.with_house_rules()
 
 
-_NARROW, _WIDE = layout_for(NARROW).starts(), layout_for(MAX_PLAYERS).starts()
 EVENT, WIDE_EVENT = event_for(NARROW), event_for(MAX_PLAYERS)
 _NARROW_EVENT, _WIDE_EVENT = EVENT.starts(), WIDE_EVENT.starts()
 
@@ -114,8 +111,10 @@ def _events(at: Any, part: Any, state: State, seat: int, out: np.ndarray) -> Non
 
 
 @inlined
-def _encode_table(at: Any, table: Table, seat: int, hand: int, out: np.ndarray) -> None:
-    mark_house_rules(at, table, out)
+def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: np.ndarray) -> None:
+    table = state.table
+    mark_legal(mask, table, seat, hand)
+    _events(at, _NARROW_EVENT if at.seats == NARROW else _WIDE_EVENT, state, seat, out)
     mark(out, at.hand, hand)
     mark(out, at.unseen, unseen_by(table, hand))
     if table.pile_size:
@@ -133,38 +132,6 @@ def _encode_table(at: Any, table: Table, seat: int, hand: int, out: np.ndarray) 
         out[at.three_of_a_kind + table.triple % 2] = 1
     out[at.throwing], out[at.stock_size] = table.throwing, table.stock_size / 45
     out[at.turns], out[at.turns + 1] = table.turns / (TURN_LIMIT + at.seats), table.turn_limit / 200
-
-
-@inlined
-def _observe_rows(
-    at: Any, states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
-) -> bool:
-    for index in range(len(rows)):
-        state, seen = states[rows[index]], bare(out[index])
-        if state.table.players > at.seats:
-            return False
-        seat = state.table.to_move if observer == NOBODY else observer
-        hand = state.hands[seat] if state.table.lives[seat] else 0
-        for place in range(at.size):
-            seen[place] = 0
-        for action in range(NUM_ACTIONS):
-            masks[index, action] = 0
-        _encode_table(at, state.table, seat, hand, seen)
-        _events(at, _NARROW_EVENT if at.seats == NARROW else _WIDE_EVENT, state, seat, seen)
-        mark(bare(masks[index]), 0, legal(state.table, seat, hand))
-    return True
-
-
-@compiled
-def write(states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray) -> bool:
-    return _observe_rows(_NARROW, states, rows, seat, out, masks)
-
-
-@compiled
-def write_wide(
-    states: States, rows: np.ndarray, seat: int, out: np.ndarray, masks: np.ndarray
-) -> bool:
-    return _observe_rows(_WIDE, states, rows, seat, out, masks)
 
 
 def describe(blocks: dict[str, np.ndarray]) -> list[str]:

@@ -3,13 +3,14 @@
 import collections
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.cards import card_names
-from ..core.state import NARROW, Table
-from ..support.jit import inlined
+from ..core.state import NARROW, NOBODY, States
+from ..support.jit import bare, compiled
 
 _HOUSE_RULES = ("a failed knock costs one", "a tied knocker pays", "there is no opening knock")
 # Layouts with the same blocks share a class, so that compiled code can choose between them.
@@ -72,11 +73,30 @@ class Layout:
         return {b.name: values[..., b.start : b.stop].reshape(*rows, *b.shape) for b in self.blocks}
 
 
-@inlined
-def mark_house_rules(at: Any, table: Table, out: np.ndarray) -> None:
-    if at.seats > NARROW:
-        out[at.size - 3], out[at.size - 2] = table.failed_knock == 1, table.tied_knock
-        out[at.size - 1] = not table.opening_knock
+def writer(module: Any, layout: Layout) -> Callable[..., bool]:
+    """`Encoding.write`, around the module's `observe`. The layout's places become constants."""
+    observe, at = module.observe, layout.starts()
+
+    def write(
+        states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
+    ) -> bool:
+        for index in range(len(rows)):
+            state, seen = states[rows[index]], bare(out[index])
+            table = state.table
+            if table.players > at.seats:
+                return False
+            for place in range(at.size):
+                seen[place] = 0
+            if at.seats > NARROW:
+                seen[at.size - 3], seen[at.size - 2] = table.failed_knock == 1, table.tied_knock
+                seen[at.size - 1] = not table.opening_knock
+            seat = table.to_move if observer == NOBODY else observer
+            hand = state.hands[seat] if table.lives[seat] else 0
+            observe(at, state, seat, hand, seen, bare(masks[index]))
+        return True
+
+    write.__qualname__ = f"{module.__name__}.write{at.seats}"  # Machine code is linked by name.
+    return compiled(write, module.__file__)
 
 
 def cards_text(plane: np.ndarray) -> str:

@@ -42,11 +42,14 @@ int64 = cast(Callable[[Any], int], np.int64)
 """A conversion to 64 bits, which a type checker takes for a plain `int`."""
 
 
-def compiled(function: F) -> F:
-    """Compile an entry point on its first call from Python, and keep the result on disk."""
+def compiled(function: F, source_file: str | None = None) -> F:
+    """Compile an entry point on its first call from Python, and keep the result on disk.
+
+    A closure's values are compiled in, so it is kept only with a `source_file` that fixes them.
+    """
     dispatcher = _numba.njit(nogil=True, pipeline_class=_EntryCompiler, **_OPTIONS)(function)
-    # A closure's values are compiled in too, and no source file shows them.
-    source = not function.__closure__ and fingerprint(function.__code__.co_filename)
+    file = source_file if function.__closure__ else function.__code__.co_filename
+    source = file and fingerprint(file)
     if source and (root := cache_root()):
         dispatcher._cache = _SharedCache(function, source, root)  # As `enable_caching` does.
     return cast(F, dispatcher)
@@ -176,7 +179,8 @@ class _SharedCache:
     def _folder(self, sig: Any, target_context: Any) -> Path:
         function = self._function
         made_from = (
-            (self._source, function.__module__, function.__code__.co_firstlineno, sig),
+            (self._source, function.__module__, function.__qualname__),
+            (function.__code__.co_firstlineno, sig),
             (sys.implementation.cache_tag, getattr(sys, "abiflags", "")),
             (_numba.__version__, llvmlite.__version__, np.__version__),
             [getattr(_numba.config, setting, None) for setting in _SETTINGS],

@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from helpers import HOUSE_RULES, positions, refusal
+from helpers import HOUSE_RULES, SAMPLES, positions, refusal
 
 from thirtyone.agents import from_logits, from_policy, load_agent
 from thirtyone.agents.policy import SHIPPED, shipped_policy
@@ -129,3 +129,17 @@ def test_hints_at_a_wide_table_never_name_a_forbidden_knock():
         "draw",
         "take",
     }
+
+
+def test_the_open_spiel_game_seats_nine_and_keeps_the_house_rules_in_its_name():
+    from thirtyone.env.open_spiel import ThirtyOneGame, pyspiel
+
+    game = pyspiel.load_game(str(ThirtyOneGame({"players": 9}, rules=HOUSE)))
+    assert game.rules == HOUSE
+    assert game.observation_tensor_size() == get_encoding("cards-9").layout.size
+    pyspiel.random_sim_test(game, 2, serialize=False, verbose=False)
+
+
+def test_a_saved_game_of_nine_from_this_release_opens():
+    record = load_record(SAMPLES / "game-v1-nine.json")
+    assert record.rules == HOUSE and len(record.seats) == 9 and record.replay().over

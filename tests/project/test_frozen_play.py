@@ -1,4 +1,4 @@
-"""What a seed gives at two to four players, as digests that were recorded with release 0.1.0.
+"""What a seed gives, as digests: recorded with release 0.1.0, or for wide tables with 0.2.0.
 
 Never record them again: people cite these baselines and observations.
 """
@@ -11,24 +11,29 @@ import random
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, positions
+from helpers import HOUSE_RULES, SAMPLES, positions
 
 from thirtyone.agents import LEVELS
 from thirtyone.env import BatchEnv, Rules
 from thirtyone.evaluation import evaluate
 
 RULES = "county", "three-lives", Rules(2, 30, turn_limit=9)
+WIDE_RULES = "three-lives", *(Rules(1, **HOUSE_RULES[n]) for n in (3, 4))
+
+
+def rules_for(players):
+    return RULES if players <= 4 else WIDE_RULES
 
 
 def moves(agent, players):
-    for seed, rules in enumerate(RULES):
+    for seed, rules in enumerate(rules_for(players)):
         games, count = [], players if agent == "net-v1" else 12
         evaluate(agent, "medium", players, count, rules, seed, on_game=games.append)
         yield from (game.moves for game in sorted(games, key=lambda game: game.index))
 
 
 def observations(encoding, reward, players):
-    batch = BatchEnv(32, players, list(RULES), encoding, reward=reward, seed=players)
+    batch = BatchEnv(32, players, list(rules_for(players)), encoding, reward=reward, seed=players)
     batch.reset()
     for step in range(200):
         now = batch.step(batch.actions("easy") if step % 8 else batch.random_actions())
@@ -36,7 +41,7 @@ def observations(encoding, reward, players):
 
 
 def sampled_hands(players):
-    for seed, rules in enumerate(RULES):
+    for seed, rules in enumerate(rules_for(players)):
         for game in positions(seed, players, rules, every=5):
             yield repr(game.view(game.to_move).sample(seed).hands).encode()
 
@@ -58,6 +63,7 @@ for pair in (("cards", "win"), ("compact", "win_chance"), ("history", "lives")):
     KINDS[" ".join(pair)] = functools.partial(observations, *pair)
 KINDS |= {"sample": sampled_hands, "open_spiel": open_spiel_tensors}
 CASES = list(itertools.product(KINDS, (2, 3, 4)))
+CASES += [(kind, 7) for kind in KINDS if kind not in ("net-v1", "open_spiel")]
 
 
 def digest(kind, players):
@@ -69,5 +75,6 @@ def digest(kind, players):
 
 @pytest.mark.parametrize(("kind", "players"), CASES)
 def test_a_seed_gives_what_it_gave(kind, players):
-    recorded = json.loads((SAMPLES / "frozen-play.json").read_text())
+    sample = "frozen-play.json" if players <= 4 else "frozen-play-wide.json"
+    recorded = json.loads((SAMPLES / sample).read_text())
     assert digest(kind, players) == recorded[f"{kind} {players}"]

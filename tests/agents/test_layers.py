@@ -1,0 +1,37 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from thirtyone.agents import load_agent
+from thirtyone.agents.layers import Layers
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.integers(1, 200), min_size=2, max_size=5), st.integers(0, 70), st.integers(0, 99)
+)
+def test_it_gives_what_matrices_give_whatever_the_batch(sizes, rows, seed):
+    rng = np.random.default_rng(seed)
+    stack = [
+        (rng.normal(size=(after, before)) / before**0.5, rng.normal(size=after))
+        for before, after in itertools.pairwise(sizes)
+    ]
+    inputs = values = rng.normal(size=(rows, sizes[0])) * (rng.random((rows, sizes[0])) < 0.5)
+    for weight, bias in stack:
+        values = np.maximum(expected := values @ weight.T + bias, 0)
+    found = (layers := Layers(stack))(inputs)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    for row in range(0, rows, 9):
+        np.testing.assert_equal(layers(inputs[row]), found[row])
+
+
+def test_a_policy_takes_any_array_of_observations_and_refuses_the_rest():
+    policy, seen = load_agent("net").policy, np.random.default_rng(0).random((3, 263))
+    frozen = np.broadcast_to(seen.astype(np.float32), (2, 3, 263))
+    for same in (seen.tolist(), np.asfortranarray(seen), frozen[1]):
+        np.testing.assert_equal(policy.logits(same), policy.logits(frozen)[0])
+    with pytest.raises(ValueError, match="rows of 263 numbers"):
+        policy.logits(seen[:, :100])
