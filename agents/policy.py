@@ -165,7 +165,8 @@ def with_parameter_noise(policy: Any, noise: float, rng: np.random.Generator) ->
 @functools.cache
 def shipped_policy(name: str = "net") -> Policy:
     """A network from `checkpoints/`, with its wide companion."""
-    narrow, wide = (Policy.load(SHIPPED.with_stem(each)) for each in (name, f"{name}-9"))
+    folders = SHIPPED.parent, SHIPPED.parent / "wide"
+    narrow, wide = (Policy.load(each / f"{name}.safetensors") for each in folders)
     return dataclasses.replace(narrow, wide=wide)
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import torch
 
 from thirtyone.training import Config
-from thirtyone.training.ppo.learner import Learner, SingleRank
+from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
+from thirtyone.training.ranks import Ranks
 from thirtyone.training.runtime.process import using_threads
 
 ROUNDS = 15
@@ -26,6 +27,6 @@ def seconds(learner: Learner) -> float:
 
 with using_threads(1):
     configs, cpu = (Config(), Config(loss="__main__:total")), torch.device("cpu")
-    plain, own = (Learner(each, Network(each.hidden), cpu, SingleRank()) for each in configs)
+    plain, own = (Learner(each, Network(each.hidden), cpu, Ranks()) for each in configs)
     ratios = [seconds(plain) / seconds(own) for _ in range(ROUNDS)]
 print(f"With a loss of your own: {statistics.median(ratios):.3f} of the speed")

@@ -12,7 +12,7 @@ import torch
 from thirtyone.training import Config
 from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
-from thirtyone.training.runtime.ranks import Ranks, joined
+from thirtyone.training.ranks import Ranks, joined
 
 ROUNDS = 21
 

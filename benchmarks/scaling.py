@@ -12,7 +12,7 @@ import psutil
 
 from thirtyone.evaluation import evaluate
 
-THIRTYONE = "-m", "thirtyone.cli"
+THIRTYONE = "-m", "thirtyone"
 TORCHRUN = "-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1".split()  # noqa: SIM905
 
 

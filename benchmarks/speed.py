@@ -104,8 +104,8 @@ def our_training(config: Config) -> Work:
     import torch
 
     from thirtyone.training.ppo.learner import Learner
+    from thirtyone.training.ranks import Ranks
     from thirtyone.training.runtime.networks import blank_network
-    from thirtyone.training.runtime.ranks import Ranks
 
     learner = Learner(config, blank_network(config), torch.device("cpu"), Ranks())
     while True:

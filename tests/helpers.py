@@ -18,7 +18,7 @@ HOUSE_RULES = [
     for tie in ("safe", "pays")
     for opening in (True, False)
 ]
-COMMAND = [sys.executable, "-m", "thirtyone.cli"]
+COMMAND = [sys.executable, "-m", "thirtyone"]
 
 
 def deck_for(*hands, pile="4H", stock=""):

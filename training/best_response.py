@@ -18,8 +18,9 @@ from ..evaluation.matches.match import MAX_MATCH_GAMES
 from ..evaluation.matches.names import label
 from .config import DEFAULT_STEPS, Config
 from .hardware import choose_device
-from .ppo.learner import Learner, SingleRank
+from .ppo.learner import Learner
 from .ppo.network import COMPACT, Network
+from .ranks import Ranks
 from .runtime.process import using_threads
 
 # Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
@@ -93,4 +94,4 @@ def _learner(target: Agent, config: Config, start: Policy | None, device: torch.
         network = Network(config.hidden, config.seed)
     else:
         network, config = Network.from_policy(start), dataclasses.replace(config, **_FINE_TUNING)
-    return Learner(config, network, device, SingleRank(), [target])
+    return Learner(config, network, device, Ranks(), [target])

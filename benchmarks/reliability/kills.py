@@ -27,7 +27,7 @@ def kill_repeatedly(kills: int, place: Path) -> None:
     )
     (place / "config.toml").write_text(config.to_toml())
     run, rng = RunFolder(place / "killed"), random.Random(0)
-    command = [sys.executable, "-m", "thirtyone.cli", "train", "--out", run.path]
+    command = [sys.executable, "-m", "thirtyone", "train", "--out", run.path]
     for kill in range(1, kills + 1):
         logs = len(list(run.path.glob("events.*")))
         start = ["--resume"] if run.holds_run() else ["--config", place / "config.toml"]

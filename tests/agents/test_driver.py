@@ -15,8 +15,9 @@ from thirtyone.agents import AgentError, Policy, PolicyAgent, from_logits, from_
 from thirtyone.agents.base import BatchAgent
 from thirtyone.env import ENV_ID, SHOW, BatchEnv
 from thirtyone.evaluation import evaluate, exploitability
-from thirtyone.training.ppo.learner import Learner, SingleRank
+from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
+from thirtyone.training.ranks import Ranks
 
 NET = load_agent("net").policy
 
@@ -44,7 +45,7 @@ def in_a_vector_environment(agent):
 
 
 def in_a_rollout(agent):
-    Learner(TINY, Network([8]), torch.device("cpu"), SingleRank(), [agent]).iterate()
+    Learner(TINY, Network([8]), torch.device("cpu"), Ranks(), [agent]).iterate()
 
 
 EVERYWHERE = pytest.mark.parametrize("seat", [in_a_match, in_a_vector_environment, in_a_rollout])

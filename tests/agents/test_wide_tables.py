@@ -59,7 +59,7 @@ def test_net_keeps_its_first_weights_for_the_tables_that_they_play():
 
 
 def test_the_wide_weights_add_no_more_than_three_megabytes():
-    assert 0 < sum(each.stat().st_size for each in SHIPPED.parent.glob("*-9.*")) <= 3_000_000
+    assert 0 < sum(each.stat().st_size for each in SHIPPED.parent.glob("wide/*")) <= 3_000_000
 
 
 def test_a_widened_policy_plays_as_it_did():
@@ -101,7 +101,7 @@ def test_a_game_of_nine_is_saved_and_reviewed(tmp_path):
 
 
 def test_a_wide_match_is_graded():
-    result = evaluate("medium", "easy", players=5, games=10, rules=HOUSE, grade=True)
+    result = evaluate("random", "easy", players=5, games=10, rules=HOUSE, grade=True)
     assert result.graded.ci95[0] <= result.graded.win_rate <= result.graded.ci95[1]
     assert sum(result.graded.costs.values()) > 0
 

@@ -30,7 +30,7 @@ def test_every_command_has_help_with_an_example(capsys, command):
 
 
 def test_help_imports_neither_numba_nor_torch():
-    imports = python("-X", "importtime", "-m", "thirtyone.cli", "train", "--help").stderr
+    imports = python("-X", "importtime", "-m", "thirtyone", "train", "--help").stderr
     assert "typer" in imports and "numba" not in imports and "torch" not in imports
 
 

@@ -142,7 +142,7 @@ def test_a_wrong_flag_gets_one_line_and_starts_no_game(command, data_folder, fla
 
 def test_a_reader_that_leaves_early_ends_the_game_quietly():
     with subprocess.Popen(
-        [sys.executable, "-m", "thirtyone.cli", "play", "--vs", "easy"],
+        [sys.executable, "-m", "thirtyone", "play", "--vs", "easy"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -155,7 +155,7 @@ def test_a_reader_that_leaves_early_ends_the_game_quietly():
 
 @pytest.mark.parametrize("name", ["play", "review"])
 def test_help_loads_nothing_heavy(name):
-    arguments = [sys.executable, "-X", "importtime", "-m", "thirtyone.cli", name, "--help"]
+    arguments = [sys.executable, "-X", "importtime", "-m", "thirtyone", name, "--help"]
     shown = subprocess.run(arguments, capture_output=True, check=True, text=True)
     assert "Example" in shown.stdout
     assert not re.search(r"\| +(numba|torch|textual)$", shown.stderr, re.MULTILINE)
@@ -164,7 +164,7 @@ def test_help_loads_nothing_heavy(name):
 def test_an_output_without_the_suits_gets_ascii(tmp_path):
     save_record(tmp_path / "game.json", stacked("KH QH 2S", "KS QS 9S", seats=ALONE))
     output = subprocess.run(
-        [sys.executable, "-m", "thirtyone.cli", "play", "--resume", "--save", "game.json"],
+        [sys.executable, "-m", "thirtyone", "play", "--resume", "--save", "game.json"],
         input=b"\xff\n?\n",
         capture_output=True,
         check=True,

@@ -76,7 +76,7 @@ def test_agents_never_get_the_seed_of_the_deal(monkeypatch):
 def test_a_killed_game_resumes_in_mid_turn(command, tmp_path):
     arguments = ["play", "--vs", "easy", "--seed", "1", "--save", str(tmp_path / "game.json")]
     with subprocess.Popen(
-        [sys.executable, "-m", "thirtyone.cli", *arguments],
+        [sys.executable, "-m", "thirtyone", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",
@@ -164,7 +164,7 @@ def test_a_path_with_markup_prints_as_plain_text_and_is_quoted(command, tmp_path
 def window(*arguments):
     """A game in another process, which has come to its first question."""
     game = subprocess.Popen(
-        [sys.executable, "-m", "thirtyone.cli", "play", *map(str, arguments)],
+        [sys.executable, "-m", "thirtyone", "play", *map(str, arguments)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -163,7 +163,7 @@ ORDERS = {
         "hosting",
     ],
     "evaluation": ["intervals", "games", "coach", "review", "grading", "matches", "exploits"],
-    "training": ["schema", "config", "hardware", "cuda_graph", "ppo", "runtime"],
+    "training": ["schema", "config", "hardware", "cuda_graph", "ranks", "ppo", "runtime"],
     "cli": [
         "streams",
         "interrupts",

@@ -15,7 +15,7 @@ from thirtyone.training import Config
 from thirtyone.training.ppo import privileged, returns
 from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
-from thirtyone.training.runtime.ranks import Ranks
+from thirtyone.training.ranks import Ranks
 
 SECRETS = privileged.layout_for(4)
 

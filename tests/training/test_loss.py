@@ -16,9 +16,10 @@ from thirtyone.env import DRAW, TAKE
 from thirtyone.env.core.win_chance import chance_table
 from thirtyone.training import Config
 from thirtyone.training.ppo import returns, update
-from thirtyone.training.ppo.learner import Learner, SingleRank
+from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network, Outputs
 from thirtyone.training.ppo.privileged import CARD_FACTS, CONTROLS, HAND_FACTS
+from thirtyone.training.ranks import Ranks
 
 NAN, CPU = float("nan"), torch.device("cpu")
 
@@ -173,7 +174,7 @@ def test_the_whole_game_is_at_stake_when_both_players_have_one_life():
 
 def test_the_schedules_and_the_clipping_of_gradients(monkeypatch):
     settings = {"learning_rate": 0.003, "entropy": 0.5, "final_entropy": 0.1, "max_grad_norm": 0.01}
-    learner = Learner(tiny(steps=2048, **settings), Network([8]), CPU, SingleRank())
+    learner = Learner(tiny(steps=2048, **settings), Network([8]), CPU, Ranks())
     bonuses, norms, usual = [], [], update.losses
     monkeypatch.setattr(update, "losses", lambda *a: bonuses.append(a[-1].item()) or usual(*a))
     learner.optimiser.register_step_pre_hook(

@@ -9,7 +9,8 @@ from test_own_network import Mine
 from tiny_runs import TINY, logged, stop_at, tiny, weights
 
 from thirtyone.training import Config, train
-from thirtyone.training.ppo.learner import Learner, SingleRank
+from thirtyone.training.ppo.learner import Learner
+from thirtyone.training.ranks import Ranks
 from thirtyone.training.runtime.networks import blank_network
 from thirtyone.training.runtime.run_folder import RunFolder
 
@@ -64,7 +65,7 @@ class Noisy(Mine):
 
 
 def learned(config):
-    learner = Learner(config, blank_network(config), torch.device("cpu"), SingleRank())
+    learner = Learner(config, blank_network(config), torch.device("cpu"), Ranks())
     for _ in range(3):
         learner.iterate()
     return learner.policy().tensors

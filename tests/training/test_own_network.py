@@ -12,8 +12,9 @@ from thirtyone.env import BatchEnv
 from thirtyone.evaluation import evaluate
 from thirtyone.training import train
 from thirtyone.training.best_response import exploit
-from thirtyone.training.ppo.learner import Learner, SingleRank
+from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network
+from thirtyone.training.ranks import Ranks
 from thirtyone.training.runtime.run_folder import RunFolder
 
 
@@ -107,7 +108,7 @@ def test_the_built_in_network_trains_on_any_encoding():
 def test_whole_games_are_played_whenever_a_seat_can_remember(opponent, changes, episode):
     config = tiny(players=2, rules="county", rollout_steps=64, **changes)
     network, device = Network([16]), torch.device("cpu")
-    rollout = Learner(config, network, device, SingleRank(), [load_agent(opponent)]).rollout
+    rollout = Learner(config, network, device, Ranks(), [load_agent(opponent)]).rollout
     rollout.collect(64, np.random.default_rng(0), bool)
     events = rollout.arena.states["journal"]["written"]
     assert events.any() == (episode == "game")

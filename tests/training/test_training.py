@@ -20,7 +20,7 @@ from thirtyone.training.hardware import choose_precision
 from thirtyone.training.ppo import privileged, returns, update
 from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network, critic_widths
-from thirtyone.training.runtime.ranks import Ranks
+from thirtyone.training.ranks import Ranks
 from thirtyone.training.runtime.run_folder import RunFolder
 
 UNIX = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")

@@ -16,6 +16,7 @@ from ...env.core.chance import key_from
 from ..config import Config, Stage
 from ..cuda_graph import CudaGraph
 from ..hardware import choose_precision
+from ..ranks import Ranks
 from . import update
 from .network import ActorCritic, Outputs
 from .opponents import PAST, SELF, Opponents
@@ -34,29 +35,13 @@ class DivergedError(ValueError):
     """The loss or the weights are no longer numbers."""
 
 
-class SingleRank:
-    """All that the algorithm asks of other processes, when there are none."""
-
-    size, rank = 1, 0
-
-    def total(self, *values: float) -> list[float]:
-        """Each value, summed over the ranks."""
-        return list(values)
-
-    def average_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
-        pass
-
-    def follow_leader(self, tensors: list[torch.Tensor]) -> None:
-        """Copy rank 0's values over everyone else's."""
-
-
 class Learner:
     def __init__(
         self,
         config: Config,
         network: ActorCritic,
         device: torch.device,
-        ranks: SingleRank,
+        ranks: Ranks,
         opponents: Sequence[Agent] = (),
     ) -> None:
         """`opponents` stand in for the config's, for agents that have no name."""

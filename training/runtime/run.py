@@ -19,11 +19,11 @@ from ..ppo.learner import DivergedError, Learner
 from ..ppo.network import ActorCritic, Network, load_arrays, to_arrays
 from ..ppo.opponents import PAST, SELF
 from ..ppo.own_network import OwnNetwork
+from ..ranks import Ranks, joined
 from .checkpoint import capture, restore
 from .export import Exporter
 from .networks import blank_network, first_network
 from .process import catching_stops, using_threads
-from .ranks import Ranks, joined
 from .run_folder import RunFolder
 from .tensorboard import WIN_RATE, TensorBoardLog
 

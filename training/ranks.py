@@ -9,8 +9,6 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
-from ..ppo.learner import SingleRank
-
 T = TypeVar("T")
 
 
@@ -23,7 +21,7 @@ def _as_one(tensors: list[torch.Tensor]) -> Iterator[torch.Tensor]:
         each.copy_(part.view_as(each))
 
 
-class Ranks(SingleRank):
+class Ranks:
     def __init__(self) -> None:
         together = distributed.is_available() and distributed.is_initialized()
         self.size = distributed.get_world_size() if together else 1
@@ -34,6 +32,7 @@ class Ranks(SingleRank):
         return self.rank == 0
 
     def total(self, *values: float) -> list[float]:
+        """Each value, summed over the ranks."""
         summed = torch.tensor(values, dtype=torch.float64)
         if self.size > 1:
             distributed.all_reduce(summed)
@@ -46,6 +45,7 @@ class Ranks(SingleRank):
                 flat /= self.size
 
     def follow_leader(self, tensors: list[torch.Tensor]) -> None:
+        """Copy rank 0's values over everyone else's."""
         if self.size > 1:
             for kind in dict.fromkeys(each.dtype for each in tensors):
                 with _as_one([each for each in tensors if each.dtype == kind]) as flat:

@@ -1,9 +1,9 @@
-"""CPU-seconds of a first run, with nothing compiled, as a ratio against another installation.
+"""Seconds of a first run, with nothing compiled, as a ratio against another installation.
 
-    python benchmarks/startup/cold_start.py OTHER/.venv/bin/python
+    python benchmarks/versions/cold_start.py OTHER/.venv/bin/python
 
 The two take turns, each with an empty cache, and then again with the cache that it has filled.
-It needs Linux or macOS, which count a child's time.
+It is time by the clock, so run it on an idle machine.
 """
 
 import argparse
@@ -12,10 +12,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from typing import NamedTuple
 
 COMMANDS = {
-    "evaluate": ["evaluate", "net", "--vs", "medium", "--games", "200"],
+    "evaluate": ["evaluate", "--games", "200"],
     "advise": ["advise", "--hand", "AH KH 9C", "--pile", "5H"],
 }
 
@@ -25,13 +26,8 @@ class Run(NamedTuple):
     output: str
 
 
-def children_seconds() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
-
-
 def run(python: str, arguments: list[str], cache: str) -> Run:
-    began = children_seconds()
+    began = time.perf_counter()
     finished = subprocess.run(
         [python, "-m", "thirtyone", *arguments],
         env=os.environ | {"THIRTYONE_CACHE": cache},
@@ -40,7 +36,7 @@ def run(python: str, arguments: list[str], cache: str) -> Run:
         text=True,
         check=True,
     )
-    return Run(children_seconds() - began, finished.stdout)
+    return Run(time.perf_counter() - began, finished.stdout)
 
 
 def cold_and_warm(python: str, arguments: list[str]) -> tuple[Run, Run]:

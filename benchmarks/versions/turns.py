@@ -1,6 +1,6 @@
 """The time that some work takes here, as a ratio to its time in another installation.
 
-    python benchmarks/two_versions.py OTHER/.venv/bin/python --only review
+    python benchmarks/versions/turns.py OTHER/.venv/bin/python --only review
 
 Each installation does the work in a process of its own, and the two take turns. It is CPU time.
 """
@@ -13,6 +13,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+
+sys.path.append(os.path.join(os.path.dirname(__file__), os.pardir))
 
 import speed  # It limits the threads, so it comes before the package.
 
