@@ -9,10 +9,9 @@ from thirtyone import __version__
 from .commands.pages.replay import replay, watch
 from .commands.pages.serve import serve
 from .commands.playing.advise import advise
-from .commands.playing.games import games
+from .commands.playing.games import games, stats
 from .commands.playing.play import play
 from .commands.playing.review import review
-from .commands.playing.stats import stats
 from .commands.research.compare import compare
 from .commands.research.dataset import dataset
 from .commands.research.evaluate import evaluate

@@ -63,8 +63,7 @@ class _PlainTable:
     def _announce_hand(self) -> None:
         scene = self.controller.scene()
         self._hand_announced = scene.hand
-        dealer = next(seat for seat, player in enumerate(scene.players) if player.dealer)
-        say(f"\nHand {scene.hand}. {self.narrator.names[dealer]} dealt.")
+        say(f"\nHand {scene.hand}. {self.narrator.names[scene.dealer]} dealt.")
         if self.controller.stage is not Stage.SHOWDOWN:
             say(self._lives(scene))
         if news := self.controller.news():  # A resumed hand.

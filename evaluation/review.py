@@ -133,8 +133,8 @@ class Review:
                 "skill": person.skill,
                 "luck": person.luck,
                 "end": person.end,
-                "others": person.others and person.others._asdict(),
-                "cards": person.cards and person.cards._asdict(),
+                "others": person.others and dataclasses.asdict(person.others),
+                "cards": person.cards and dataclasses.asdict(person.cards),
                 "worst": [made.to_dict() for made in person.mistakes[:WORST_FEW]],
             }
             for person in self.people
@@ -168,25 +168,16 @@ def seats_to_review(record: Record, seats: Sequence[int] | None = None) -> tuple
 
 
 def summarise(
-    record: Record,
-    decisions: Sequence[Decision],
-    seats: Sequence[int],
-    others: Mapping[int, Share] | None,
+    record: Record, decisions: Sequence[Decision], seats: Sequence[int], others: Mapping[int, Share]
 ) -> Review:
     game = record.replay()
     start = win_chances([record.rules.lives] * game.num_players, record.dealer)
     end = win_chances(game.lives, game.dealer)
-    people = tuple(
-        Performance(
-            seat,
-            tuple(made for made in decisions if made.view.seat == seat),
-            start[seat],
-            end[seat],
-            others[seat] if others else None,
-        )
-        for seat in seats
-    )
-    return Review(record, game.hands_played, game.winner, tuple(decisions), people)
+    people = []
+    for seat in seats:
+        own = tuple(made for made in decisions if made.view.seat == seat)
+        people.append(Performance(seat, own, start[seat], end[seat], others.get(seat)))
+    return Review(record, game.hands_played, game.winner, tuple(decisions), tuple(people))
 
 
 def choices_in(record: Record, seats: Sequence[int]) -> list[Choice]:

@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from ..env import DRAW, KNOCK, SHOW, TAKE, THROW, View, card_value, score, throw
 from ..env.core.chance import key_from
@@ -26,6 +27,18 @@ class Stage(enum.Enum):
     SHOWDOWN = "people to read a finished hand"
     PLAY_OUT = "the computers to finish, with every person out"
     OVER = "a rematch"
+
+
+class Pace(NamedTuple):
+    """In seconds. `normal` and `fast` are for each half of a computer's turn."""
+
+    normal: float = 0.9
+    fast: float = 0.25
+    guard: float = 0.3  # How long a terminal's cover or showdown is safe from a doubled key.
+    showdown: float = 8  # How long a showdown waits for the other devices.
+
+
+USUAL_PACE = Pace()
 
 
 class RefusedKeyError(ValueError):
@@ -162,9 +175,7 @@ class TableController:
         """The headline and verdict of a showdown, or of the game once it is over."""
         if self.stage is Stage.OVER:
             return self.narrator.winner(self.game.to_move), self.narrator.tally(self.wins())
-        hand = self._hand_on_table()
-        result, lives = self.game.results[hand], self._top.lives_after(hand)
-        return self.narrator.headline(result), self.narrator.verdict(result, lives)
+        return self._top.outcome(self._hand_on_table(), self.narrator)
 
     def waiting(self) -> str:
         """What the computers are doing, while it is their move."""
@@ -180,12 +191,11 @@ class TableController:
         early = self.stage is Stage.TURN and knocking.too_early(self.view())
         return knocking.NOT_YET_LABEL * early
 
-    def pause(self, seconds: float) -> float:
+    def pause(self, pace: Pace, fast: bool) -> float:
         """Before a computer's move, while a person is in. Many take no longer than a few do."""
         computers = sum(self.game.lives[seat] > 0 for seat in self._computers)
-        return (
-            seconds * min((MOST_AROUND - 1) / max(computers, 1), 1) * (self.stage is Stage.COMPUTER)
-        )
+        share = min((MOST_AROUND - 1) / max(computers, 1), 1) if self.stage is Stage.COMPUTER else 0
+        return share * (pace.fast if fast else pace.normal)
 
     def wins(self) -> list[int]:
         winners = [*self.earlier_winners, self.game.winner if self.stage is Stage.OVER else None]

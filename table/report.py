@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from thirtyone.text import counted
 
@@ -15,25 +14,6 @@ from .hints import cost_text
 from .wording import Narrator
 
 _MISTAKE_ROW = "  {:>4}  {:<22} {:<10} {:<10} {:>6}"
-
-
-class Verdict(NamedTuple):
-    """On a move that a player tries. For a wrong move, it does not name the right one."""
-
-    action: int
-    move: str
-    right: bool
-    cost: float
-    why: str
-
-
-def verdicts(made: Decision) -> list[Verdict]:
-    """For each legal move of a decision, the advised one first."""
-    why = maybe_ready(explain_each)(made.view, made.moves)
-    return [
-        Verdict(each.action, each.move, not each.charge, each.charge, why[each.action])
-        for each in made.moves
-    ]
 
 
 def decision_lines(decisions: Iterable[Decision], narrator: Narrator) -> Iterator[str]:
@@ -101,6 +81,11 @@ def grade(made: Decision) -> str:
 
 def reason_for(made: Decision) -> str:
     return maybe_ready(explain)(made.view, made.moves, False, made.action)
+
+
+def reason_for_each(made: Decision) -> dict[int, str]:
+    """By action, for a player who tries it. A wrong move's does not name the right one."""
+    return maybe_ready(explain_each)(made.view, made.moves)
 
 
 def _position(made: Decision) -> str:

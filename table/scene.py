@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..env import THROW, Move, Rules, card_value, score
 from ..env.core.cards import SUIT_NAMES
 from ..env.record import Record
-from .wording import MOST_AROUND, deeds
+from .wording import MOST_AROUND, Narrator, deeds
 
 NEW, KEEP = "New", "Keep"
 
@@ -25,9 +25,6 @@ class Player(NamedTuple):
     lives: int
     cards: tuple[Card, ...]
     total: str  # Such as "21 in hearts"; empty while the cards are hidden.
-    dealer: bool
-    knocked: bool
-    moving: bool = False
     paid: int = 0
     known: tuple[int, ...] = ()  # Of its hidden cards, those that everyone saw it take.
     last: str = ""  # At a crowded table, its latest turn, such as "drew, threw 4♣".
@@ -36,8 +33,11 @@ class Player(NamedTuple):
 class Scene(NamedTuple):
     hand: int  # Counted from 1.
     players: tuple[Player, ...]
-    stock_size: int = 0
-    pile: tuple[int, ...] = ()  # Top card last.
+    stock_size: int
+    pile: tuple[int, ...]  # Top card last.
+    dealer: int
+    knocker: int | None
+    mover: int | None = None
 
 
 class Tabletop:
@@ -80,29 +80,26 @@ class Tabletop:
             if seat in viewers and held:
                 mark = "" if len(held) < 4 else KEEP if view.history[-1].kind == "take" else NEW
                 cards, total = _face_up(tuple(held), view.rules, mark)
-            roles = seat == view.dealer, seat == view.knocker, seat == view.to_move
             known = () if seat in viewers or not held else view.known[seat]
-            players.append(Player(view.lives[seat], cards, total, *roles, 0, known, last[seat]))
-        return Scene(len(view.results) + 1, tuple(players), view.stock_size, view.pile)
+            players.append(Player(view.lives[seat], cards, total, known=known, last=last[seat]))
+        roles = view.dealer, view.knocker, view.to_move
+        return Scene(len(view.results) + 1, tuple(players), view.stock_size, view.pile, *roles)
 
     def showdown(self, hand: int) -> Scene:
         """A finished hand, with every card face up and the lives that it left."""
-        result, rules, players = self.game.results[hand], self.game.rules, []
+        (result, *later), rules, players = self.game.results[hand:], self.game.rules, []
         for seat, held in enumerate(self._places[hand]):
             cards, total = _face_up(tuple(held), rules) if held else ((), "")
-            roles = seat == result.dealer, seat == result.knocker
-            lives = self.lives_after(hand)[seat]
-            players.append(Player(lives, cards, total, *roles, paid=result.lost[seat]))
+            lives = self.game.lives[seat] + sum(each.lost[seat] for each in later)
+            players.append(Player(lives, cards, total, paid=result.lost[seat]))
         pile = self._final_piles.get(hand, ())  # A dealt 31 ends a hand before there is one.
         stock_size = len(rules.cards) - len(pile) - sum(map(len, result.hands))
-        return Scene(hand + 1, tuple(players), stock_size, pile)
+        return Scene(hand + 1, tuple(players), stock_size, pile, result.dealer, result.knocker)
 
-    def lives_after(self, hand: int) -> tuple[int, ...]:
-        later = self.game.results[hand + 1 :]
-        return tuple(
-            lives + sum(result.lost[seat] for result in later)
-            for seat, lives in enumerate(self.game.lives)
-        )
+    def outcome(self, hand: int, narrator: Narrator) -> tuple[str, str]:
+        """A finished hand's headline and verdict."""
+        result, lives = self.game.results[hand], [p.lives for p in self.showdown(hand).players]
+        return narrator.headline(result), narrator.verdict(result, lives)
 
     def _lay_out_new_hands(self) -> None:
         dealt = [result.hands for result in self.game.results]

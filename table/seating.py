@@ -52,12 +52,8 @@ def named(seats: Sequence[Seat]) -> tuple[Seat, ...]:
     def default(number: int, seat: Seat) -> str:
         return next(spare) if seat.agent is not None else YOU if alone else f"Player {number}"
 
-    return check_seats(
-        [
-            Seat(seat.name.strip() or default(number, seat), seat.agent)
-            for number, seat in enumerate(seats, 1)
-        ]
-    )
+    names = (seat.name.strip() or default(number, seat) for number, seat in enumerate(seats, 1))
+    return check_seats([Seat(name, seat.agent) for name, seat in zip(names, seats, strict=True)])
 
 
 def typed_name(number: int, seat: Seat) -> str:

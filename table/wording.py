@@ -126,12 +126,10 @@ class Narrator:
                 f"{self.listed(safe)} {deed}, so {rest} paid: "
                 f"a 31 costs every other player one{knocker}."
             )
-        who, lowest = self.listed(payers), result.scores[payers[0]]
+        who, lowest, paid = self.listed(payers), result.scores[payers[0]], sum(result.lost)
         if payers == [result.knocker]:
             short = f", but {self.listed(payers, opening=False)} had only one life left"
-            rule = knocking.failure(self.rules) + short * (
-                sum(result.lost) < self.rules.failed_knock
-            )
+            rule = knocking.failure(self.rules) + (short if paid < self.rules.failed_knock else "")
             return f"{who} knocked and had the lowest hand, {lowest}. {knocking.sentence(rule)}"
         if result.knocker is not None and result.scores[result.knocker] == lowest:
             tied = "tied" if result.knocker in payers else "tied with the knocker"

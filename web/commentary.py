@@ -1,66 +1,58 @@
-"""What a replay shows beside its moves: the coach, an agent's probabilities, a model's replies."""
+"""What a replay shows beside its moves: the coach and its exercises, probabilities, and replies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from thirtyone.text import counted
 
-from ..env import View, card_names, win_chances
-from ..env.record import Record
-from ..evaluation.coach.analysis import move_name
+from ..env import SHOW, TAKE, View, card_names, win_chances
+from ..env.render.knocking import sentence
+from ..evaluation.coach.analysis import MoveValue, move_name
 from ..evaluation.games import Asked, Notes
 from ..evaluation.review import Decision, Performance, Review
-from ..table.report import grade, reason_for
+from ..table.controller import keys_for, refusals, warning_for
+from ..table.history.frames import Frame
+from ..table.report import grade, reason_for, reason_for_each
 from ..table.wording import Narrator
 from .drawing import Drawing, draw_advice, sparse
-from .frames import Frame
-from .practice import draw_exercise
 from .watching import Probabilities
 
 _ROOM_FOR_REPLIES = 200_000  # Characters in one page, so that it can still be mailed.
 
 
-def notes_by_frame(
-    frames: Sequence[Frame],
-    record: Record,
-    notes: Notes,
-    probabilities: Probabilities,
-    review: Review | None,
-) -> dict[int, Drawing]:
+def notes_on(
+    frames: Sequence[Frame], notes: Notes, probabilities: Probabilities, review: Review | None
+) -> Iterator[tuple[int, Drawing]]:
+    """Each with its frame's place."""
     judged = {made.number: made for made in review.decisions} if review else {}
     longest = _longest_reply(notes.asked)
-    frame_after, game, found = _frames_by_move(frames), record.start(), {}
-    for number, action in enumerate([*record.moves, None]):
-        view, note = game.view(game.to_move), {}
-        if number in judged:
-            note |= _coached(judged[number])
+    for at, frame in enumerate(frames):
+        if (view := frame.view) is None or (number := frame.number) is None:
+            continue
+        note = _coached(judged[number]) if number in judged else {}
         if number in probabilities:
-            note["probabilities"] = _likeliest_first(probabilities[number], view, action)
+            note["probabilities"] = _likeliest_first(probabilities[number], view, frame.action)
         if number in notes.asked:
             note |= _replies(notes.asked[number], longest)
-        if action is None and notes.forfeit:
+        if frame.action is None and notes.forfeit:
             note["fault"] = notes.forfeit.summary
-        if note and number + 1 in frame_after:
-            found[frame_after[number + 1]] = {"seat": view.seat, "position": _held(view), **note}
-        if action is not None:
-            game.step(action)
-    return found
+        if note:
+            yield at, {"seat": view.seat, "position": _held(view), **note}
 
 
 def graph_lines(frames: Sequence[Frame], review: Review, narrator: Narrator) -> list[Drawing]:
     """The coach's figure at each of a seat's moves, and the lives' own at each showdown."""
-    frame_after, lines = _frames_by_move(frames), []
+    frame_after, lines = {frame.number: at for at, frame in enumerate(frames)}, []
     for person in review.people:
         points = {0: person.start}
-        points |= {
-            frame_after[made.number + 1]: made.played.win_chance for made in person.decisions
-        }
+        points |= {frame_after[made.number]: made.played.win_chance for made in person.decisions}
         for at, frame in enumerate(frames):
             if frame.winner is not None:
                 points[at] = float(frame.winner == person.seat)
             elif at and frame.open.hand > frames[at - 1].open.hand:
-                points[at] = _chance_before(frame, frames[at - 1])[person.seat]
+                lives = [player.lives for player in frames[at - 1].open.players]
+                points[at] = win_chances(lives, frame.open.dealer)[person.seat]
         mistakes = [
-            _draw_mistake(made, frames, frame_after[made.number + 1], narrator)
+            _draw_mistake(made, frames, frame_after[made.number], narrator)
             for made in person.mistakes
         ]
         lines.append(
@@ -79,18 +71,34 @@ def _draw_mistake(made: Decision, frames: Sequence[Frame], at: int, narrator: Na
         "frame": at,
         "chance": round(made.played.win_chance, 3),
         "says": f"move {made.number + 1}, {made.played.move}, which cost {made.cost:.1%}",
-        "exercise": draw_exercise(made, frames[at - 1].open, narrator),
+        "exercise": _draw_exercise(made, frames[at - 1], narrator),
     }
 
 
-def _frames_by_move(frames: Sequence[Frame]) -> dict[int, int]:
-    """The frame in which each move, counted from 1, is made."""
-    return {frame.move: at for at, frame in reversed(list(enumerate(frames)))}
+def _draw_exercise(made: Decision, before: Frame, narrator: Narrator) -> Drawing:
+    """`before` is the table on which the move was made. The keys are those of a live table."""
+    view, why = made.view, reason_for_each(made)
+    keys = keys_for(view.legal_actions, before.open.players[view.seat].cards)
+    key_of = {action: key for key, action in keys.items()}
+    return sparse(
+        says="" if narrator.crowded else narrator.since_turn_of(view.seat, view.history),
+        asks=f"{warning_for(view, narrator)} {_question(view)}".lstrip(),
+        show=SHOW in view.legal_actions,
+        tries={key_of[each.action]: _draw_try(each, why[each.action]) for each in made.moves},
+        refusals=refusals(keys, view),
+    )
 
 
-def _chance_before(deal: Frame, showdown: Frame) -> tuple[float, ...]:
-    dealer = next(seat for seat, player in enumerate(deal.open.players) if player.dealer)
-    return win_chances([player.lives for player in showdown.open.players], dealer)
+def _question(view: View) -> str:
+    if TAKE not in view.legal_actions:
+        return "Which card do you throw?"
+    *others, final = (move_name(view, action) for action in view.legal_actions)
+    return f"Do you {', '.join(others)} or {final}?"
+
+
+def _draw_try(tried: MoveValue, why: str) -> Drawing:
+    verdict = f"costs {tried.charge:.1%} in win chance. Try again" if tried.charge else "is right"
+    return sparse(right=not tried.charge, says=sentence(f"{tried.move} {verdict}"), why=why)
 
 
 def _summary(person: Performance, narrator: Narrator) -> str:
@@ -105,9 +113,8 @@ def _held(view: View) -> str:
 
 
 def _coached(made: Decision) -> Drawing:
-    verdict = grade(made)
     return sparse(
-        grade=f"{verdict[0].upper()}{verdict[1:]}.",
+        grade=sentence(grade(made)),
         cost=f"{made.cost:.1%}" if made.cost else None,
         advice=draw_advice(made.moves, reason_for(made), made.action),
     )

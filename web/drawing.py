@@ -1,5 +1,6 @@
 """Scenes and advice as the pages draw them. The pages' scripts name the same keys."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from ..env.record import Record
 from ..env.render.description import lives_text
 from ..evaluation import MoveValue
 from ..table.hints import move_rows
+from ..table.history.frames import Frame
 from ..table.scene import Card, Player, Scene
 from ..table.wording import Narrator, shared_start
 
@@ -41,17 +43,13 @@ def draw_seats(record: Record) -> list[Drawing]:
 
 def draw_table(scene: Scene, winner: int | None = None) -> Drawing:
     """All but the players."""
-
-    def seat_that_is(role: str) -> int | None:
-        return next((at for at, each in enumerate(scene.players) if getattr(each, role)), None)
-
     return sparse(
         hand=scene.hand,
         stock=scene.stock_size,
         pile=[card_name(card, ascii=True) for card in scene.pile[-_PILE_DRAWN:]],
-        dealer=seat_that_is("dealer"),
-        mover=seat_that_is("moving"),
-        knocker=seat_that_is("knocked"),
+        dealer=scene.dealer,
+        mover=scene.mover,
+        knocker=scene.knocker,
         winner=winner,
     )
 
@@ -68,6 +66,30 @@ def draw_player(player: Player, rules: Rules) -> Drawing:
         paid=player.paid or None,
         **tokens,
     )
+
+
+def draw_frames(
+    frames: Sequence[Frame], narrator: Narrator, only: int | None
+) -> tuple[list[Drawing], list[Drawing]]:
+    """The frames, and the players' drawings that they share. `only` is the one seat to show."""
+    places: dict[str, int] = {}
+
+    def places_of(scene: Scene) -> list[int]:
+        drawn = (json.dumps(draw_player(player, narrator.rules)) for player in scene.players)
+        return [places.setdefault(drawing, len(places)) for drawing in drawn]
+
+    def draw_frame(frame: Frame) -> Drawing:
+        won = "" if frame.winner is None else f" {narrator.winner(frame.winner)}"
+        return {
+            "move": frame.move,
+            "table": draw_table(frame.open, frame.winner),
+            "open": places_of(frame.open if only is None else frame.seen_by(only)),
+            "hidden": places_of(frame.hidden),
+            "says": frame.says,
+            **sparse(headline=frame.headline, verdict=frame.verdict + won),
+        }
+
+    return list(map(draw_frame, frames)), list(map(json.loads, places))
 
 
 def draw_advice(moves: Sequence[MoveValue], reason: str, played: int | None = None) -> Drawing:

@@ -13,12 +13,11 @@ from ..env.support.files import PathLike, write_atomic
 from ..evaluation import notes_of
 from ..evaluation.games import Notes
 from ..evaluation.review import seats_to_review
-from ..table.history.catalogue import Progress
-from ..table.history.reviews import KeptReview
+from ..table.history.frames import frames_of
+from ..table.history.reviews import KeptReview, Progress
 from ..table.wording import Narrator
-from .commentary import graph_lines, notes_by_frame
-from .drawing import LONGEST_NAME, draw_seats, sparse
-from .frames import draw_frames, frames_of
+from .commentary import graph_lines, notes_on
+from .drawing import LONGEST_NAME, draw_frames, draw_seats, sparse
 from .pages import page
 from .watching import Probabilities
 
@@ -71,8 +70,8 @@ def replay_of(
     start = whole_number(move, "the move", 0, frames[-1].move)
     seats = seats_to_review(record, seats if only is None else [only])
     judged = KeptReview(record, seats).finish(progress) if review else None
-    drawings, players = draw_frames(frames, record, only)
-    for at, note in notes_by_frame(frames, record, notes, probabilities or {}, judged).items():
+    drawings, players = draw_frames(frames, narrator, only)
+    for at, note in notes_on(frames, notes, probabilities or {}, judged):
         drawings[at]["note"] = note
     title = " v ".join(map(narrator.title, range(len(record.seats))))
     hands = counted(game.hands_played, "hand" if game.over else "finished hand")

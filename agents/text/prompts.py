@@ -15,7 +15,7 @@ _RULES = """\
 You are playing the card game Thirty-One. Your aim is to be the last player with a life left.
 
 RULES
-Cards: {pack} A card is written as its rank (A, 2 to 10, J, Q, K) and then its suit \
+Cards: The pack {pack}. A card is written as its rank (A, 2 to 10, J, Q, K) and then its suit \
 (S spades, H hearts, D diamonds, C clubs).
 Score: An ace is worth 11, a king, queen or jack 10, and any other card its number. Your three \
 cards score their highest total in a single suit. Cards of different suits never add up. The best \
@@ -57,8 +57,9 @@ def prompt(view: View) -> str:
 def rules_prompt(rules: RulesLike = "county") -> str:
     """The start of every prompt under these rules, whatever the seat and the position."""
     rules = load_rules(rules)
+    short = f"has only these {len(rules.cards)} cards: {rules.deck}"
     return _RULES.format(
-        pack=_pack(rules),
+        pack="is the usual 52 cards" if rules.deck is None else short,
         three_of_a_kind=_three_of_a_kind(rules),
         when_allowed=knocking.when_allowed(rules),
         who_loses=knocking.who_loses(rules),
@@ -142,12 +143,6 @@ def _either(choices: list[str]) -> str:
 def _check(view: View) -> None:
     if not isinstance(view, View):
         raise ValueError(f"a View from game.view(seat) is needed, not {shown(view)}")
-
-
-def _pack(rules: Rules) -> str:
-    if rules.deck is None:
-        return "The pack is the usual 52 cards."
-    return f"The pack has only these {len(rules.cards)} cards: {rules.deck}."
 
 
 def _three_of_a_kind(rules: Rules) -> str:

@@ -24,8 +24,8 @@ from typing import Any
 import numpy as np
 import psutil
 
+from thirtyone.table.controller import Pace
 from thirtyone.web.server.listening import Server
-from thirtyone.web.server.live_table import Pace
 
 
 class Client:

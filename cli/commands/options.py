@@ -1,5 +1,6 @@
 """Flags that several commands share, and the ways in which a flag's value is read."""
 
+import functools
 import os
 import re
 from decimal import Decimal
@@ -56,13 +57,11 @@ def parse_file(text: str | Path) -> Path:
     return path
 
 
-def count_option(*flags: str, help: str) -> Any:
-    return typer.Option(*flags, parser=parse_count, metavar="N", help=help)
-
-
-def name_option(*flags: str, metavar: str, help: str) -> Any:
-    """An agent, rules or a game: a name, or a path that may start with `~`."""
-    return typer.Option(*flags, parser=os.path.expanduser, metavar=metavar, help=help)
+count_option = functools.partial(typer.Option, parser=parse_count, metavar="N")
+file_option = functools.partial(typer.Option, parser=parse_file, metavar="FILE")
+folder_option = functools.partial(typer.Option, parser=parse_path, metavar="FOLDER")
+name_option = functools.partial(typer.Option, parser=os.path.expanduser)
+"""An agent, rules or a game: a name, or a path that may start with `~`."""
 
 
 def agent_option(help: str) -> Any:
@@ -73,22 +72,10 @@ def rules_option(help: str) -> Any:
     return name_option("--rules", metavar="RULES", help=help)
 
 
-def file_option(*flags: str, help: str) -> Any:
-    return typer.Option(*flags, parser=parse_file, metavar="FILE", help=help)
-
-
-def folder_option(*flags: str, help: str) -> Any:
-    return typer.Option(*flags, parser=parse_path, metavar="FOLDER", help=help)
-
-
 def name_argument(metavar: str, help: str) -> Any:
     return typer.Argument(parser=os.path.expanduser, metavar=metavar, help=help)
 
 
-GameArgument = Annotated[
-    str | None,
-    name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
-]
 RulesOption = Annotated[str, rules_option("county, three-lives, tiny, small, or a rules file.")]
 SeedOption = Annotated[int, count_option("--seed", help="The same seed gives the same result.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

@@ -11,7 +11,7 @@ from textual.color import Color
 from textual.filter import LineFilter, NoColor
 
 from ...env.record import Record
-from ...table.controller import TableController
+from ...table.controller import USUAL_PACE, Pace, TableController
 from ...table.saves import SaveFile
 from ...table.setup import Setup
 from ..ascii import to_ascii
@@ -19,7 +19,7 @@ from ..output import ascii_only
 from ..terminal import drawing_on_stdout
 from .parts.base import KeyApp
 from .start import StartScreen, seated
-from .table import USUAL_PACE, Pace, TableScreen
+from .table import TableScreen
 from .walkthrough import ReviewScreen
 
 
@@ -63,19 +63,16 @@ class TableApp(_CardRoom):
     ) -> None:
         super().__init__()
         self._game, self._pace = game, pace
-
-    @property
-    def controller(self) -> TableController | None:
-        return self._game if isinstance(self._game, TableController) else None
+        self.controller: TableController | None = None
 
     def on_mount(self) -> None:
         if isinstance(self._game, TableController):
-            self.push_screen(TableScreen(self._game, self._pace))
+            self._begin(self._game)
         else:
             self.push_screen(StartScreen(*self._game, begin=self._begin))
 
     def _begin(self, controller: TableController) -> None:
-        self._game = controller
+        self.controller = controller
         while len(self.screen_stack) > 1:  # The help may have been opened during the deal.
             self.pop_screen()
         self.push_screen(TableScreen(controller, self._pace))

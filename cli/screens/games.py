@@ -12,8 +12,7 @@ from thirtyone.tables import Table, lay_out
 from thirtyone.text import counted, printable
 
 from ...table.background import in_background
-from ...table.history.catalogue import Listing, SavedGame, list_games
-from ...table.history.listing import HEADINGS, NO_GAMES, cells_of
+from ...table.history.catalogue import HEADINGS, NO_GAMES, SavedGame, list_games
 from .parts.art import ALARM, CHOSEN, key_label, muted
 from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
 from .walkthrough import ReviewScreen
@@ -27,8 +26,8 @@ class GamesScreen(KeyScreen):
     def __init__(self, resume: Callable[[Path], None]) -> None:
         super().__init__()
         self._resume = resume
-        self._listing: Listing | None = None
-        self._lines: list[str] = []
+        self._games: list[SavedGame] = []
+        self._lines: list[str] = []  # Once the games are read, there is at least the headings'.
         self._at = self._top = 0
 
     def compose(self) -> ComposeResult:
@@ -40,9 +39,6 @@ class GamesScreen(KeyScreen):
 
     def on_mount(self) -> None:
         start_task(self, self._load)
-
-    def on_resize(self) -> None:
-        self._draw()
 
     def on_mouse_scroll_up(self) -> None:
         self.press("up")
@@ -58,21 +54,17 @@ class GamesScreen(KeyScreen):
             self.press("enter" if again else "")
 
     @property
-    def _games(self) -> list[SavedGame]:
-        return self._listing.games if self._listing else []
-
-    @property
     def _page(self) -> int:
         return max(self.app.size.height - _OTHER_ROWS, 1)
 
     async def _load(self) -> None:
-        self._listing = listing = await in_background(list_games)
-        self._lines = lay_out(Table(HEADINGS, list(map(cells_of, listing.games)), text_columns=3))
-        if listing.damaged:
-            problems = " ".join(printable(each.problem) + "." for each in listing.damaged)
-            skipped = counted(len(listing.damaged), "damaged file")
+        self._games, damaged = await in_background(list_games)
+        self._lines = lay_out(Table(HEADINGS, [game.cells for game in self._games], text_columns=3))
+        if damaged:
+            problems = " ".join(printable(problem) + "." for problem in damaged.values())
+            skipped = counted(len(damaged), "damaged file")
             self.spot("note").draw([Text(f"Skipped {skipped}: {problems}", ALARM)])
-        self._draw()
+        self.redraw()
 
     def press(self, key: str) -> None:
         games, page = self._games, self._page
@@ -84,7 +76,7 @@ class GamesScreen(KeyScreen):
             self._open(games[self._at], key)
         elif games:
             self._at = min(max(self._at + steps.get(key, 0), 0), len(games) - 1)
-            self._draw()
+            self.redraw()
 
     def _open(self, game: SavedGame, key: str) -> None:
         if key != "r" and not game.finished:
@@ -93,12 +85,12 @@ class GamesScreen(KeyScreen):
         elif key != "c":
             self.app.push_screen(ReviewScreen(Path(game.path)))
 
-    def _draw(self) -> None:
+    def redraw(self) -> None:
         games, page = self._games, self._page
         self.spot("go-on").display = bool(games) and not games[self._at].finished
         self.spot("go-through").display = bool(games)
         if not games:
-            self.spot("games").draw(["", NO_GAMES if self._listing else "Reading the games…"])
+            self.spot("games").draw(["", NO_GAMES if self._lines else "Reading the games…"])
             return
         self._top = min(max(self._top, self._at - page + 1), self._at)
         heading, *rows = self._lines

@@ -22,7 +22,6 @@ from ...env.record import MAX_NAME, Record, Seat
 from ...table.background import in_background
 from ...table.controller import TableController
 from ...table.history.catalogue import SavedGame, latest_game
-from ...table.history.listing import table_of
 from ...table.saves import SaveFile
 from ...table.scene import Card
 from ...table.seating import named, resumed, typed_name, warm_up
@@ -93,10 +92,8 @@ class StartScreen(KeyScreen):
             yield from (Spot(text=key_label("↑↓", "Choose")), Spot(text=key_label("←→", "Change")))
 
     def _seat_row(self, number: int) -> Horizontal:
-        seats, kinds = (
-            self._suggested.seats,
-            {each: each for each in (*DESCRIPTIONS, PERSON, EMPTY)},
-        )
+        seats = self._suggested.seats
+        kinds = {each: each for each in (*DESCRIPTIONS, PERSON, EMPTY)}
         seat = seats[number - 1] if number <= len(seats) else Seat("", EMPTY)
         kind = Chooser(f"seat-{number}", kinds, seat.agent or PERSON)
         name = printable(typed_name(number, seat))
@@ -110,22 +107,19 @@ class StartScreen(KeyScreen):
     def on_mount(self) -> None:
         self.spot("resume").display = False
         self._name_the_rules()
-        self._draw()
+        self.redraw()
         self.call_after_refresh(start_task, self, self._get_ready)
 
     async def _get_ready(self) -> None:
         if game := await in_background(_unfinished_game):
-            about = Text(printable(f"Continue: {table_of(game)}, hand {game.hands + 1}"))
+            about = Text(printable(f"Continue: {game.table}, hand {game.hands + 1}"))
             about.truncate(46, overflow="ellipsis")
             self.spot("resume").draw([key_label("C", about.plain)])
             self.spot("resume").display = True
         await in_background(warm_up, self._suggested.seats)
 
-    def on_resize(self) -> None:
-        self._draw()
-
     def on_descendant_focus(self) -> None:
-        self._draw()
+        self.redraw()
 
     def on_input_submitted(self) -> None:
         self.press("enter")
@@ -140,7 +134,7 @@ class StartScreen(KeyScreen):
             for field in HOUSE_RULES:
                 self._chooser(field).value = getattr(self._rules, field)
         self.spot("message").draw([""])
-        self._draw()
+        self.redraw()
 
     def press(self, key: str) -> None:
         if key == "q":
@@ -203,7 +197,7 @@ class StartScreen(KeyScreen):
         same = (name for name in OFFERED_PRESETS if PRESETS[name] == self._rules)
         self._chooser("rules").value = next(same, HOUSE)
 
-    def _draw(self) -> None:
+    def redraw(self) -> None:
         painter = self.painter._replace(width=7, height=5)
         cards = painter.row(map(Card, parse_cards("AH KH QH")), room=23)
         words = ["", ("T H I R T Y - O N E", f"bold {GOLD}"), ("Collect one suit.", MUTED)]

@@ -6,8 +6,7 @@ from textual.containers import Horizontal, VerticalScroll
 
 from ...table.background import in_background
 from ...table.history.catalogue import SavedGame, list_games
-from ...table.history.progress import names_in, progress_of
-from ...table.history.progress_report import progress_sections
+from ...table.history.progress import names_in, progress_of, progress_sections
 from .parts.art import bright
 from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -13,15 +12,14 @@ from thirtyone.text import printable
 
 from ...env import PRESETS
 from ...table.background import in_background
-from ...table.controller import MOVE_KEYS, RefusedKeyError, Stage, TableController
+from ...table.controller import MOVE_KEYS, Pace, RefusedKeyError, Stage, TableController
 from ...table.hints import Hint, hint_for
 from ...table.scene import Card, Scene
 from .help import HelpScreen
 from .parts.art import ALARM, GOLD, badge, bright, key_label, muted
 from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
-from .parts.board import Hand, Middle, Opponents
+from .parts.board import Felt, Hand, HintPanel, Middle, Opponents
 from .parts.held_keys import RepeatFilter
-from .parts.hint import HintPanel, parts_that_fit
 from .walkthrough import ReviewScreen
 
 SMALLEST = (70, 23)
@@ -30,17 +28,6 @@ _STEPS = {"left": -1, "up": -1, "shift+tab": -1, "right": 1, "down": 1, "tab": 1
 _CONFIRM = ("enter", " ")
 _HARMLESS = (*_STEPS, "?", "f", "h", "q")
 _ENDINGS = {"n": "Rematch", "r": "Review", "q": "Quit"}
-
-
-class Pace(NamedTuple):
-    """In seconds: each half of a computer's turn, and how long a cover or showdown is safe."""
-
-    normal: float = 0.9
-    fast: float = 0.25
-    guard: float = 0.3
-
-
-USUAL_PACE = Pace()
 
 
 class TableScreen(KeyScreen):
@@ -74,14 +61,11 @@ class TableScreen(KeyScreen):
     def on_mount(self) -> None:
         self._moved_on()
 
-    def on_resize(self) -> None:
-        self._draw()
-
     def on_enter(self, event: events.Enter) -> None:
         """The mouse has come on to something."""
         if isinstance(event.node, Spot) and event.node.key in self._choices():
             self._cursor = event.node.key
-            self._draw()
+            self.redraw()
 
     def clicked(self, event: events.Click) -> None:
         if self.controller.stage is Stage.SHOWDOWN:
@@ -95,7 +79,7 @@ class TableScreen(KeyScreen):
         if not self._repeats.offer(key, None if safe else pause):
             other = "Enter" if key == " " else "Space"
             self._refusal = f"That key seems held down. Let go for a moment, or press {other}."
-            self._draw()
+            self.redraw()
 
     def press(self, key: str) -> None:
         stage, choices = self.controller.stage, self._choices()
@@ -125,7 +109,7 @@ class TableScreen(KeyScreen):
             self._after_game(key)
         else:
             self._in_play(key)
-        self._draw()
+        self.redraw()
 
     def _just_changed(self) -> bool:
         return time.monotonic() - self._changed_at < self._pace.guard
@@ -165,13 +149,11 @@ class TableScreen(KeyScreen):
         self._cursor = self.controller.likeliest_key() or next(iter(self._choices()), "")
         if self.controller.stage in (Stage.COMPUTER, Stage.PLAY_OUT):
             start_task(self, self._computer_moves)
-        self._draw()
+        self.redraw()
 
     async def _computer_moves(self) -> None:
         controller = self.controller
-        pause = asyncio.sleep(
-            controller.pause(self._pace.fast if self._fast else self._pace.normal)
-        )
+        pause = asyncio.sleep(controller.pause(self._pace, self._fast))
         action, _ = await asyncio.gather(in_background(controller.computer_move), pause)
         controller.play(action)
         while controller.stage is Stage.PLAY_OUT:
@@ -183,10 +165,10 @@ class TableScreen(KeyScreen):
             self._hint = await in_background(hint_for, self.controller.view())
         keys = self.controller.live_keys()
         self._cursor = next(key for key in keys if keys[key] == self._hint.moves[0].action)
-        self._draw()
+        self.redraw()
 
-    def _draw(self) -> None:
-        controller, painter = self.controller, self.painter
+    def redraw(self) -> None:
+        controller = self.controller
         scene, stage, keys = controller.scene(), controller.stage, controller.live_keys()
         finished = stage in (Stage.SHOWDOWN, Stage.OVER)
         self.query_one("#board").display = stage is not Stage.COVER
@@ -196,17 +178,15 @@ class TableScreen(KeyScreen):
         warning = controller.warning() if stage is Stage.TURN else ""
         apart = bool(warning and (self._refusal or len(warning) > SMALLEST[0] - 2))
         shown = self._share_out_rows(apart)
-        front, narrator = controller.front, controller.narrator
-        self.query_one(Opponents).draw(
-            scene, front, narrator, painter, finished or "their cards" in shown
-        )
-        self.query_one(Hand).draw(scene, front, narrator, painter, keys, self._cursor)
+        felt = Felt(scene, controller.front, controller.narrator, self.painter)
+        self.query_one(Opponents).draw(felt, cards=finished or "their cards" in shown)
+        self.query_one(Hand).draw(felt, keys, self._cursor)
         if finished:
             self._draw_outcome()
         elif stage is Stage.COVER:
             self._draw_cover()
         else:
-            self.query_one(Middle).draw(scene, keys, self._cursor, painter, controller.knock_note())
+            self.query_one(Middle).draw(felt, keys, self._cursor, controller.knock_note())
             self.spot("news").draw([badge(warning, GOLD) if apart else controller.caption()])
             self.spot("prompt").draw([self._prompt("" if apart else warning)])
         self._draw_bars(scene)
@@ -256,7 +236,11 @@ class TableScreen(KeyScreen):
             spare -= panel.show(self._hint)
             if len(self.controller.cards()) == 4:  # The stock and pile have had their use.
                 heights["Middle"] = heights.pop("Middle")
-        shown = parts_that_fit(heights, spare)
+        shown = set()
+        for part, height in heights.items():
+            if height <= spare:
+                shown.add(part)
+                spare -= height
         for part in ("Middle", "#prompt", "#news"):
             self.query_one(part).display = part in shown
         self.query_one(".top").display = ".top" in shown and rows > SMALLEST[1]

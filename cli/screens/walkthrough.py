@@ -4,7 +4,6 @@ import contextlib
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,45 +12,30 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from thirtyone.text import printable
 
 from ...env.record import Record, load_record
-from ...evaluation.review import Decision, Review, choices_in
+from ...evaluation.review import Decision, Review
 from ...table.background import in_background
 from ...table.hints import move_lines
+from ...table.history.frames import Frame, frames_of
 from ...table.history.reviews import KeptReview
 from ...table.report import grade, performance_lines, reason_for, result_text
-from ...table.scene import Scene, Tabletop
 from ...table.wording import Narrator
 from .parts.art import ALARM, CREAM, badge, bright, muted
 from .parts.base import KeyScreen, Spot, key_spot, start_task, top_bar
-from .parts.board import Hand, Opponents
+from .parts.board import Felt, Hand, Opponents
 
 LONGEST_NAME = 16
 _STEPS = {"left": -1, "←": -1, "right": 1, "→": 1, " ": 1, "enter": 1}
 
 
-class Page(NamedTuple):
-    """A decision, or a showdown if it has no `number` among the record's moves."""
-
-    scene: Scene
-    story: str
-    number: int | None = None
-
-
-def pages_of(review: Review, narrator: Narrator) -> list[Page]:
-    """For the whole game, however much of it is judged."""
-    top, pages, hands_shown = Tabletop(review.record), [], 0
-    seats = [person.seat for person in review.people]
-    views = {choice.number: choice.view for choice in choices_in(review.record, seats)}
-    for number, action in enumerate([*review.record.moves, None]):
-        for hand in range(hands_shown, top.game.hands_played):
-            result = top.game.results[hand]
-            verdict = narrator.verdict(result, top.lives_after(hand))
-            pages.append(Page(top.showdown(hand), f"{narrator.headline(result)}\n{verdict}"))
-        hands_shown = top.game.hands_played
-        if view := views.get(number):
+def pages_of(review: Review, narrator: Narrator) -> list[Frame]:
+    """Each decision as its seat saw it, judged yet or not, and each showdown, with no `view`."""
+    frames, pages = frames_of(review.record, narrator) if review.hands else [], []
+    for at, frame in enumerate(frames):
+        if (view := frame.view) and view.seat in [person.seat for person in review.people]:
             news = narrator.since_turn_of(view.seat, view.history)
-            pages.append(Page(top.scene(view.seat), news, number))
-        if action is not None:
-            top.step(action)
+            pages.append(frame._replace(open=frames[at - 1].seen_by(view.seat), says=news))
+        if frame.headline:
+            pages.append(frame._replace(view=None))
     return pages
 
 
@@ -61,8 +45,8 @@ class ReviewScreen(KeyScreen):
     def __init__(self, game: Record | Path, seats: Sequence[int] | None = None) -> None:
         super().__init__()
         self._game, self._seats = game, seats
-        self._review: Review | None = None
-        self._all_pages: list[Page] = []
+        self._kept: KeptReview | None = None
+        self._all_pages: list[Frame] = []
         self._reasons: dict[int, str] = {}
         self._at = 0  # The summary; the pages count from 1.
         self._waiting = "Opening the game…"
@@ -88,44 +72,35 @@ class ReviewScreen(KeyScreen):
     def on_unmount(self) -> None:
         self._left = True
 
-    def on_resize(self) -> None:
-        self._draw()
-
     async def _prepare(self) -> None:
-        ticker = self.set_interval(0.3, self._draw)
+        ticker = self.set_interval(0.3, self.redraw)
         await in_background(self._go_through)
         ticker.stop()
-        self._draw()
+        self.redraw()
 
     def _go_through(self) -> None:
-        """In a thread. The screen draws what it leaves in `_review`."""
+        """In a thread. The screen draws what it leaves in `_kept`."""
         try:
             record = load_record(self._game) if isinstance(self._game, Path) else self._game
         except ValueError as error:  # The file has changed since it was listed.
             self._waiting = printable(error)
             return
         kept = KeptReview(record, self._seats)
-        review = kept.review()
-        self._all_pages = pages_of(review, _narrator_of(review))
-        self._review = review
+        self._all_pages, self._kept = pages_of(kept.review(), _narrator_of(record)), kept
         with contextlib.closing(kept.each_decision()) as decisions:
-            for done, _ in enumerate(decisions, 1):
+            for _ in decisions:
                 if self._left:
                     return
-                if done > len(review.decisions):
-                    self._review = kept.review()
-        self._review = kept.review()
 
     @property
     def _decisions(self) -> dict[int | None, Decision]:
-        return {made.number: made for made in self._review.decisions} if self._review else {}
+        return {made.number: made for made in self._kept.decisions} if self._kept else {}
 
     @property
-    def _pages(self) -> list[Page]:
+    def _pages(self) -> list[Frame]:
         """Up to the first decision that is not judged yet."""
         ready = {None, *self._decisions}
-        pages = self._all_pages if self._review else []
-        return list(itertools.takewhile(lambda page: page.number in ready, pages))
+        return list(itertools.takewhile(lambda page: page.number in ready, self._all_pages))
 
     def press(self, key: str) -> None:
         if key in ("q", "escape"):
@@ -137,28 +112,28 @@ class ReviewScreen(KeyScreen):
             self._at = 0
         elif key == "w" and (worst := self._worst_first()):
             self._at = worst[(worst.index(self._at) + 1) % len(worst) if self._at in worst else 0]
-        self._draw()
+        self.redraw()
 
     def _worst_first(self) -> list[int]:
         judged, pages = self._decisions, enumerate(self._pages, 1)
         costs = {at: judged[page.number].cost for at, page in pages if page.number is not None}
         return sorted((at for at in costs if costs[at]), key=lambda at: -costs[at])
 
-    def _draw(self) -> None:
+    def redraw(self) -> None:
         self.query_one("#pages").display = not self._at
         self.query_one("#board").display = bool(self._at)
-        where = f" · hand {self._pages[self._at - 1].scene.hand}" if self._at else ""
+        where = f" · hand {self._pages[self._at - 1].open.hand}" if self._at else ""
         self.spot("title").draw([bright(" Review") + where])
         self.spot("tally").draw([f"{self._at} of {len(self._all_pages)}" if self._at else ""])
-        if self._review is None:
+        if self._kept is None:
             self.spot("summary").draw(["", self._waiting])
         elif self._at:
-            self._draw_page(self._review, self._pages[self._at - 1])
+            self._draw_page(self._kept, self._pages[self._at - 1])
         else:
-            self._draw_summary(self._review)
+            self._draw_summary(self._kept.review())
 
     def _draw_summary(self, review: Review) -> None:
-        narrator, done = _narrator_of(review), len(review.decisions)
+        narrator, done = _narrator_of(review.record), len(review.decisions)
         total = sum(page.number is not None for page in self._all_pages)
         lines: list[Text | str] = ["", result_text(review, narrator)]
         if done < total:
@@ -171,19 +146,18 @@ class ReviewScreen(KeyScreen):
             lines += ["", muted("→ steps through the game.")]
         self.spot("summary").draw(lines)
 
-    def _draw_page(self, review: Review, page: Page) -> None:
-        scene, made, narrator = page.scene, self._decisions.get(page.number), _narrator_of(review)
-        painter = self.painter
-        front = made.view.seat if made else next((person.seat for person in review.people), 0)
-        self.query_one(Hand).draw(scene, front, narrator, painter)
-        self.query_one(Opponents).draw(scene, front, narrator, painter, cards=made is None)
+    def _draw_page(self, kept: KeptReview, page: Frame) -> None:
+        made, narrator = self._decisions.get(page.number), _narrator_of(kept.record)
+        scene, front = page.open, made.view.seat if made else kept.seats[0]
+        felt = Felt(scene, front, narrator, painter := self.painter)
+        self.query_one(Hand).draw(felt)
+        self.query_one(Opponents).draw(felt, cards=made is None)
         self.spot("story").display = made is None or not narrator.crowded
         self.query_one("#choice").display = self.spot("reason").display = made is not None
         if made is None:
-            headline, verdict = page.story.split("\n")
-            self.spot("story").draw([bright(headline), verdict])
+            self.spot("story").draw([bright(page.headline), page.verdict])
             return
-        self.spot("story").draw([page.story])
+        self.spot("story").draw([page.says])
         self.spot("offered").draw([*painter.pile(scene.pile), muted(f"Stock: {scene.stock_size}")])
         heading, *rows = move_lines(made.moves, made.action)
         at = made.moves.index(made.played)
@@ -196,7 +170,7 @@ class ReviewScreen(KeyScreen):
 
         async def fetch() -> None:
             self._reasons[made.number] = await in_background(reason_for, made)
-            self._draw()
+            self.redraw()
 
         if made.number not in self._reasons:
             self._reasons[made.number] = ""
@@ -204,5 +178,5 @@ class ReviewScreen(KeyScreen):
         return self._reasons[made.number]
 
 
-def _narrator_of(review: Review) -> Narrator:
-    return Narrator(review.record.seats, review.record.rules, LONGEST_NAME)
+def _narrator_of(record: Record) -> Narrator:
+    return Narrator(record.seats, record.rules, LONGEST_NAME)

@@ -17,10 +17,9 @@ from rich.segment import Segment
 from rich.style import Style
 
 from thirtyone.cli.screens.app import TableApp
-from thirtyone.cli.screens.table import Pace
 from thirtyone.env import Rules, parse_cards
 from thirtyone.env.record import Record, Seat
-from thirtyone.table.controller import Stage, TableController
+from thirtyone.table.controller import Pace, Stage, TableController
 from thirtyone.table.saves import SaveFile
 
 TARGET = Path(__file__).parents[1] / "images" / "table.png"

@@ -58,13 +58,9 @@ def result_text(result: HandResult, ascii: bool = False) -> str:
     return f"{heading} {'; '.join(shown)}"
 
 
-def winner_of(view: View) -> int | None:
-    return view.to_move if sum(lives > 0 for lives in view.lives) == 1 else None
-
-
 def seat_marks(view: View, seat: int) -> list[str]:
-    if winner_of(view) is not None:
-        return ["winner"] if seat == winner_of(view) else []
+    if sum(map(bool, view.lives)) == 1:
+        return ["winner"] if view.lives[seat] else []
     roles = {"dealer": view.dealer, "knocked": view.knocker, "to move": view.to_move}
     return [role for role, holder in roles.items() if holder == seat]
 

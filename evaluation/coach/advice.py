@@ -13,7 +13,7 @@ from ...env import View
 from ...env.core.chance import key_from
 from ...env.support.cores import one_thread_each
 from .analysis import MoveValue, checked_samples, ranked
-from .histories import TypedView, histories
+from .histories import TypedView, histories, with_turns
 from .position import Position
 
 HISTORIES, PLAYOUTS = 30, 6_000
@@ -29,7 +29,7 @@ class Advice(NamedTuple):
 
 def advise(position: Position, seed: int | None = 0, samples: int | None = None) -> Advice:
     """Every legal move in `position`, best first."""
-    position = position.with_turns()
+    position = with_turns(position)
     turns, rng = position.turns or 0, random.Random(key_from(seed, "advise"))
     guesses = [next(histories(position, turns, random.Random(0)))]
     actions = guesses[0].legal_actions

@@ -1,7 +1,9 @@
 """Whole hands that could have led to a typed position, with made-up cards for the rest."""
 
-import random
+import contextlib
+import dataclasses
 from collections.abc import Iterator, Sequence
+from random import Random
 from typing import Any
 
 from thirtyone.text import counted
@@ -12,21 +14,25 @@ from ...env.core.cards import mask_of
 from ...env.core.sampling import which_show_31
 from ...env.render.knocking import NOT_YET
 from ...env.stepping.one_hand import dealt_hand
-from .timeline import Report, Timeline, Turn, would_have_shown
+from ...env.support.checks import whole_number
+from .position import Position
+from .timeline import Timeline, Turn, would_have_shown
 
 EFFORT = 20_000
 """Steps of the search, which are about a second's work."""
 _STEPS_TO_FILL = 20
+MOST_UNTOLD_TAKES = 20
+"""A hand can outlast the stock only through takes. Beyond this many, the player must name them."""
 
 
 class TypedView(View):
     """One of `guesses`, the histories that fit `report`. Its made-up cards are no evidence."""
 
     __slots__ = ("guesses", "report")
-    report: Report
+    report: Position
     guesses: Sequence[View]
 
-    def __init__(self, report: Report, guesses: Sequence[View]) -> None:
+    def __init__(self, report: Position, guesses: Sequence[View]) -> None:
         super().__init__(guesses[0].states().tobytes(), 0, report.rules, ())
         object.__setattr__(self, "report", report)
         object.__setattr__(self, "guesses", guesses)
@@ -35,9 +41,7 @@ class TypedView(View):
         return TypedView, (self.report, self.guesses)
 
 
-def histories(
-    report: Report, turns: int, rng: random.Random, effort: int = EFFORT
-) -> Iterator[View]:
+def histories(report: Position, turns: int, rng: Random, effort: int = EFFORT) -> Iterator[View]:
     """Seat 0's views after `turns` turns, until the `effort` is spent. Some deal leads to each.
 
     If there is not even one, the `ValueError` says why.
@@ -77,6 +81,30 @@ def histories(
         raise ValueError(timeline.obstacle if shown is None else would_have_shown(shown))
 
 
+def with_turns(report: Position) -> Position:
+    """The same position, with the number of turns checked or filled in."""
+    seats, took, knocker = report.seats, len(report.took), report.knocked
+    since_knock = 0 if knocker is None else seats[::-1].index(knocker) + 1
+    most = report.rules.turn_limit - 1 + since_knock
+    if report.turns is None:
+        rounds, takes = took + len(report.threw) + 2, took + MOST_UNTOLD_TAKES - 1
+        enough = min(len(seats) * rounds, report.first_stock + takes, most)
+        for turns in range(enough):
+            with contextlib.suppress(ValueError):
+                next(histories(report, turns, Random(0), EFFORT // 20))
+                return dataclasses.replace(report, turns=turns)
+        return with_turns(dataclasses.replace(report, turns=enough))
+    if (turns := whole_number(report.turns, "turns", 0)) > most:
+        raise ValueError(f"turns must be at most {most}: after that the turn limit ends a hand")
+    if (extra := report.takes_needed(turns) - took - MOST_UNTOLD_TAKES) > 0:
+        raise ValueError(
+            f"turns must be at most {turns - extra}: the stock would have run out long "
+            "before, unless you name more of the cards that were taken"
+        )
+    next(histories(report, turns, Random(0)))
+    return report
+
+
 class _Story:
     """A timeline's moves, with a card for each throw that it left open.
 
@@ -84,12 +112,7 @@ class _Story:
     """
 
     def __init__(
-        self,
-        report: Report,
-        upcard: int | None,
-        turns: list[Turn],
-        rng: random.Random,
-        plausible: bool,
+        self, report: Position, upcard: int | None, turns: list[Turn], rng: Random, plausible: bool
     ) -> None:
         self.report, self.rng, self.plausible = report, rng, plausible
         placed = report.named | {turn.taken for turn in turns}

@@ -4,8 +4,8 @@ It is the performance-difference lemma: wherever a move was not the network's, b
 out. The deals fit only what the mover knew, so a lucky guess counts as cards and not as play.
 """
 
+import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,8 @@ from .ready import maybe_ready
 DEALS = 256
 
 
-class Share(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Share:
     """A part of a game's result, in the chance of winning."""
 
     chance: float

@@ -16,15 +16,11 @@ KINDS = {
 def kind_of(view: View, played: int, best: int) -> str:
     """Which of the `KINDS` it is to play one action where another was best."""
     if played >= THROW:
-        wanted = _next_players_suits(view)
+        # A knocker has no further turn in which to take the card.
+        known = () if (following := next_seat(view)) == view.knocker else view.known[following]
+        wanted = {card // 13 for card in known}
         feeds = (played - THROW) // 13 in wanted and (best - THROW) // 13 not in wanted
         return "feeding" if feeds else "poor_throw"
     if KNOCK in (played, best):
         return "early_knock" if played == KNOCK else "missed_knock"
     return "poor_take" if played == TAKE else "missed_take"
-
-
-def _next_players_suits(view: View) -> set[int]:
-    following = next_seat(view)
-    # A knocker has no further turn in which to take the card.
-    return set() if following == view.knocker else {card // 13 for card in view.known[following]}

@@ -1,27 +1,50 @@
 """A position typed in from a real table, and the checks that it is a possible one."""
 
-import contextlib
 import dataclasses
-import random
 
 from thirtyone.text import counted
 
-from ...env import card_name
+from ...env import Rules, card_name
 from ...env.core.cards import mask_of
 from ...env.core.sampling import which_show_31
 from ...env.core.state import MAX_PLAYERS
 from ...env.game import check_lives
 from ...env.support.checks import whole_number
-from .histories import EFFORT, histories
-from .timeline import Report, misplaced
-
-MOST_UNTOLD_TAKES = 20
-"""A hand can outlast the stock only through takes. Beyond this many, the player must name them."""
 
 
 @dataclasses.dataclass(frozen=True)
-class Position(Report):
+class Position:
     """What seat 0 reports on its turn. `took` and `threw` hold (seat, card), oldest first."""
+
+    hand: tuple[int, ...]
+    pile: int | None = None
+    lives: tuple[int, ...] = (4, 4)
+    turns: int | None = None
+    """Turns finished in this hand, by everyone. `None` means the fewest that fit."""
+    knocked: int | None = None
+    taken: int | None = None
+    took: tuple[tuple[int, int], ...] = ()
+    threw: tuple[tuple[int, int], ...] = ()
+    rules: Rules = dataclasses.field(default_factory=Rules)
+
+    @property
+    def seats(self) -> list[int]:
+        return [seat for seat, lives in enumerate(self.lives) if lives]
+
+    @property
+    def first_stock(self) -> int:
+        return len(self.rules.cards) - 3 * len(self.seats) - 1
+
+    @property
+    def named(self) -> set[int]:
+        """Every card that was typed."""
+        typed = *self.hand, self.pile, *(card for _, card in self.took + self.threw)
+        return {card for card in typed if card is not None}
+
+    def takes_needed(self, turns: int) -> int:
+        """How many of `turns` cannot have been draws, because the stock is too small."""
+        drawing = len(self.hand) == 4 and self.taken is None
+        return max(turns + drawing - (self.knocked is not None) - self.first_stock, 0)
 
     def __post_init__(self) -> None:
         players = whole_number(len(self.lives), "the number of players", 2, MAX_PLAYERS)
@@ -61,24 +84,9 @@ class Position(Report):
         if which_show_31([mask_of(before)])[0]:
             raise ValueError("that is 31 already, so the hand is over: show it")
 
-    def with_turns(self) -> "Position":
-        """This position, with the number of turns checked or filled in."""
-        since_knock = 0 if self.knocked is None else self.seats[::-1].index(self.knocked) + 1
-        most = self.rules.turn_limit - 1 + since_knock
-        if self.turns is None:
-            rounds, takes = len(self.took + self.threw) + 2, len(self.took) + MOST_UNTOLD_TAKES - 1
-            enough = min(len(self.seats) * rounds, self.first_stock + takes, most)
-            for turns in range(enough):
-                with contextlib.suppress(ValueError):
-                    next(histories(self, turns, random.Random(0), EFFORT // 20))
-                    return dataclasses.replace(self, turns=turns)
-            return dataclasses.replace(self, turns=enough).with_turns()
-        if (turns := whole_number(self.turns, "turns", 0)) > most:
-            raise ValueError(f"turns must be at most {most}: after that the turn limit ends a hand")
-        if (extra := self.takes_needed(turns) - len(self.took) - MOST_UNTOLD_TAKES) > 0:
-            raise ValueError(
-                f"turns must be at most {turns - extra}: the stock would have run out long "
-                "before, unless you name more of the cards that were taken"
-            )
-        next(histories(self, turns, random.Random(0)))
-        return self
+
+def misplaced(card: int) -> str:
+    return (
+        f"{card_name(card)} is given twice, or in a place that it cannot have "
+        "reached; if it changed hands, say who threw it"
+    )

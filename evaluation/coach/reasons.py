@@ -128,12 +128,8 @@ class _Case:
         yield f"{self._doing(best)} keeps {kept}{', the most that you can' * (worth >= most)}."
         if most > worth or (most == worth and greedy.charge):
             yield from (self.fault if greedy.charge >= 0.01 else self._causes)(greedy)
-        if (
-            most > worth
-            and not self.knocked
-            and self.reading.one_rival
-            and self.reading.beats(most)
-        ):
+        can_go_back = most > worth and not self.knocked and self.reading.one_rival
+        if can_go_back and self.reading.beats(most):
             card = card_name(best.action - THROW, self.ascii)
             yield f"If your rival knocks, you can take {card} back for {most}."
 

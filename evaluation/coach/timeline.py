@@ -4,49 +4,13 @@ A card can leave the pile only on the turn after it arrives, so the cards on top
 the whole hand. A backtracking search lays them down in turn, trying its choices in random order.
 """
 
-import dataclasses
 import random
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...env import Rules, card_name
 from ...env.core.cards import members
 from ...env.core.sampling import which_show_31
-
-
-@dataclasses.dataclass(frozen=True)
-class Report:
-    """What seat 0 reports on its turn. `took` and `threw` hold (seat, card), oldest first."""
-
-    hand: tuple[int, ...]
-    pile: int | None = None
-    lives: tuple[int, ...] = (4, 4)
-    turns: int | None = None
-    """Turns finished in this hand, by everyone. `None` means the fewest that fit."""
-    knocked: int | None = None
-    taken: int | None = None
-    took: tuple[tuple[int, int], ...] = ()
-    threw: tuple[tuple[int, int], ...] = ()
-    rules: Rules = dataclasses.field(default_factory=Rules)
-
-    @property
-    def seats(self) -> list[int]:
-        return [seat for seat, lives in enumerate(self.lives) if lives]
-
-    @property
-    def first_stock(self) -> int:
-        return len(self.rules.cards) - 3 * len(self.seats) - 1
-
-    @property
-    def named(self) -> set[int]:
-        """Every card that was typed."""
-        typed = *self.hand, self.pile, *(card for _, card in self.took + self.threw)
-        return {card for card in typed if card is not None}
-
-    def takes_needed(self, turns: int) -> int:
-        """How many of `turns` cannot have been draws, because the stock is too small."""
-        drawing = len(self.hand) == 4 and self.taken is None
-        return max(turns + drawing - (self.knocked is not None) - self.first_stock, 0)
+from .position import Position, misplaced
 
 
 class Turn(NamedTuple):
@@ -79,7 +43,7 @@ class Timeline:
     """For `throwers`, the seats that drew or took, in order. It gives up when `effort` is spent."""
 
     def __init__(
-        self, report: Report, throwers: list[int], takes_due: int, rng: random.Random, effort: int
+        self, report: Position, throwers: list[int], takes_due: int, rng: random.Random, effort: int
     ) -> None:
         self.report, self.throwers, self.rng, self.effort = report, throwers, rng, effort
         self.last_top = report.pile if report.taken is None else report.taken
@@ -214,13 +178,6 @@ class Timeline:
 
 def would_have_shown(seat: int) -> str:
     return f"{f'seat {seat}' if seat else 'you'} would have held 31, which ends the hand"
-
-
-def misplaced(card: int) -> str:
-    return (
-        f"{card_name(card)} is given twice, or in a place that it cannot have "
-        "reached; if it changed hands, say who threw it"
-    )
 
 
 def _all(by_seat: tuple[tuple[int, ...], ...]) -> tuple[int, ...]:

@@ -23,7 +23,7 @@ from ...evaluation.coach.luck import gains
 from ...evaluation.coach.ready import READY, WORKING_AHEAD
 from ...evaluation.review import Choice, figures_for, judge, seats_to_review
 from ..hints import hint_for
-from ..report import reason_for, verdicts
+from ..report import reason_for, reason_for_each
 from .reviews import KeptReview
 
 _MOST_READY, _MOST_WAITING = 10_000, 2_000
@@ -61,15 +61,12 @@ def _prepare_position(record: Record) -> None:
 
 def _prepare_last_move(record: Record) -> None:
     *earlier, action = record.moves
-    before, people = (
-        dataclasses.replace(record, moves=(*earlier,)).replay(),
-        seats_to_review(record),
-    )
-    view = before.view(before.to_move)
+    before = dataclasses.replace(record, moves=tuple(earlier)).replay()
+    view, people = before.view(before.to_move), seats_to_review(record)
     if view.seat in people:
         reason_for(made := judge(Choice(len(earlier), view, action)))
         if made.cost:
-            verdicts(made)
+            reason_for_each(made)
     if set(people) - {view.seat}:
         gains(view, len(earlier), action)
     if record.replay().hands_played > before.hands_played:

@@ -18,12 +18,15 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 
+from thirtyone.text import counted, printable
+
 from .folder import games_elsewhere, games_folder, read_stored, write_stored
 
 if TYPE_CHECKING:
     from ...env.record import Record
 
-Progress = Callable[[int, int], None]
+HEADINGS = ("Played", "Result", "Table")
+NO_GAMES = "There is no saved game yet."
 
 
 class SavedGame(msgspec.Struct, omit_defaults=True):
@@ -61,6 +64,24 @@ class SavedGame(msgspec.Struct, omit_defaults=True):
         played = datetime.datetime.fromtimestamp(self.stamp[0] // 10**9, datetime.UTC)
         return played.astimezone().isoformat()
 
+    @property
+    def table(self) -> str:
+        """Such as "Sam v expert, hard"."""
+        people = ", ".join(self.seats[seat][0] for seat in self.people)
+        return " v ".join(filter(None, (people, ", ".join(map(os.path.basename, self.opponents)))))
+
+    @property
+    def cells(self) -> tuple[str, str, str]:
+        """One for each of the `HEADINGS`."""
+        hands = counted(self.hands, "hand")
+        if self.winner is None:
+            result = f"unfinished, hand {self.hands + 1}"
+        elif len(self.people) == 1:
+            result = f"{'won' if self.winner in self.people else 'lost'} in {hands}"
+        else:
+            result = f"{self.seats[self.winner][0]} won in {hands}"
+        return self.date[:16].replace("T", " "), printable(result), printable(self.table)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -75,16 +96,11 @@ class SavedGame(msgspec.Struct, omit_defaults=True):
         }
 
 
-class Damaged(NamedTuple):
-    path: str
-    problem: str
-    """It starts with the path."""
-
-
 class Listing(NamedTuple):
     games: list[SavedGame]
     """The last played first."""
-    damaged: list[Damaged]
+    damaged: dict[str, str]
+    """By a file's path, its problem, which starts with that path."""
 
 
 class _Index(msgspec.Struct, tag_field="format", tag="thirtyone-index"):
@@ -99,20 +115,15 @@ class _File(NamedTuple):
     size: int
 
 
-def list_games(progress: Progress | None = None) -> Listing:
-    """`progress` hears only of files that have to be replayed."""
-    found = list(_each_game(progress))
-    games = [each for each in found if isinstance(each, SavedGame)]
-    return Listing(games, [each for each in found if isinstance(each, Damaged)])
+def list_games() -> Listing:
+    damaged: dict[str, str] = {}
+    return Listing(list(_each_game(damaged)), damaged)
 
 
 def latest_game(wanted: Callable[[SavedGame], bool], among: int | None = None) -> SavedGame | None:
-    """`among` limits the search to that many of the latest files."""
-    with contextlib.closing(_each_game()) as games:
-        for found in itertools.islice(games, among):
-            if isinstance(found, SavedGame) and wanted(found):
-                return found
-    return None
+    """`among` limits the search to that many of the latest games."""
+    with contextlib.closing(_each_game({})) as games:
+        return next(filter(wanted, itertools.islice(games, among)), None)
 
 
 def path_by_id(id: str) -> Path | None:
@@ -128,19 +139,11 @@ def path_of(game: str) -> Path:
     return Path(game)
 
 
-def digest_of(record: Record, hands: int, moves: int, seats: Sequence[int] | None = None) -> str:
+def digest_of(record: Record, hands: int, moves: int, seats: Sequence[int]) -> str:
     """A name for all that a review of the game's first `hands` and `moves` depends on."""
-    reviewed = [
-        who.agent is None if seats is None else seat in seats
-        for seat, who in enumerate(record.seats)
-    ]
-    story = (
-        record.rules.to_dict(),
-        reviewed,
-        record.dealer,
-        record.decks[:hands],
-        record.moves[:moves],
-    )
+    reviewed = [seat in seats for seat in range(len(record.seats))]
+    played = record.dealer, record.decks[:hands], record.moves[:moves]
+    story = record.rules.to_dict(), reviewed, *played
     return hashlib.sha256(json.dumps(story, sort_keys=True).encode()).hexdigest()[:24]
 
 
@@ -162,22 +165,21 @@ def _files() -> list[_File]:
     return sorted(files, reverse=True)
 
 
-def _each_game(progress: Progress | None = None) -> Generator[SavedGame | Damaged]:
+def _each_game(damaged: dict[str, str]) -> Generator[SavedGame]:
+    """A file that cannot be read is noted in `damaged`."""
     files, index = _files(), read_stored("index.json", _Index).games
     known = {
         file.id: index[file.id]
         for file in files
         if file.id in index and index[file.id].stamp == (file.modified, file.size)
     }
-    indexed, replays = len(known), itertools.count(1)
+    indexed = len(known)
     try:
         for file in files:
-            if progress and file.id not in known:
-                progress(next(replays), len(files) - indexed)
             try:
                 known[file.id] = known.get(file.id) or _replayed(file)
             except ValueError as error:
-                yield Damaged(file.path, str(error))
+                damaged[file.path] = str(error)
             else:
                 yield msgspec.structs.replace(known[file.id], id=file.id, path=file.path)
     finally:
@@ -189,12 +191,12 @@ def _replayed(file: _File) -> SavedGame:
     from ...env.record import load_record
 
     record = load_record(file.path)
-    game = record.replay()
+    game, people = record.replay(), [at for at, who in enumerate(record.seats) if who.agent is None]
     return SavedGame(
         stamp=(file.modified, file.size),
         seats=tuple((seat.name, seat.agent) for seat in record.seats),
         rules=record.rules.to_dict(),
         hands=game.hands_played,
         winner=game.winner,
-        digest=digest_of(record, game.hands_played, len(record.moves)),
+        digest=digest_of(record, game.hands_played, len(record.moves), people),
     )

@@ -4,7 +4,7 @@ A review's file is named after the hands that it covers, and so follows a game t
 """
 
 import contextlib
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -15,11 +15,12 @@ from ...evaluation import review as coach
 from ...evaluation.coach.luck import Share, others_play
 from ...evaluation.coach.mistakes import KINDS
 from ...evaluation.review import Choice, Decision, Review, choices_in, judge_all, summarise
-from .catalogue import Progress, digest_of
+from .catalogue import digest_of
 from .folder import data_folder, read_stored, write_stored
 
+Progress = Callable[[int, int], None]
+
 _SLACK = 1e-6  # A mean can stray by a rounding error.
-_Finite = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 
 class Grade(msgspec.Struct):
@@ -41,17 +42,12 @@ class Grade(msgspec.Struct):
         return cls(made.number, made.view.seat, made.cost, made.mistake, made.obvious, made.moves)
 
 
-class _Share(msgspec.Struct):
-    chance: _Finite
-    margin: _Finite
-
-
 class _Kept(msgspec.Struct, tag_field="format", tag="thirtyone-review"):
     version: Literal[1] = 1
     coach: int = 0
     complete: bool = False
     decisions: list[Grade] = []
-    others: list[_Share] = []
+    others: list[Share] = []
 
 
 class KeptReview:
@@ -64,17 +60,11 @@ class KeptReview:
         kept = _read(self._digest)
         self.decisions = _decisions(kept, self._choices)
         self._kept = len(self.decisions)
-        shares = zip(self.seats, kept.others, strict=False)
-        self._others = {seat: Share(each.chance, each.margin) for seat, each in shares}
-        if len(kept.others) != len(self.seats):
-            self._others = {}
+        sound = [each for each in kept.others if abs(each.chance) + abs(each.margin) < 1e6]
+        whole = len(sound) == len(self.seats)
+        self._others = dict(zip(self.seats, sound, strict=True)) if whole else {}
         for digest in self._shorter:  # The game may have gone on since it was last reviewed.
             self.decisions = self.decisions or _decisions(_read(digest), self._choices)
-        self.total = len(self._choices)
-
-    @property
-    def complete(self) -> bool:
-        return len(self.decisions) == self.total
 
     def review(self) -> Review:
         """Of the decisions judged so far."""
@@ -85,7 +75,7 @@ class KeptReview:
         with contextlib.closing(self.each_decision()) as decisions:
             for _ in decisions:
                 if progress:
-                    progress(len(self.decisions), self.total)
+                    progress(len(self.decisions), len(self._choices))
         return self.review()
 
     def each_decision(self) -> Generator[Decision]:
@@ -107,9 +97,8 @@ class KeptReview:
 
     def _keep(self) -> None:
         grades, self._kept = list(map(Grade.of, self.decisions)), len(self.decisions)
-        others = [_Share(*self._others[seat]) for seat in sorted(self._others)]
-        kept = _Kept(1, coach.COACH_VERSION, self.complete, grades, others)
-        write_stored(_place(self._digest), kept)
+        complete, others = len(grades) == len(self._choices), list(self._others.values())
+        write_stored(_place(self._digest), _Kept(1, coach.COACH_VERSION, complete, grades, others))
         for digest in self._shorter:  # This one has taken over all their decisions.
             with contextlib.suppress(OSError):
                 (data_folder() / _place(digest)).unlink()

@@ -15,8 +15,7 @@ from thirtyone.env.record import Seat, load_record, save_record
 from thirtyone.evaluation import MoveValue
 from thirtyone.evaluation import review as coach
 from thirtyone.table.history import catalogue
-from thirtyone.table.history.progress import progress_of
-from thirtyone.table.history.progress_report import _chart
+from thirtyone.table.history.progress import _chart, progress_of
 from thirtyone.table.history.reviews import KeptReview
 from thirtyone.table.report import summary_lines
 from thirtyone.table.setup import Setup, remember_setup, suggested_setup
@@ -102,16 +101,17 @@ def test_no_games_is_no_error(command, data_folder):
     assert not data_folder.exists()
 
 
-def test_a_second_listing_replays_only_what_changed(put):
+def test_a_second_listing_replays_only_what_changed(put, monkeypatch):
     put("first", one_hand("p3"))
     put("second", one_hand(""))
     catalogue.list_games()
     imports = python("-X", "importtime", "-m", "thirtyone", "games")
     assert "won in 1 hand" in imports.stdout and "numba" not in imports.stderr
     put("second", one_hand("k"))
-    replays = []
-    games = catalogue.list_games(lambda *count: replays.append(count)).games
-    assert (replays, [game.finished for game in games]) == ([(1, 1)], [True, True])
+    ids, replayed = [], catalogue._replayed
+    monkeypatch.setattr(catalogue, "_replayed", lambda file: ids.append(file.id) or replayed(file))
+    games = catalogue.list_games().games
+    assert (ids, [game.finished for game in games]) == (["second"], [True, True])
 
 
 def test_an_id_opens_a_game_wherever_it_was_saved(command, put, tmp_path):
@@ -228,7 +228,7 @@ def test_a_review_goes_on_from_where_it_or_the_game_stopped(looks):
     resumed = reviewed(whole)
     assert not {made.view for made in judged}.intersection(looks)
     assert resumed == coach.review_game(whole)
-    assert KeptReview(whole).complete
+    assert tuple(KeptReview(whole).decisions) == resumed.decisions
 
 
 @pytest.mark.parametrize("damage", DAMAGE, ids=lambda text: ascii(text[:12]))
@@ -288,7 +288,8 @@ def test_version_1_of_the_kept_files_still_opens(data_folder, looks, monkeypatch
     path = data_folder / "games" / "sample.json"
     path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n"))  # As the index measured it.
     os.utime(path, (1e9, 1e9))
-    (game,) = catalogue.list_games(lambda *_: pytest.fail("the index was not used")).games
+    monkeypatch.setattr(catalogue, "_replayed", lambda _: pytest.fail("the index was not used"))
+    (game,) = catalogue.list_games().games
     assert (game.id, game.hands, game.winner) == ("sample", 1, 1)
     (made,) = reviewed(load_record(path)).decisions
     assert (made.played.move, made.moves[0].move, looks) == ("knock", "take A♥", [])

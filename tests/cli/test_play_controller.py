@@ -13,7 +13,7 @@ from thirtyone.agents import DESCRIPTIONS, rules_prompt
 from thirtyone.env import Rules, card_names
 from thirtyone.env.record import Record, Seat, load_record
 from thirtyone.env.render.description import lives_text
-from thirtyone.table.controller import RefusedKeyError, Stage
+from thirtyone.table.controller import Pace, RefusedKeyError, Stage
 from thirtyone.table.help import help_sections
 from thirtyone.table.scene import KEEP, NEW
 from thirtyone.table.seating import seats_from_flags
@@ -264,4 +264,4 @@ def test_the_help_and_the_prompt_state_the_rules_in_force_and_no_others(cost, ti
 def test_a_round_of_eight_computers_takes_no_longer_than_one_of_three():
     records = (Record.new(Rules(), seats_from_flags(1, [], ["easy"] * n), 1) for n in (1, 3, 8))
     tables = (sit(dataclasses.replace(record, dealer=0)) for record in records)
-    assert [table.pause(8) for table in tables] == [8, 8, 3]
+    assert [table.pause(Pace(8), fast=False) for table in tables] == [8, 8, 3]

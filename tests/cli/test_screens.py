@@ -14,11 +14,12 @@ from textual import events
 from thirtyone.cli.screens import start, walkthrough
 from thirtyone.cli.screens.app import ReviewApp, TableApp
 from thirtyone.cli.screens.parts.held_keys import RepeatFilter
-from thirtyone.cli.screens.table import Pace, TableScreen
+from thirtyone.cli.screens.table import TableScreen
 from thirtyone.env import Rules, parse_cards, score
 from thirtyone.env.record import Record, Seat
 from thirtyone.evaluation import review as coach
 from thirtyone.table import hints
+from thirtyone.table.controller import Pace
 from thirtyone.table.help import help_sections
 from thirtyone.table.saves import SaveFile
 from thirtyone.table.setup import Setup, suggested_setup

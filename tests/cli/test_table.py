@@ -20,10 +20,10 @@ from textual import events
 from thirtyone.agents import DESCRIPTIONS
 from thirtyone.cli.screens import app as app_module
 from thirtyone.cli.screens.app import TableApp
-from thirtyone.cli.screens.table import Pace, TableScreen
+from thirtyone.cli.screens.table import TableScreen
 from thirtyone.env import DRAW, TAKE, Rules, card_name, parse_cards, throw
 from thirtyone.env.record import Record, Seat, load_record
-from thirtyone.table.controller import Stage, TableController
+from thirtyone.table.controller import Pace, Stage, TableController
 from thirtyone.table.saves import SaveFile
 from thirtyone.table.setup import Setup, suggested_setup
 

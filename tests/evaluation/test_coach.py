@@ -21,7 +21,7 @@ from thirtyone.env.core.cards import mask_of, members
 from thirtyone.env.stepping.one_hand import OneHand, possible_history
 from thirtyone.evaluation import Position, advise, analyse
 from thirtyone.evaluation.coach import advice as advice_module
-from thirtyone.evaluation.coach.histories import histories
+from thirtyone.evaluation.coach.histories import histories, with_turns
 
 
 def guessed_hands(view, seat, samples=400):
@@ -178,7 +178,8 @@ def test_any_position_from_a_real_game_is_accepted(rules, seed, described, count
         took=took,
         threw=threw,
         rules=rules,
-    ).with_turns()
+    )
+    position = with_turns(position)
     check_history(next(histories(position, position.turns, random.Random(0))), position)
 
 
@@ -194,7 +195,7 @@ def test_any_typed_position_gets_advice_or_a_reason(rules, seed):
     turns = rng.choice([None, rng.randrange(min(rules.turn_limit + 1, 60))])
     given = tuple(hand[: rng.randint(3, 4)]), pile, (1,) * players, turns, rng.choice([None, 1])
     try:
-        position = Position(*given, None, took, threw, rules).with_turns()
+        position = with_turns(Position(*given, None, took, threw, rules))
     except ValueError as error:
         assert re.search("31|turn|given twice|no order of play", str(error))
         return
@@ -224,9 +225,9 @@ def test_a_typed_knock_comes_only_after_the_first_round_where_the_rules_say_so(p
     given = {"lives": (4,) * players, "knocked": knocker, "rules": NO_OPENING}
     position = Position(parse_cards("KH 8H 4H"), parse_cards("2C")[0], **given)
     fewest = 2 * players - knocker
-    assert position.with_turns().turns == fewest
+    assert with_turns(position).turns == fewest
     with pytest.raises(ValueError, match="cannot have knocked, since nobody may knock until"):
-        dataclasses.replace(position, turns=fewest - 1).with_turns()
+        with_turns(dataclasses.replace(position, turns=fewest - 1))
 
 
 def test_advise_takes_nine_seats_and_says_when_it_is_too_early_to_knock(capsys):

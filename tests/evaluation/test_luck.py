@@ -49,7 +49,7 @@ def test_over_many_games_the_cards_favour_nobody(monkeypatch):
     gifts = np.array([luck.others_play(e.record, [e.seat])[e.seat].chance for e in games])
     edge = evaluate(**match, games=2000).win_rate - 0.5
     assert abs(gifts.mean() - edge) < 1.5 * margin(gifts) < edge / 2
-    assert luck.others_play(games[0].record, [1]) == {1: (0, 0)}, "the network gives nothing away"
+    assert luck.others_play(games[0].record, [1]) == {1: luck.Share(0, 0)}, "net gives nothing away"
 
 
 def test_the_split_is_kept_with_the_review(monkeypatch):

@@ -16,7 +16,7 @@ from thirtyone.evaluation import analyse
 from thirtyone.evaluation import review as review_module
 from thirtyone.evaluation.coach.analysis import examined
 from thirtyone.evaluation.review import Choice, judge_all, review_game
-from thirtyone.table.report import decision_lines, summary_lines, verdicts
+from thirtyone.table.report import decision_lines, reason_for_each, summary_lines
 from thirtyone.table.wording import Narrator
 
 # An imported fixture is named again as an argument.
@@ -142,10 +142,9 @@ def test_the_printed_review_lists_the_worst_move_beside_the_better_one():
 
 def test_each_legal_move_of_a_mistake_has_a_verdict():
     (made,) = review_game(one_hand("kd4")).people[0].mistakes
-    best, *wrong = verdicts(made)
-    assert (best.move, best.right, best.cost) == ("take A♥", True, 0)
-    assert [(each.right, each.cost) for each in wrong] == [(False, m.cost) for m in made.moves[1:]]
-    assert all(each.why.endswith("passes up 31.") for each in wrong)
+    (best, *wrong), why = made.moves, reason_for_each(made)
+    assert (best.move, best.charge) == ("take A♥", 0) and sorted(why) == [*made.view.legal_actions]
+    assert all(each.charge and why[each.action].endswith("passes up 31.") for each in wrong)
 
 
 def test_any_seat_can_be_reviewed_and_a_game_of_agents_is_reviewed_for_all(command):

@@ -48,6 +48,12 @@ def visit(browser):
     assert not errors
 
 
+class StoppableServer(Server):
+    def stop(self):
+        self._uvicorn.should_exit = self._uvicorn.force_exit = True
+        self._thread.join()
+
+
 @pytest.fixture
 def serve():
     """Starts a server on loopback, and returns the host's client. `.reports` is its terminal."""
@@ -55,7 +61,7 @@ def serve():
 
     def start(agents=(), port=0, pace=QUICK, host="127.0.0.1", allowed=()):
         reports = []
-        servers.append(server := Server(port, host, agents, reports.append, pace, allowed))
+        servers.append(server := StoppableServer(port, host, agents, reports.append, pace, allowed))
         server.start()
         client = Client(server.address)
         client.server, client.reports = server, reports

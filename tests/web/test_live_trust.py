@@ -12,12 +12,12 @@ from web_helpers import DESKTOP, PHONE, act, check_looks, saved, stage_of
 
 from thirtyone.env import DRAW, KNOCK, TAKE, THROW, Rules, parse_cards
 from thirtyone.env.record import load_record
-from thirtyone.web.server.live_table import Pace
+from thirtyone.table.controller import Pace
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
 HANDS = "KH QH 2S", "KS QS 9D"
-PATIENT = Pace(0, 0, 600)
+PATIENT = Pace(0, 0, showdown=600)
 FACES = ".hand [data-card]"
 NO_STORAGE = """Object.defineProperty(window, "localStorage", {
     get() { throw new DOMException("Blocked", "SecurityError"); } })"""

@@ -11,7 +11,7 @@ from web_helpers import DESKTOP, PHONE, READ_TABLE, cards_in, check_looks, names
 
 from thirtyone.env import DRAW, KNOCK, SHOW, TAKE, THROW, card_name, load_rules
 from thirtyone.table.history.reviews import KeptReview
-from thirtyone.table.report import verdicts
+from thirtyone.table.report import reason_for_each
 from thirtyone.web import replay
 from thirtyone.web.replay_page import replay_of
 
@@ -26,8 +26,7 @@ def control_for(page, action):
 
 
 def right_and_wrong(made):
-    judged = verdicts(made)
-    return [each for each in judged if each.right], [each for each in judged if not each.right]
+    return [m for m in made.moves if not m.charge], [m for m in made.moves if m.charge]
 
 
 def practising(visit, saved, size=DESKTOP):
@@ -71,18 +70,18 @@ def test_each_mistake_comes_up_costliest_first_as_its_seat_saw_it(visit):
             count = f"Mistake {at + 1} of {len(person.mistakes)}"
             expect(page.locator("#count")).to_have_text(count)
             check_shows_only(page, made.view)
-            right, wrong = right_and_wrong(made)
+            (right, wrong), why = right_and_wrong(made), reason_for_each(made)
             for tried in wrong * (at % 3 == 1):
                 control_for(page, tried.action).dispatch_event("click")
                 said = page.inner_text("#feedback")
-                assert f"costs {tried.cost:.1%}" in said and tried.why in said
+                assert f"costs {tried.cost:.1%}" in said and why[tried.action] in said
                 assert page.locator("#feedback table").count() == 0
             if at % 3 == 2:
                 page.keyboard.press("a")
             else:
                 control_for(page, right[-1].action).dispatch_event("click")
                 said = page.inner_text("#feedback")
-                assert "is right" in said and right[-1].why in said
+                assert "is right" in said and why[right[-1].action] in said
             expect(page.locator("#feedback .played")).to_contain_text(made.played.move)
             page.keyboard.press("n")
         total = len(person.mistakes)

@@ -26,7 +26,7 @@ from web_helpers import Client, cards_in, data_in, names, played, saved
 
 from thirtyone.env import Rules
 from thirtyone.env.record import Record, Seat, load_record
-from thirtyone.table.controller import Stage
+from thirtyone.table.controller import Pace, Stage
 from thirtyone.table.history.catalogue import list_games
 from thirtyone.table.seating import named, resumed
 from thirtyone.table.setup import Setup, remember_setup
@@ -309,7 +309,7 @@ def test_a_replay_in_a_hidden_folder_is_opened_from_one_that_a_snap_can_read(
 
 def test_a_showdown_waits_for_every_phone_but_not_for_ever(serve):
     for limit, stage in [(60, "showdown"), (0, "turn")]:
-        host = serve(pace=live_table.Pace(0, 0, limit))
+        host = serve(pace=Pace(0, 0, showdown=limit))
         ann, bob = host.resume(stacked(*HANDS), id=f"{limit}").phones()
         next(bobs_page := bob.events())
         ann.press("k"), bob.press("d", "4")
@@ -321,7 +321,7 @@ def test_a_showdown_waits_for_every_phone_but_not_for_ever(serve):
 def test_nine_phones_join_and_one_that_is_out_holds_nobody_up(serve):
     hands = ["2S 3H 4D", *(f"{rank}S {rank}H {rank}D" for rank in "56789JQK")]
     seats = [Seat(f"Guest {number}") for number in range(9)]
-    screen = serve(pace=live_table.Pace(0, 0, 600)).resume(
+    screen = serve(pace=Pace(0, 0, showdown=600)).resume(
         stacked(*hands, seats=seats, rules=Rules(1))
     )
     loser, *others = phones = screen.phones()
@@ -343,7 +343,7 @@ def test_once_the_last_person_is_out_the_result_comes_at_once(serve):
     press(controller, "k")
     while controller.stage is Stage.COMPUTER:
         controller.play(controller.computer_move())
-    screen = serve(pace=live_table.Pace(600, 600, 600)).resume(controller.record)
+    screen = serve(pace=Pace(600, 600, showdown=600)).resume(controller.record)
     screen.press("enter")
     assert "won the game" in screen.until(lambda state: state["stage"] == "over")["headline"]
 

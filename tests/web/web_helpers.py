@@ -13,12 +13,12 @@ from helpers import patient_move
 
 from thirtyone.env import card_name, load_rules
 from thirtyone.env.record import Record, Seat, save_record
+from thirtyone.table.controller import Pace
 from thirtyone.table.history.folder import games_folder
-from thirtyone.web.server.live_table import Pace
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-QUICK = Pace(0, 0, 0.3)
+QUICK = Pace(0, 0, showdown=0.3)
 MARKUP = "</script><img src=x onerror=alert(1)>&\"'"
 
 READ_TABLE = """() => ({

@@ -14,10 +14,10 @@ import uvicorn
 from ...env import Game
 from ...env.record import Seat
 from ...env.support.checks import shown, whole_number
+from ...table.controller import USUAL_PACE, Pace
 from ...table.hints import hint_for
 from ...table.seating import DEFAULT_OPPONENT, FIRST_OPPONENT, warm_up
 from .guard import OwnPagesOnly, name_in
-from .live_table import Pace
 from .room import Room
 from .routes import Routes
 
@@ -34,7 +34,7 @@ class Server:
         host: str | None = None,
         agents: Sequence[str] = (),
         report: Callable[[str], None] = print,
-        pace: Pace = Pace(),  # noqa: B008
+        pace: Pace = USUAL_PACE,
         allowed: Sequence[str] = (),
     ) -> None:
         """`allowed` are other names under which a tunnel or a proxy leads here."""
@@ -70,10 +70,6 @@ class Server:
     def wait(self) -> None:
         while self._thread.is_alive():
             self._thread.join(0.2)  # On Windows, Ctrl-C cannot break a join without a limit.
-
-    def stop(self) -> None:
-        self._uvicorn.should_exit = self._uvicorn.force_exit = True
-        self._thread.join()
 
     def _run(self) -> None:
         # Windows' default loop closes the listening socket if a client resets while it connects.

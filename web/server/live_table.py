@@ -7,11 +7,10 @@ import functools
 import os
 import time
 from collections.abc import AsyncIterator, Callable
-from typing import NamedTuple
 
 from ...env.record import Record
 from ...table.background import in_background
-from ...table.controller import Stage, TableController
+from ...table.controller import Pace, Stage, TableController
 from ...table.hints import Hint, hint_for
 from ...table.saves import GameInUseError
 from ..drawing import Drawing, draw_advice, sparse
@@ -20,14 +19,6 @@ from .links import SCREEN, Device, Links, kept_links, new_key
 
 IN_USE = "This game is open in another window. Quit it there, and try again."
 _PLAY_OUT_SECONDS = 0.2
-
-
-class Pace(NamedTuple):
-    """In seconds: each half of a computer's turn, and a showdown's wait for the other devices."""
-
-    normal: float = 0.9
-    fast: float = 0.25
-    showdown: float = 8
 
 
 class NotNowError(ValueError):
@@ -239,7 +230,7 @@ class LiveTable:
             await self._change(position, self.controller.leave_showdown)
 
     async def _computer_move(self, position: str) -> None:
-        pause = self.controller.pause(self._pace.fast if self._fast else self._pace.normal)
+        pause = self.controller.pause(self._pace, self._fast)
         action, _ = await asyncio.gather(in_background(self._choice), asyncio.sleep(pause))
         try:
             if action is not None:

@@ -14,7 +14,6 @@ from ...env.record import MAX_NAME, Seat
 from ...env.support.checks import shown
 from ...table.help import help_sections
 from ...table.history.catalogue import SavedGame, list_games
-from ...table.history.listing import cells_of
 from ...table.history.progress import names_in, progress_of
 from ...table.seating import FIRST_OPPONENT, named, typed_name
 from ...table.setup import HOUSE_RULES, OFFERED_PRESETS, Setup, last_setup
@@ -80,7 +79,7 @@ def past_games(name: str | None) -> Drawing:
     games, damaged = list_games()
     return {
         "games": list(map(_entry, games)),
-        "damaged": [printable(each.problem) for each in damaged],
+        "damaged": list(map(printable, damaged.values())),
         "names": names_in(games),
         "progress": progress_of(games, name).to_dict(),
     }
@@ -100,5 +99,5 @@ def _offer(agent: str) -> Drawing:
 
 
 def _entry(game: SavedGame) -> Drawing:
-    cells = dict(zip(("played", "result", "table"), cells_of(game), strict=True))
+    cells = dict(zip(("played", "result", "table"), game.cells, strict=True))
     return {"id": game.id, **cells, "resumable": bool(game.people) and not game.finished}

@@ -10,13 +10,13 @@ from pathlib import Path
 from ...agents import DESCRIPTIONS
 from ...env.record import Record
 from ...table.background import in_background
-from ...table.controller import TableController
+from ...table.controller import Pace, TableController
 from ...table.saves import GameInUseError, SaveFile
 from ...table.seating import check_resumable, portable
 from ...table.setup import Setup, remember_setup
 from ..drawing import LONGEST_NAME
 from .links import SCREEN, Device, Links, kept_links
-from .live_table import IN_USE, LiveTable, NotNowError, Pace
+from .live_table import IN_USE, LiveTable, NotNowError
 
 _MOST_OPEN = 32  # Past this, a table that nobody is at is closed. Its links open it again.
 

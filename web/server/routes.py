@@ -1,5 +1,6 @@
 """The server's addresses. Each needs a key: the host's, a table's or a seat's."""
 
+import asyncio
 import functools
 import json
 import threading
@@ -23,10 +24,11 @@ from . import lobby
 from .guard import as_json, body_of, refusal
 from .links import SCREEN, Device, home_key, new_key, same_key
 from .live_table import LiveTable, NotNowError
-from .reviews import Reviews
+from .reviews import ReviewJob
 from .room import Room
 
 _HEARTBEAT = 4  # Seconds. A page that hears nothing for longer knows that it is cut off.
+_MOST_REVIEWS = 32  # A game has one for each device at its table.
 _NO_ENTRY = (
     "This link does not open anything here. If you are the host, use the address that "
     "the server printed when it last started. Otherwise, ask the host for your seat's link."
@@ -51,7 +53,8 @@ class Routes:
         """`origins` are where other devices may reach the server, the likeliest first."""
         self.host_key, self._home_key, self.engine_ready = new_key(), home_key(), threading.Event()
         self._room, self._origins, self._for_phones = room, origins, for_phones
-        self._reviews = Reviews()
+        self._review_of = functools.lru_cache(_MOST_REVIEWS)(ReviewJob)
+        self._one_review = asyncio.Lock()
 
     def app(self) -> Starlette:
         reads = {
@@ -176,7 +179,7 @@ class Routes:
     async def _replay(self, request: Request) -> Response:
         record, only = await self._game_to_replay(request)
         if "review" in request.query_params:
-            return HTMLResponse(await self._reviews.page_of(record, only))
+            return HTMLResponse(await self._review_of(record, only, self._one_review).page())
         return HTMLResponse((await in_background(replay_of, record, only=only)).html)
 
     async def _game_to_replay(self, request: Request) -> tuple[Record, int | None]:

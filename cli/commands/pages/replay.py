@@ -13,15 +13,8 @@ from thirtyone.text import printable
 
 from ....table.history.folder import data_folder, drop_oldest
 from ...output import announce_compiling, notice, progress_bar
-from ..options import (
-    AGENT_NAMES,
-    GameArgument,
-    RulesOption,
-    count_option,
-    file_option,
-    name_argument,
-)
-from ..playing.review import game_file
+from ..options import AGENT_NAMES, RulesOption, count_option, file_option, name_argument
+from ..playing.review import GameArgument, game_file
 from .browser import has_desktop, open_in_browser
 
 if TYPE_CHECKING:

@@ -13,14 +13,7 @@ from ...interrupts import tidy_on_sigterm
 from ...output import announce_compiling, notice
 from ...streams import stdout_is_gone
 from ...terminal import command_line, has_terminal
-from ..options import (
-    AGENT_NAMES,
-    agent_option,
-    count_option,
-    file_option,
-    name_option,
-    rules_option,
-)
+from ..options import AGENT_NAMES, count_option, file_option, name_option, rules_option
 
 if TYPE_CHECKING:
     from ....env.record import Record
@@ -30,7 +23,8 @@ if TYPE_CHECKING:
 
 def play(
     vs: Annotated[
-        list[str] | None, agent_option(f"An opponent; repeat for more. One of {AGENT_NAMES}.")
+        list[str] | None,
+        name_option(metavar="AGENT", help=f"An opponent; repeat for more. One of {AGENT_NAMES}."),
     ] = None,
     humans: Annotated[int | None, count_option(help="People at this keyboard, 1 to 9.")] = None,
     name: Annotated[

@@ -8,7 +8,12 @@ import typer
 from ....table.history.catalogue import latest_game, path_of
 from ...output import announce_compiling, notice, print_json, progress_bar
 from ...terminal import has_terminal
-from ..options import GameArgument, JsonOption, count_option
+from ..options import JsonOption, count_option, name_argument
+
+GameArgument = Annotated[
+    str | None,
+    name_argument("GAME", "An id from `games`, or a file; by default, the game last played."),
+]
 
 
 def review(

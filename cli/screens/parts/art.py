@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ....env import Rules, card_name
+from ....env import card_name
 from ....env.core.cards import RANKS, SUITS
-from ....env.render.description import lives_text
 from ....table.scene import NEW, Card
 
 GOLD, CREAM, MUTED, ALARM, BLUE = "#ffd75f", "#fffdf5", "#a9d1bb", "#ff9d8f", "#a5d2ff"
@@ -164,10 +163,3 @@ def key_label(key: str, meaning: str, chosen: bool = False) -> Text:
         gap = " " * (1 + len(key + meaning) % 2)  # An odd width centres under a card.
         return Text.assemble((f" ► {key}{gap}{meaning}".rstrip() + " ◄ ", CHOSEN))
     return Text.assemble((f" {key}", f"bold {GOLD}"), f" {meaning}".rstrip(), " ")
-
-
-def lives_drawn(lives: int, rules: Rules) -> Text:
-    tokens, words = lives - rules.county, lives_text(lives, rules)
-    if tokens < 1:
-        return Text.assemble((words, f"italic {ALARM}" if lives else MUTED))
-    return Text.assemble(("●" * tokens + " " if rules.county and tokens < 6 else "", GOLD), words)

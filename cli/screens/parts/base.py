@@ -57,6 +57,9 @@ class KeyScreen(Screen[None]):
     def press(self, key: str) -> None:
         raise NotImplementedError
 
+    def redraw(self) -> None:
+        """Bring up to date whatever depends on the screen's state or size."""
+
     def typed(self, key: str, pause: float | None) -> None:
         """`pause` is the time since the last key, if that was the same one."""
         self.press(key)
@@ -70,6 +73,9 @@ class KeyScreen(Screen[None]):
     @property
     def painter(self) -> Painter:
         return Painter.fitting(*self.app.size, outlines=self.app.no_color or ascii_only())
+
+    def on_resize(self) -> None:
+        self.redraw()
 
     def on_key(self, event: events.Key) -> None:
         key = (event.character or "").lower() if event.is_printable else event.key
