@@ -21,7 +21,7 @@ from thirtyone.env.core.cards import mask_of, members
 from thirtyone.env.stepping.one_hand import OneHand, possible_history
 from thirtyone.evaluation import Position, advise, analyse
 from thirtyone.evaluation.coach import advice as advice_module
-from thirtyone.evaluation.coach.histories import histories, with_turns
+from thirtyone.evaluation.coach.histories import MOST_UNTOLD_TAKES, histories, with_turns
 
 
 def guessed_hands(view, seat, samples=400):
@@ -156,7 +156,7 @@ def check_history(view, position):
 
 
 @settings(max_examples=60)
-@given(PACKS, st.integers(0, 10**6), st.sampled_from([(), (1, 2, 3), (0, 1, 2, 3)]), st.booleans())
+@given(PACKS, st.integers(0, 10**6), st.sampled_from([(), range(1, 9), range(9)]), st.booleans())
 def test_any_position_from_a_real_game_is_accepted(rules, seed, described, counted):
     rng = random.Random(seed)
     games = positions(seed, rng.randint(2, rules.most_players), rules)
@@ -179,6 +179,7 @@ def test_any_position_from_a_real_game_is_accepted(rules, seed, described, count
         threw=threw,
         rules=rules,
     )
+    assume(position.takes_needed(position.turns or 0) - len(took) <= MOST_UNTOLD_TAKES)
     position = with_turns(position)
     check_history(next(histories(position, position.turns, random.Random(0))), position)
 
