@@ -83,7 +83,7 @@ def known_keys(given: Iterable[str], valid: Collection[str]) -> None:
     """Refuse the first unknown key. Only a near miss gets a suggestion; any other gets the list."""
     for key in given:
         if key not in valid:
-            near = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0.75)
+            near = difflib.get_close_matches(str(key).lower(), list(valid), n=1, cutoff=0.66)
             advice = f"the nearest valid one is {near[0]!r}" if near else ""
             advice = advice or f"the keys are {', '.join(valid)}"
             raise ValueError(f"unknown key {shown(key)}; {advice}")
