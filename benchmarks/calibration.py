@@ -11,18 +11,18 @@ from thirtyone.env import Game
 from thirtyone.evaluation import analyse
 
 
-def forecast(number: int, samples: int) -> tuple[float, bool]:
+def forecast(number: int, samples: int, sizes: list[int]) -> tuple[float, bool]:
     """The chance given to the move that was played, and whether its player went on to win."""
     rng, net, decisions = random.Random(number), load_agent("net", number), []
-    game = Game(rng.choice([2, 2, 3, 4]), rng.choice(["county", "three-lives"]), seed=number)
+    game = Game(rng.choice(sizes), rng.choice(["county", "three-lives"]), seed=number)
     # The place is drawn beforehand: picking within a finished game would favour short games.
-    place = rng.randrange(45 * game.num_players)
+    place = rng.randrange((45 if game.num_players <= 4 else 90) * game.num_players)
     while not game.over:
         view = game.view(game.to_move)
         decisions.append((view, net.act(view)))
         game.step(decisions[-1][1])
     if place >= len(decisions):
-        return forecast(number + 10**9, samples)
+        return forecast(number + 10**9, samples, sizes)
     view, played = decisions[place]
     chances = {move.action: move.win_chance for move in analyse(view, number, samples)}
     return chances[played], game.winner == view.seat
@@ -32,8 +32,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=10_000)
     parser.add_argument("--samples", type=int, default=100)
+    parser.add_argument("--players", type=int, nargs="+", default=[2, 2, 3, 4])
     arguments = parser.parse_args()
-    jobs = (delayed(forecast)(n, arguments.samples) for n in range(arguments.games))
+    jobs = (
+        delayed(forecast)(n, arguments.samples, arguments.players) for n in range(arguments.games)
+    )
     said, won = np.array(list(Parallel(n_jobs=-1)(jobs))).T
     print(
         "| Predicted | Positions | Mean | Really won | Allowed gap | Within |\n" + "|---" * 6 + "|"

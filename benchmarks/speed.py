@@ -10,6 +10,7 @@ import os
 import random
 import statistics
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -20,7 +21,7 @@ import numpy as np
 
 from thirtyone.agents import from_logits, load_agent
 from thirtyone.env import ENV_ID, BatchEnv, Encoding, Game, aec_env
-from thirtyone.evaluation import evaluate
+from thirtyone.evaluation import analyse, evaluate
 from thirtyone.training import Config
 
 Work = Iterator[int]
@@ -55,8 +56,8 @@ def aec() -> Work:
         yield decisions
 
 
-def batch(encoding: str, games: int = 1024, threads: int = 1) -> Work:
-    env = BatchEnv(games, encoding=encoding, threads=threads)
+def batch(encoding: str, games: int = 1024, threads: int = 1, players: int = 2) -> Work:
+    env = BatchEnv(games, players, encoding=encoding, threads=threads)
     env.reset()
     while True:
         env.step(env.random_actions())
@@ -166,6 +167,8 @@ def environments() -> None:
         ("aec_env", aec()),
         ("BatchEnv, cards", batch("cards")),
         ("BatchEnv, compact", batch("compact")),
+        ("BatchEnv, cards-9, nine seats", batch("cards", players=9)),
+        ("BatchEnv, compact-9, nine seats", batch("compact", players=9)),
         ("make_vec v Medium", vector()),
     ]:
         compare(name, work, "OpenSpiel's gin rummy", open_spiel())
@@ -181,6 +184,28 @@ def training() -> None:
     compare("Training", our_training(Config()), "MaskablePPO", sb3_training(), rounds=3)
 
 
+def hints_at(players: int) -> Work:
+    """In the first hand or two of games of `net`, while everyone is in."""
+    net = load_agent("net")
+    for seed in itertools.count():
+        game = Game(players, seed=seed)
+        for _ in range(seed * 7 % (5 * players)):
+            game.step(net.act(game.view(game.to_move)))
+        analyse(game.view(game.to_move))
+        yield 1
+
+
+def hints() -> None:
+    """By the totals, since hints differ so much in length."""
+    work, seconds = {players: hints_at(players) for players in (2, 4, 9)}, Counter[int]()
+    for turn, players in itertools.product(range(31), work):
+        began = time.process_time()
+        next(work[players])
+        seconds[players] += (time.process_time() - began) * (turn > 0) / 30
+    for players, each in seconds.items():
+        print(f"A hint, {players} players: {each:.2f} s, {each / seconds[4]:.2f}x four players'")
+
+
 def own() -> None:
     model = from_logits(load_agent("net").policy.logits)
     compare("Games through from_logits", matches(model), "net", matches("net"))
@@ -190,9 +215,9 @@ def own() -> None:
 
 def expert() -> None:
     agent = load_agent("expert")
-    for players in (2, 3, 4):
+    for players in (2, 3, 4, 9):
         times = []
-        for seed in range(40):
+        for seed in range(40 if players < 9 else 4):
             game = Game(players, seed=seed)
             while not game.over:
                 view, began = game.view(game.to_move), time.perf_counter()
@@ -204,7 +229,7 @@ def expert() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (environments, threads, training, own, expert)
+    part.__name__: part for part in (environments, threads, training, hints, own, expert)
 }
 
 if __name__ == "__main__":

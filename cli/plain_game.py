@@ -1,22 +1,24 @@
-"""The game line by line, for pipes and screen readers."""
+"""A game and its review, line by line, for pipes and screen readers."""
 
 import contextlib
 import sys
 import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from thirtyone.text import printable
 
 from ..env import SHOW, card_name, card_names
+from ..env.record import Record
 from ..env.render.description import lives_text
 from ..table.controller import RefusedKeyError, Stage, TableController
 from ..table.help import help_sections
 from ..table.hints import hint_for, move_lines
+from ..table.history.reviews import KeptReview
+from ..table.report import decision_lines, summary_lines
 from ..table.scene import KEEP, Scene
-from ..table.wording import rules_text
+from ..table.wording import Narrator, rules_text
 from .ascii import say
-from .plain_review import print_review
 from .streams import stdout_is_gone
 from .terminal import private_screen
 
@@ -196,3 +198,12 @@ class _PlainTable:
         if not line or key == "q":
             raise _QuitError
         return key
+
+
+def print_review(record: Record, seats: Sequence[int] | None = None) -> None:
+    """Each decision as soon as it is judged, and then the summary, which stays on the screen."""
+    kept, narrator = KeptReview(record, seats), Narrator(record.seats, record.rules)
+    with contextlib.closing(kept.each_decision()) as decisions:
+        for line in decision_lines(decisions, narrator):
+            say(line)
+    say("\n".join(summary_lines(kept.review(), narrator)))

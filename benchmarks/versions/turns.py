@@ -21,7 +21,7 @@ import speed  # It limits the threads, so it comes before the package.
 from thirtyone.agents import load_agent
 from thirtyone.env import Game, Rules
 from thirtyone.env.record import Record, Seat
-from thirtyone.evaluation import analyse, evaluate
+from thirtyone.evaluation import evaluate
 from thirtyone.evaluation.review import review_game
 from thirtyone.training import Config
 
@@ -50,17 +50,6 @@ def levels() -> speed.Work:
         yield evaluate("expert", "hard", games=20, seed=seed, workers=1).games
 
 
-def hints(players: int = 2) -> speed.Work:
-    """In the first hands of games of `net`, while everyone is in."""
-    net = load_agent("net")
-    for seed in itertools.count():
-        game = Game(players, seed=seed)
-        for _ in range(seed * 7 % (5 * players)):
-            game.step(net.act(game.view(game.to_move)))
-        analyse(game.view(game.to_move))
-        yield 1
-
-
 def reviews() -> speed.Work:
     for seed, level in enumerate(itertools.cycle(["medium", "hard", "expert"])):
         review_game(played(seed, level))
@@ -80,7 +69,7 @@ WORK = {  # What to do, and how many of its units make a turn.
     "training": (lambda: speed.our_training(Config()), 1),
     "expert": (expert, 2_000),
     "levels": (levels, 1),
-    "hint": (hints, 3),
+    "hint": (lambda: speed.hints_at(2), 3),
     "review": (reviews, 1),
     "grading": (grading, 1),
 }

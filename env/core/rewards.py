@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..support.checks import one_of
-from ..support.jit import inlined, kernel
+from ..support.jit import inlined
 from .bits import count
 from .engine import seats_in
 from .state import NOBODY, Table
@@ -22,12 +22,6 @@ def reward_kind(name: str) -> int:
 def chances_for(kind: int, players: int) -> np.ndarray:
     """The table that `potential` needs for this reward."""
     return chance_table(players) if kind == WIN_CHANCE else _NO_CHANCES
-
-
-@kernel
-def opening(table: Table, seat: int, kind: int, chances: np.ndarray) -> float:
-    """The potential that rewards count from, before the first deal."""
-    return 0.0 if kind == WIN else potential(table, seat, kind, chances, NOBODY)
 
 
 @inlined

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core.cards import NUM_ACTIONS, THROW
-from ..core.state import FIRST_ROW, MAX_PLAYERS, NARROW, NOBODY
+from ..core.state import FIRST_ROW, MAX_PLAYERS, NOBODY
 from ..game import View
 from ..support.checks import one_of, whole_number
 from . import card_planes, compact, history
-from .layout import Layout, rules_text, writer
+from .layout import FORMS, Layout, rules_text, writer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -100,10 +100,9 @@ def _built(name: str, module: Any, seats: int) -> Encoding:
     return Encoding(name, layout, module.DTYPE, module.ACTIONS, *functions, remembers)
 
 
-_WIDE = f"-{MAX_PLAYERS}"
 ENCODINGS = {
     name + form: _built(name + form, module, seats)
-    for form, seats in {"": NARROW, _WIDE: MAX_PLAYERS}.items()
+    for form, seats in FORMS.items()
     for name, module in {"cards": card_planes, "compact": compact, "history": history}.items()
 }
 
@@ -111,7 +110,7 @@ ENCODINGS = {
 def get_encoding(name: "str | Encoding", players: int = 2) -> Encoding:
     """The encoding of that name, or its wide form if it has no room for so many `players`."""
     found = name if isinstance(name, Encoding) else ENCODINGS[one_of(name, "encoding", ENCODINGS)]
-    return found if players <= found.layout.seats else ENCODINGS[found.name + _WIDE]
+    return found if players <= found.layout.seats else ENCODINGS[f"{found.name}-{MAX_PLAYERS}"]
 
 
 def encoding_of_shape(shape: tuple[int, ...]) -> Encoding:

@@ -25,18 +25,7 @@ from ..core.cards import DRAW, KNOCK, TAKE, THROW
 from ..core.engine import left_of, legal, pile_top, seats_in, unseen_by
 from ..core.outlook import draw_gain, outs_to_31
 from ..core.scoring import best_of_four, half_points, suit_total
-from ..core.state import (
-    KIND,
-    NO_CARD,
-    NOBODY,
-    OFFERED,
-    SEAT,
-    THROWN,
-    TURN_LIMIT,
-    State,
-    States,
-    Table,
-)
+from ..core.state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, States, Table
 from ..support.jit import compiled, inlined
 from .layout import Layout, seat_text
 
@@ -78,7 +67,7 @@ def layout_for(seats: int) -> Layout:
     add("pile_wanted", 2, "`slot_feeds` and `slot_refused` for it")
     add("unseen", (4, 3), "By suit, unseen: the ace; ten-point cards ÷ 4; sevens to nines ÷ 3")
     add("round", 8, "The observer has finished at least 1, 2, … 8 turns in this hand")
-    add("turns", 1, f"Finished turns in this hand ÷ {TURN_LIMIT + seats}")
+    add("turns", 1, f"Finished turns in this hand ÷ {layout.most_turns}")
     add("stock_size", 1, "÷ 45")
     add("knocked", 1, "Somebody has knocked")
     add("three_of_a_kind", 2, "It counts; it is worth 30.5")
@@ -275,7 +264,7 @@ def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: 
         out[at.unseen + 3 * place + 1] = count(ranks & TENS) / 4
         out[at.unseen + 3 * place + 2] = count(ranks & _MIDDLE) * (1 / 3)
     out[at.turns], out[at.stock_size] = (
-        table.turns * (1 / (TURN_LIMIT + at.seats)),
+        table.turns * (1 / at.most_turns),
         table.stock_size * (1 / 45),
     )
     out[at.knocked] = table.knocker != NOBODY
@@ -316,7 +305,7 @@ def describe(blocks: dict[str, np.ndarray]) -> list[str]:
         "lives": " ".join(map(str, lives)),
         "dealer": seat_text(blocks["dealer"]),
         "knocker": seat_text(blocks["knocker"]),
-        "turns": round((TURN_LIMIT + len(blocks["dealer"])) * blocks["turns"][0]),
+        "turns": round(Layout(len(blocks["dealer"])).most_turns * blocks["turns"][0]),
     }
     rest = {
         name: " | ".join(" ".join(f"{value:.2g}" for value in row) for row in np.atleast_2d(block))

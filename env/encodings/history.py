@@ -9,22 +9,11 @@ from ..core.cards import MOVE_KINDS, NUM_ACTIONS, card_name
 from ..core.engine import pile_top, unseen_by
 from ..core.journal import BY_KNOCKER, CARDS, SHOWN_HAND
 from ..core.scoring import half_points
-from ..core.state import (
-    JOURNAL_EVENTS,
-    KIND,
-    MAX_PLAYERS,
-    NARROW,
-    NO_CARD,
-    PLAYING,
-    SEAT,
-    TURN_LIMIT,
-    State,
-    Table,
-)
+from ..core.state import JOURNAL_EVENTS, KIND, NO_CARD, PLAYING, SEAT, State, Table
 from ..support.jit import inlined
 from .card_planes import mark, mark_legal, place_of
 from .card_planes import translate as translate
-from .layout import Layout, cards_text, seat_text
+from .layout import FORMS, Layout, cards_text, seat_text
 
 ACTIONS, DTYPE, REMEMBERS = NUM_ACTIONS, np.float32, True
 WINDOW = JOURNAL_EVENTS
@@ -61,14 +50,14 @@ def layout_for(seats: int) -> Layout:
     add("throwing", 1, "The mover holds four cards")
     add("three_of_a_kind", 2, "It is worth 30; it is worth 30.5")
     add("stock_size", 1, "÷ 45")
-    add("turns", 2, f"Finished turns in this hand ÷ {TURN_LIMIT + seats}; the turn limit ÷ 200")
+    add("turns", 2, f"Finished turns in this hand ÷ {layout.most_turns}; the turn limit ÷ 200")
     add(
         "events", (WINDOW, event.size), "The latest events, newest last, after rows of zeros", event
     )
     return layout.with_house_rules()
 
 
-EVENT, WIDE_EVENT = event_for(NARROW), event_for(MAX_PLAYERS)
+EVENT, WIDE_EVENT = map(event_for, FORMS.values())
 _NARROW_EVENT, _WIDE_EVENT = EVENT.starts(), WIDE_EVENT.starts()
 
 
@@ -114,7 +103,7 @@ def _events(at: Any, part: Any, state: State, seat: int, out: np.ndarray) -> Non
 def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: np.ndarray) -> None:
     table = state.table
     mark_legal(mask, table, seat, hand)
-    _events(at, _NARROW_EVENT if at.seats == NARROW else _WIDE_EVENT, state, seat, out)
+    _events(at, _NARROW_EVENT if at.seats == _NARROW_EVENT.seats else _WIDE_EVENT, state, seat, out)
     mark(out, at.hand, hand)
     mark(out, at.unseen, unseen_by(table, hand))
     if table.pile_size:
@@ -131,7 +120,7 @@ def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: 
     if table.triple:
         out[at.three_of_a_kind + table.triple % 2] = 1
     out[at.throwing], out[at.stock_size] = table.throwing, table.stock_size / 45
-    out[at.turns], out[at.turns + 1] = table.turns / (TURN_LIMIT + at.seats), table.turn_limit / 200
+    out[at.turns], out[at.turns + 1] = table.turns / at.most_turns, table.turn_limit / 200
 
 
 def describe(blocks: dict[str, np.ndarray]) -> list[str]:
@@ -142,7 +131,7 @@ def describe(blocks: dict[str, np.ndarray]) -> list[str]:
     lines += [f"{name}: {seat_text(blocks[name])}" for name in ("dealer", "to_move", "knocker")]
     worth = blocks["three_of_a_kind"]
     lines.append(f"three_of_a_kind: {(30, 30.5)[worth.argmax()] if worth.any() else 'none'}")
-    lines.append(f"turns: {round((TURN_LIMIT + seats) * blocks['turns'][0])}")
+    lines.append(f"turns: {round(Layout(seats).most_turns * blocks['turns'][0])}")
     lines += [
         f"known +{n}: {cards_text(each)}" for n, each in enumerate(blocks["known"]) if each.any()
     ]

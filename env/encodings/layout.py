@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.cards import card_names
-from ..core.state import NARROW, NOBODY, States
+from ..core.state import MAX_PLAYERS, NARROW, NOBODY, TURN_LIMIT, States
 from ..support.jit import bare, compiled
 
+FORMS = {"": NARROW, f"-{MAX_PLAYERS}": MAX_PLAYERS}
+"""By the end of an encoding's name, the seats that it has room for."""
 _HOUSE_RULES = ("a failed knock costs one", "a tied knocker pays", "there is no opening knock")
 # Layouts with the same blocks share a class, so that compiled code can choose between them.
 _tuple_of = functools.cache(functools.partial(collections.namedtuple, "Starts"))
@@ -33,7 +35,7 @@ class Block(NamedTuple):
 class Layout:
     def __init__(self, seats: int = NARROW) -> None:
         self.blocks: list[Block] = []
-        self.size, self.seats = 0, seats
+        self.size, self.seats, self.most_turns = 0, seats, TURN_LIMIT + seats
 
     def add(
         self, name: str, shape: int | tuple[int, ...], meaning: str, row: "Layout | None" = None
@@ -49,9 +51,9 @@ class Layout:
         return self
 
     def starts(self) -> Any:
-        """A named tuple of where each block starts, `size` and `seats`, for compiled code."""
+        """A named tuple of where each block starts, and the sizes, for compiled code."""
         fields = {block.name: block.start for block in self.blocks}
-        fields |= {"size": self.size, "seats": self.seats}
+        fields |= {"size": self.size, "seats": self.seats, "most_turns": self.most_turns}
         return _tuple_of(tuple(fields))(**fields)
 
     def places_in(self, wider: "Layout") -> np.ndarray:

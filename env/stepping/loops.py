@@ -7,7 +7,7 @@ import numpy as np
 from ..core.cards import NUM_ACTIONS
 from ..core.chance import below, mix, pick
 from ..core.engine import deal, deal_on, legal_now, shuffle, start, step
-from ..core.rewards import opening, pay
+from ..core.rewards import WIN, pay, potential
 from ..core.state import MAX_PLAYERS, NOBODY, PLAYING, Setup, State, States
 from ..support.jit import compiled, inlined, int64, kernel
 from ..support.structs import Int64, Records, dtype_of
@@ -56,8 +56,9 @@ def _open(
         lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
         table.lives[seat] = lives
     start(state, players, kinds[kind].setup, NOBODY, key)
-    for seat in range(players):
-        ledger.paid[seat] = opening(table, seat, settings.reward, chances)
+    for seat in range(players):  # What rewards count from.
+        now = potential(table, seat, settings.reward, chances, NOBODY)
+        ledger.paid[seat] = 0.0 if settings.reward == WIN else now
     shuffle(state)
     deal(state)
     ledger.fresh, ledger.begun = 1, ledger.begun + 1

@@ -6,15 +6,7 @@ import re
 import threading
 
 import pytest
-from table_helpers import (  # noqa: F401
-    ALONE,
-    PEOPLE,
-    data_folder,
-    press,
-    sensible_key,
-    sit,
-    stacked,
-)
+from table_helpers import ALONE, PEOPLE, data_folder, press, sensible_key, sit, stacked  # noqa: F401
 from textual import events
 
 from thirtyone.agents import DESCRIPTIONS

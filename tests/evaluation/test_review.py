@@ -10,7 +10,7 @@ from table_helpers import ALONE, command, data_folder, play_on, press, sit, stac
 
 from thirtyone.agents import load_agent
 from thirtyone.cli.screens.walkthrough import pages_of
-from thirtyone.env import Game, Rules, win_chances
+from thirtyone.env import KNOCK, Game, Rules, win_chances
 from thirtyone.env.record import Record, Seat, load_record, save_record
 from thirtyone.evaluation import analyse
 from thirtyone.evaluation import review as review_module
@@ -63,9 +63,9 @@ def test_the_review_charges_what_the_hint_does_even_for_the_networks_own_move(mo
     monkeypatch.setattr(review_module, "examined", examined)  # At its full effort.
     game, players = Game(seed=5), [load_agent("medium", 5), load_agent("net")]
     charged = {}
-    for number in range(15):
+    for number in range(25):
         view = game.view(game.to_move)
-        if number in (10, 14):
+        if number in (14, 24):
             hint = analyse(view)
             for made in judge_all([Choice(number, view, each) for each in view.legal_actions]):
                 value = next(move for move in hint if move.action == made.action)
@@ -73,8 +73,8 @@ def test_the_review_charges_what_the_hint_does_even_for_the_networks_own_move(mo
                     assert made.moves == hint
                     charged[number, made.played.move] = made.cost
         game.step(players[view.seat].act(view))
-    assert charged[10, "draw"] == pytest.approx(0.02, abs=0.005)
     assert charged[14, "draw"] == pytest.approx(0.02, abs=0.005)
+    assert charged[24, "knock"] == pytest.approx(0.03, abs=0.005) and players[1].act(view) == KNOCK
 
 
 def test_the_number_of_cores_changes_nothing(monkeypatch):

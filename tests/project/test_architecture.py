@@ -170,7 +170,6 @@ ORDERS = {
         "output",
         "terminal",
         "ascii",
-        "plain_review",
         "plain_game",
         "screens",
         "commands",

@@ -32,7 +32,7 @@ def review(
     from ....env.record import load_record
     from ....evaluation.review import seats_to_review
     from ....table.history.reviews import KeptReview
-    from ...plain_review import print_review
+    from ...plain_game import print_review
 
     record = load_record(game_file(game, "Reviewing"))
     seats = seats_to_review(record, None if seat is None else [seat])
