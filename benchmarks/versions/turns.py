@@ -11,6 +11,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 
@@ -23,7 +24,7 @@ from thirtyone.env import Game, Rules
 from thirtyone.env.record import Record, Seat
 from thirtyone.evaluation import evaluate
 from thirtyone.evaluation.review import review_game
-from thirtyone.training import Config
+from thirtyone.training import Config, train
 
 
 def played(seed: int, level: str) -> Record:
@@ -50,6 +51,12 @@ def levels() -> speed.Work:
         yield evaluate("expert", "hard", games=20, seed=seed, workers=1).games
 
 
+def training() -> speed.Work:
+    while True:
+        with tempfile.TemporaryDirectory() as folder:
+            yield train(Config(steps=2**19, eval_games=0), os.path.join(folder, "run")).steps
+
+
 def reviews() -> speed.Work:
     for seed, level in enumerate(itertools.cycle(["medium", "hard", "expert"])):
         review_game(played(seed, level))
@@ -66,7 +73,7 @@ WORK = {  # What to do, and how many of its units make a turn.
     "aec": (speed.aec, 20_000),
     "cards": (lambda: speed.batch("cards"), 500_000),
     "compact": (lambda: speed.batch("compact"), 300_000),
-    "training": (lambda: speed.our_training(Config()), 1),
+    "training": (training, 1),
     "expert": (expert, 2_000),
     "levels": (levels, 1),
     "hint": (lambda: speed.hints_at(2), 3),

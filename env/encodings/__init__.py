@@ -65,11 +65,10 @@ class Encoding:
         return self.observe_one(view.states(), view.seat)
 
     def observe_one(self, states: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
-        observations = np.empty((1, self.layout.size), np.float32)
-        masks = np.empty((1, self.num_actions), np.int8)
-        if not self.write(states, FIRST_ROW, seat, observations, masks):
+        seen = np.empty(self.layout.size, np.float32), np.empty(self.num_actions, np.int8)
+        if not self.write(states, FIRST_ROW, seat, *seen):
             self.check_table(states["table"]["players"][0])
-        return observations[0], masks[0]
+        return seen
 
     def action(self, view: View, action: int) -> int:
         """The `Game` action that one of this encoding's actions stands for, on `view`'s turn."""

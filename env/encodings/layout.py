@@ -83,7 +83,10 @@ def writer(module: Any, layout: Layout) -> Callable[..., bool]:
         states: States, rows: np.ndarray, observer: int, out: np.ndarray, masks: np.ndarray
     ) -> bool:
         for index in range(len(rows)):
-            state, seen = states[rows[index]], bare(out[index])
+            if out.ndim == 1:  # Known when it is compiled. It saves a single game two slices.
+                state, seen, mask = states[0], bare(out), bare(masks)
+            else:
+                state, seen, mask = states[rows[index]], bare(out[index]), bare(masks[index])
             table = state.table
             if table.players > at.seats:
                 return False
@@ -94,7 +97,7 @@ def writer(module: Any, layout: Layout) -> Callable[..., bool]:
                 seen[at.size - 1] = not table.opening_knock
             seat = table.to_move if observer == NOBODY else observer
             hand = state.hands[seat] if table.lives[seat] else 0
-            observe(at, state, seat, hand, seen, bare(masks[index]))
+            observe(at, state, seat, hand, seen, mask)
         return True
 
     write.__qualname__ = f"{module.__name__}.write{at.seats}"  # Machine code is linked by name.
