@@ -35,7 +35,7 @@ class Layers:
         self._weights[:] = flat
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        inputs, size = np.require(inputs, np.float32, "CAW"), self._sizes[0]
+        inputs, size = np.require(inputs, np.float32, ["C", "A", "W"]), self._sizes[0]
         if inputs.shape[-1:] != (size,):
             raise ValueError(f"expected rows of {size} numbers, not shape {inputs.shape}")
         rows, room = inputs.reshape(-1, size), (2, _ROWS, max(size, *self.widths) + _TILE)
@@ -94,7 +94,7 @@ def _forward(
                 for row in range(rows):
                     given = bare(values[old, row]) if layer else bare(inputs[start + row])
                     read = bare(weights[tile:]), sizes[layer], given, bare(lists[old, row])
-                    active = _sum_tile(*read, bare(values[new, row, column:]))
+                    active = _sum_tile(*read, bare(values[new, row, column:]))  # pyright: ignore
                     listed = bare(lists[new, row])
                     count = listed[0] if column else 0
                     while active:

@@ -111,7 +111,7 @@ def distinct_logits(
     """`rows_logits`, asked once for each observation, since many hands look alike."""
     if len(rows) < _FEW:
         return policy.rows_logits(states, rows)
-    encoding = get_encoding(policy.encoding, states["table"]["players"][rows[0]])
+    encoding = get_encoding(policy.encoding, int(states["table"]["players"][rows[0]]))
     observations, masks = encoding.observe_rows(states, rows)
     digests = np.empty_like(rows)
     _digest(observations.view(np.int32), digests)
