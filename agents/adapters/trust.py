@@ -26,7 +26,8 @@ def has_our_encoding(thing: object) -> bool:
 def may_see_states(agent: object) -> bool:
     """Whether all the code to which this agent would pass a state is this package's."""
     parts = agent, getattr(agent, "policy", agent)
-    return all(is_ours(each) and has_our_encoding(each) for each in parts)
+    ours = all(is_ours(each) and has_our_encoding(each) for each in parts)
+    return ours and ((wide := getattr(parts[1], "wide", None)) is None or may_see_states(wide))
 
 
 def is_our_model(model: object) -> bool:

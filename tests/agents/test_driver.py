@@ -220,3 +220,16 @@ def test_a_users_code_is_entered_by_one_thread_at_a_time(seated):
     with ThreadPoolExecutor(2) as pool:
         np.testing.assert_equal(list(pool.map(moves, (0, 1))), [moves(0), moves(1)])
     assert model.most == 1 and len(model.threads) == 3
+
+
+def test_a_users_wide_policy_inside_ours_sees_no_hidden_card():
+    seen = []
+
+    class Spy(Policy):
+        def rows_logits(self, states, rows):
+            seen.append(states["deck"].any())
+            return super().rows_logits(states, rows)
+
+    agent = Policy(NET.encoding, NET.tensors, wide=Spy(NET.wide.encoding, NET.wide.tensors)).agent()
+    evaluate(agent, "easy", players=5, games=5, rules={"lives": 1})
+    assert seen and not any(seen)

@@ -127,3 +127,10 @@ def test_it_runs_with_nowhere_to_write(tmp_path):
         "from thirtyone.env import score; print(score([0, 11, 12]))"
     )
     assert python("-c", code, env=nowhere).stdout == "31\n"
+
+
+def test_the_program_that_compiles_the_levels_aside_runs():
+    from thirtyone.cli.output import _PLAY_LEVELS
+
+    done = python("-P", "-c", _PLAY_LEVELS)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
