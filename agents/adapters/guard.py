@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...env import Game, Rules
+from ...env import Game, Rules, get_encoding
 from ...env.core.state import STATE, States, from_bytes
 from ...env.stepping.loops import first_illegal
 from ...env.support.jit import compiled
@@ -82,7 +82,8 @@ class _GuardedScorer:
         self._policy, self._guard = policy, Guard(name)
 
     def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        legal = self.encoding.observe_rows(states, rows)[1]
+        players = states["table"]["players"][rows].max(initial=2)
+        legal = get_encoding(self.encoding, players).observe_rows(states, rows)[1]
         with self._guard.showing(states, rows) as visible:
             logits, masks = self._policy.rows_logits(visible, rows.copy())
             wanted = legal & (np.asarray(masks) != 0)  # It may forbid moves, but allow no more.
