@@ -118,7 +118,7 @@ def test_the_update_prefers_surprises_and_can_pick_any_decision():
 
 def test_a_saved_policy_computes_what_the_network_does():
     network, seen = Network([32, 16], seed=1), torch.rand(5, 263)
-    expected = network(seen, torch.rand(5, privileged.SIZE)).logits.detach().numpy()
+    expected = network(seen, torch.rand(5, privileged.layout_for(4).size)).logits.detach().numpy()
     np.testing.assert_allclose(network.policy(0).logits(seen.numpy()), expected, atol=1e-5)
 
 
