@@ -11,7 +11,7 @@ from .adapters.files import PYTHON_FILE, agent_in_file
 from .adapters.models import ModelAgent
 from .adapters.onnx import ONNX_FILE, load_onnx
 from .base import Agent
-from .policy import POLICY_FILE, SHIPPED, Policy, PolicyAgent, shipped_policy
+from .policy import POLICY_FILE, Policy, PolicyAgent, shipped_policy
 from .scripted.levels import SCRIPTED, Level
 
 AgentLike = Agent | PathLike | Callable[[View], int] | type
@@ -37,7 +37,8 @@ def load_agent(name: AgentLike, seed: int | None = 0) -> Agent:
     if name in SCRIPTED:
         return Level(text, seed)
     if name in ("net", "net-v1"):
-        return PolicyAgent(shipped_policy() if name == "net" else Policy.load(SHIPPED), seed, text)
+        net = shipped_policy()
+        return PolicyAgent(net if name == "net" else Policy(net.encoding, net.tensors), seed, text)
     if name == "coach":
         from .search.coach import Coach
 

@@ -84,7 +84,7 @@ def _starts(target: Agent) -> dict[str, Policy | None]:
     starts: dict[str, Policy | None] = {"scratch": None}
     if own is not None and own.encoding is COMPACT:
         starts["own"] = own
-    if own is not shipped_policy():
+    if not own or own.tensors["policy.0.weight"] is not shipped_policy().tensors["policy.0.weight"]:
         starts["net"] = shipped_policy()
     return starts
 

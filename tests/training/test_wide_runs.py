@@ -5,9 +5,10 @@ from helpers import HOUSE_RULES
 from tiny_runs import tiny
 from torch import nn
 
-from thirtyone.agents import Policy
+from thirtyone.agents import Policy, load_agent
 from thirtyone.evaluation import evaluate
 from thirtyone.training import Config, train
+from thirtyone.training.best_response import _starts
 
 
 class Small(nn.Module):
@@ -48,3 +49,9 @@ def test_a_narrow_run_can_start_a_wide_one(tmp_path, encoding):
 def test_a_finish_at_a_wide_table_makes_the_whole_run_wide():
     assert Config(finish={"players": 5}).encoding == "compact-9"
     assert Config(players=5, finish={"players": 2}).stages()[1].config.encoding == "compact-9"
+
+
+@pytest.mark.parametrize("name", ["net", "net-v1"])
+def test_a_counter_strategy_starts_from_nets_first_weights_only_once(name):
+    assert list(_starts(load_agent(name))) == ["scratch", "own"]
+    assert list(_starts(load_agent("easy"))) == ["scratch", "net"]
