@@ -56,9 +56,9 @@ def _open(
         lives = 1 + below(mix(key, -3 - seat), full) if settings.random_lives else full
         table.lives[seat] = lives
     start(state, players, kinds[kind].setup, NOBODY, key)
+    reward, paid = settings.reward, ledger.paid
     for seat in range(players):  # What rewards count from.
-        now = potential(table, seat, settings.reward, chances, NOBODY)
-        ledger.paid[seat] = 0.0 if settings.reward == WIN else now
+        paid[seat] = 0.0 if reward == WIN else potential(table, seat, reward, chances, NOBODY)
     shuffle(state)
     deal(state)
     ledger.fresh, ledger.begun = 1, ledger.begun + 1
