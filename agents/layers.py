@@ -1,6 +1,6 @@
 """A stack of linear layers, run on only the inputs that are not zero.
 
-After ReLU, about three in four are. Each sum is taken in one fixed order, so the result does not
+After ReLU, most are zero. Each sum is taken in one fixed order, so the result does not
 depend on the number of rows, or on a library's choice of method.
 """
 
@@ -13,11 +13,15 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..env.core.bits import first, without_first
 from ..env.support.jit import bare, compiled
 
-_TILE = 64  # Outputs that are summed together, in the processor's registers.
-_ROWS = 32  # Rows that share one pass over a tile's weights.
+_TILE = 64  # The weights between so many inputs and outputs fit the processor's first cache.
+_ROWS = 64  # Rows that share one pass over those weights.
+
+
+def _on_a_cache_line(size: int) -> np.ndarray:
+    room = np.empty(size + 16, np.float32)
+    return room[-room.ctypes.data // 4 % 16 :][:size]
 
 
 class Layers:
@@ -29,37 +33,37 @@ class Layers:
         for weight, bias in layers:
             padded = np.pad(np.column_stack([weight, bias]), ((0, -len(bias) % _TILE), (0, 0)))
             tiles.append(padded.reshape(-1, _TILE, padded.shape[1]).transpose(0, 2, 1))
-        flat = np.concatenate(tiles, axis=None)
-        room = np.empty(len(flat) + 16, np.float32)
-        self._weights = room[-room.ctypes.data // 4 % 16 :][: len(flat)]  # On a cache line.
-        self._weights[:] = flat
+        room = _on_a_cache_line(sum(each.size for each in tiles))
+        self._weights = np.concatenate(tiles, axis=None, out=room)
+        self._room = 2, int(self._sizes.max()) // _TILE + 1, _ROWS
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         inputs, size = np.require(inputs, np.float32, ["C", "A", "W"]), self._sizes[0]
         if inputs.shape[-1:] != (size,):
             raise ValueError(f"expected rows of {size} numbers, not shape {inputs.shape}")
-        rows, room = inputs.reshape(-1, size), (2, _ROWS, max(size, *self.widths) + _TILE)
+        rows, active = inputs.reshape(-1, size), np.empty(self._room, np.int64)
         out = np.empty((len(rows), self.widths[-1]), np.float32)
-        scratch = np.empty(room, np.float32), np.empty(room, np.int32)
-        _forward(rows, self._weights, self._sizes, *scratch, out)
+        values = _on_a_cache_line(active.size * _TILE).reshape(*self._room, _TILE)
+        _forward(rows, self._weights, self._sizes, values, active, out)
         return out.reshape(*inputs.shape[:-1], self.widths[-1])
 
 
 @intrinsic
-def _sum_tile(_: Any, weights: Any, bias: Any, values: Any, listed: Any, out: Any) -> Any:
-    """Write one tile of outputs, and return the set of those above zero.
+def _sum_tile(_: Any, start: Any, weights: Any, values: Any, active: Any, out: Any) -> Any:
+    """Add the `active` ones of a tile of `values` to `start`, and return the set of sums above 0.
 
-    `listed` is a count, and then the places of that many `values`. This is written in LLVM's
-    terms because Numba would keep the sums in memory.
+    This is written in LLVM's terms because Numba would keep the sums in memory.
     """
 
     def generate(context: Any, code: Any, signature: Any, given: Any) -> Any:
-        weights, bias, values, listed, out = given
+        start, weights, values, active, out = given
         tile, word = ir.VectorType(ir.FloatType(), _TILE), ir.IntType(32)
-        weights, out = (code.bitcast(each, tile.as_pointer()) for each in (weights, out))
-        total = cgutils.alloca_once_value(code, code.load(code.gep(weights, [bias]), align=4))
-        with cgutils.for_range(code, code.load(listed)) as loop:
-            place = code.load(code.gep(listed, [code.add(loop.index, word(1))]))
+        start, weights, out = (code.bitcast(p, tile.as_pointer()) for p in (start, weights, out))
+        total = cgutils.alloca_once_value(code, code.load(start, align=4))
+        left = cgutils.alloca_once_value(code, active)
+        with cgutils.for_range(code, code.ctpop(active)):
+            place = code.cttz(rest := code.load(left), cgutils.true_bit)
+            code.store(code.and_(rest, code.sub(rest, rest.type(1))), left)
             one = code.insert_element(tile(None), code.load(code.gep(values, [place])), word(0))
             every = code.shuffle_vector(one, one, ir.VectorType(word, _TILE)(None))
             product = code.fmul(every, code.load(code.gep(weights, [place]), align=4))
@@ -67,7 +71,7 @@ def _sum_tile(_: Any, weights: Any, bias: Any, values: Any, listed: Any, out: An
         code.store(code.load(total), out, align=4)
         return code.bitcast(code.fcmp_ordered(">", code.load(total), tile(None)), ir.IntType(_TILE))
 
-    return numba.int64(weights, numba.int64, values, listed, out), generate
+    return numba.int64(start, weights, values, numba.int64, out), generate
 
 
 @compiled
@@ -76,32 +80,33 @@ def _forward(
     weights: np.ndarray,
     sizes: np.ndarray,
     values: np.ndarray,
-    lists: np.ndarray,
+    active: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """`values` and `lists` are room for two layers: one is read while the other is written."""
-    for start in range(0, len(inputs), _ROWS):
-        rows, tile = min(_ROWS, len(inputs) - start), 0
+    """`values` and `active` are [layer, tile, row], for the layer read and the one written."""
+    for first in range(0, len(inputs), _ROWS):
+        rows, at = min(_ROWS, len(inputs) - first), 0
         for row in range(rows):
-            given, listed, count = bare(inputs[start + row]), bare(lists[0, row]), 0
-            for place in range(sizes[0]):
-                listed[count + 1] = place
-                count += given[place] != 0
-            listed[0] = count
+            for tile in range(-(-sizes[0] // _TILE)):
+                given, kept = bare(inputs[first + row, _TILE * tile :]), bare(values[0, tile, row])
+                found = 0
+                for place in range(min(_TILE, sizes[0] - _TILE * tile)):
+                    kept[place] = given[place]
+                    found |= (given[place] != 0) << place
+                active[0, tile, row] = found
         for layer in range(len(sizes) - 1):
             old, new = layer % 2, 1 - layer % 2
-            for column in range(0, sizes[layer + 1], _TILE):
-                for row in range(rows):
-                    given = bare(values[old, row]) if layer else bare(inputs[start + row])
-                    read = bare(weights[tile:]), sizes[layer], given, bare(lists[old, row])
-                    active = _sum_tile(*read, bare(values[new, row, column:]))  # pyright: ignore
-                    listed = bare(lists[new, row])
-                    count = listed[0] if column else 0
-                    while active:
-                        count += 1
-                        listed[count], active = column + first(active), without_first(active)
-                    listed[0] = count
-                tile += _TILE * (sizes[layer] + 1)
+            for column in range(-(-sizes[layer + 1] // _TILE)):
+                bias = bare(weights[at + _TILE * sizes[layer] :])
+                for tile in range(-(-sizes[layer] // _TILE)):
+                    part = bare(weights[at + _TILE * _TILE * tile :])
+                    for row in range(rows):
+                        sums, given = bare(values[new, column, row]), bare(values[old, tile, row])
+                        terms = sums if tile else bias, part, given, active[old, tile, row]
+                        active[new, column, row] = _sum_tile(*terms, sums)  # pyright: ignore
+                at += _TILE * (sizes[layer] + 1)
         for row in range(rows):
-            for column in range(out.shape[1]):
-                out[start + row, column] = values[(len(sizes) - 1) % 2, row, column]
+            for column in range(-(-out.shape[1] // _TILE)):
+                sums = bare(values[(len(sizes) - 1) % 2, column, row])
+                for place in range(min(_TILE, out.shape[1] - _TILE * column)):
+                    bare(out[first + row])[_TILE * column + place] = sums[place]

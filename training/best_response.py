@@ -48,7 +48,7 @@ def exploit(
     steps: int = DEFAULT_STEPS,
     start: str = "all",
     device: str = "cpu",
-    threads: int = 1,
+    threads: int | None = None,
 ) -> Counter:
     """Trains from each start (`scratch`, the agent's `own` weights, `net`'s) and plays the best."""
     games = whole_number(games, "games", 1, MAX_MATCH_GAMES)

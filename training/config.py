@@ -126,8 +126,8 @@ class Config:
         default="auto",
         converter=_lower,
     )
-    threads: Annotated[int, Meta(ge=1, le=256)] = setting(
-        "Threads in each process, for the games and torch", default=1
+    threads: Annotated[int, Meta(ge=1, le=256)] | None = setting(
+        "Threads in each process; if unset, one for torch and up to two for the games", default=None
     )
     hidden: Annotated[tuple[Width, ...], Meta(min_length=1, max_length=MAX_LAYERS - 1)] = setting(
         "Layer widths; `init` brings its own", default=(256, 256, 128), converter=several

@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from ...agents import Agent, Policy
+from ...agents.layers import Layers
 from ...env import KNOCK, Encoding, get_encoding
 from ..config import DEFAULT_CRITIC
 from .privileged import CONTROLS, HAND_FACTS, layout_for
@@ -199,6 +200,28 @@ class Network(ActorCritic):
         }
         load_arrays(kept, policy.tensors)
         return network
+
+
+class CompiledNetwork:
+    """A `Network` with a critic, as it is now, for rollouts on the CPU.
+
+    Unlike torch, it lets other threads run meanwhile, and no row depends on the size of the batch.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self._trunk, self._head, self._critic = (
+            Layers([(each.weight.detach().numpy(), each.bias.detach().numpy()) for each in stack])
+            for stack in (network.layers[:-1], network.layers[-1:], network.critic)
+        )
+        self._actions, self._seats = network.encoding.num_actions, network.encoding.layout.seats
+
+    def __call__(self, seen: np.ndarray, privileged: np.ndarray, *rest: np.ndarray) -> list[Any]:
+        """The logits, the values and the coefficients of `ActorCritic.forward`."""
+        trunk, seats = np.maximum(self._trunk(seen), 0), self._seats
+        heads, judged = self._head(trunk), self._critic(np.concatenate([trunk, privileged], 1))
+        judged[:, 0] += heads[:, self._actions]
+        logits = np.take_along_axis(heads, rest[-1], 1) if rest else heads[:, : self._actions]
+        return [logits, judged[:, :seats], judged[:, seats:].reshape(-1, seats, CONTROLS)]
 
 
 def critic_widths(policy: Policy) -> tuple[int, ...]:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...agents import Agent, load_agent
+from ...agents import Agent, PolicyAgent, load_agent
 from ...agents.base import remembers
 from ...agents.policy import with_parameter_noise
+from ...agents.scripted.levels import Level
 from .network import Snapshot
 
 SELF, PAST = "self", "past"
@@ -18,6 +19,7 @@ class Opponents:
     def __init__(self, entries: Sequence[str | Agent], noise: float = 0.0) -> None:
         self.entries = [each if each in (SELF, PAST) else load_agent(each) for each in entries]
         self.noise = noise
+        self.built_in = all(type(each) in (str, Level, PolicyAgent) for each in self.entries)
         self.snapshots: list[Snapshot] = []
 
     @property

@@ -1,6 +1,7 @@
 """Playing a batch of games, and keeping what the learner saw and did."""
 
 import functools
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -12,10 +13,11 @@ from ...env.core.state import NOBODY
 from ...env.core.win_chance import chance_table
 from ...env.stepping.arena import Arena
 from ...env.stepping.threads import ThreadPool
+from ...env.support.cores import usable_cores
 from ..config import Config
 from ..cuda_graph import CudaGraph
 from . import privileged, returns
-from .network import ActorCritic
+from .network import ActorCritic, CompiledNetwork, Network
 from .opponents import Opponents
 
 _USUAL_STAKE = 0.3
@@ -35,8 +37,11 @@ class Rollout:
         self.arena = Arena(
             games, config.tables, compact.name, "win_chance", "forfeit", episode, episode == "hand"
         )
-        self._network = CudaGraph(network, device, network.built_in)
-        self._pool = ThreadPool(games, config.threads)
+        self._network, self._graph = network, CudaGraph(network, device, network.built_in)
+        self._compiles = device.type == "cpu" and network.built_in and bool(network.critic)
+        # More would wait for Python. Other agents' moves might depend on how games are shared.
+        shares = self._compiles and opponents.built_in
+        self._pool = ThreadPool(games, config.threads or (min(usable_cores(), 2) if shares else 1))
 
         def floats(*shape: int) -> np.ndarray:
             pinned = device.type == "cuda"  # The GPU reads such memory several times faster.
@@ -77,11 +82,12 @@ class Rollout:
         arena.seed(int(rng.integers(2**62)))
         arena.done[:] = arena.hand_done[:] = True
         self._pool.share_out(self._open)
-        for step in range(steps):
-            if stop():
-                return
-            self._run_network(step)
-            self._pool.share_out(functools.partial(self._play, step))
+        if self._compiles and isinstance(self._network, Network):
+            self._pool.share_out(functools.partial(self._run, CompiledNetwork(self._network), stop))
+        else:
+            self._run_in_torch(stop)
+        if stop():
+            return
         ahead = np.full(self.seats.shape[1:], np.nan, dtype=np.float32)
         critic = self.seats[:steps], self.values, self.control_terms
         outcomes = self.rewards, self.stakes, self.done
@@ -104,11 +110,20 @@ class Rollout:
             chances = chance_table(self.rewards.shape[-1])
             returns.stakes(states[part], self.seats[at], chances, self.stakes[at])
 
-    def _run_network(self, step: int) -> None:
-        outputs = self._network(*(torch.from_numpy(each[step]) for each in self.inputs))
-        torch.from_numpy(self.logits[step]).copy_(outputs.logits)
-        torch.from_numpy(self.values[step]).copy_(outputs.values)
-        torch.from_numpy(self._coefficients).copy_(outputs.coefficients)
+    def _run(self, network: CompiledNetwork, stop: Callable[[], bool], part: slice) -> None:
+        for step in itertools.takewhile(lambda _: not stop(), range(self.steps)):
+            at = step, part
+            found = network(*(each[at] for each in self.inputs))
+            self.logits[at], self.values[at], self._coefficients[part] = found
+            self._play(step, part)
+
+    def _run_in_torch(self, stop: Callable[[], bool]) -> None:
+        for step in itertools.takewhile(lambda _: not stop(), range(self.steps)):
+            outputs = self._graph(*(torch.from_numpy(each[step]) for each in self.inputs))
+            torch.from_numpy(self.logits[step]).copy_(outputs.logits)
+            torch.from_numpy(self.values[step]).copy_(outputs.values)
+            torch.from_numpy(self._coefficients).copy_(outputs.coefficients)
+            self._pool.share_out(functools.partial(self._play, step))
 
     def _play(self, step: int, part: slice) -> None:
         arena, rows, at = self.arena, self.arena.rows[part], (step, part)

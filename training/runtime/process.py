@@ -11,10 +11,10 @@ from threadpoolctl import threadpool_limits
 
 
 @contextlib.contextmanager
-def using_threads(threads: int) -> Iterator[None]:
+def using_threads(threads: int | None) -> Iterator[None]:
     """It also reports a lack of memory as Python does, and frees what the work inside held."""
     usual = torch.get_num_threads()
-    torch.set_num_threads(threads)
+    torch.set_num_threads(threads or 1)
     torch.ones(2**18).sum()  # Torch's threads start now: later they would inherit the flushing.
     torch.set_flush_denormal(True)  # Unlikely moves have tiny gradients, which are slow otherwise.
     try:

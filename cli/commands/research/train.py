@@ -37,7 +37,7 @@ def train(
     ] = None,
     device: Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N, mps or auto.")] = None,
     threads: Annotated[
-        int | None, count_option(help="Threads for the games and the network; 1 by default.")
+        int | None, count_option(help="Threads for the games and the network.")
     ] = None,
     seed: Annotated[int | None, count_option(help="The same seed gives the same run.")] = None,
     resume: Annotated[
