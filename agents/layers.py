@@ -19,11 +19,6 @@ _TILE = 64  # The weights between so many inputs and outputs fit the processor's
 _ROWS = 64  # Rows that share one pass over those weights.
 
 
-def _on_a_cache_line(size: int) -> np.ndarray:
-    room = np.empty(size + 16, np.float32)
-    return room[-room.ctypes.data // 4 % 16 :][:size]
-
-
 class Layers:
     def __init__(self, layers: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
         """Each is a weight of [outputs, inputs] and a bias. All but the last have ReLU."""
@@ -33,17 +28,19 @@ class Layers:
         for weight, bias in layers:
             padded = np.pad(np.column_stack([weight, bias]), ((0, -len(bias) % _TILE), (0, 0)))
             tiles.append(padded.reshape(-1, _TILE, padded.shape[1]).transpose(0, 2, 1))
-        room = _on_a_cache_line(sum(each.size for each in tiles))
-        self._weights = np.concatenate(tiles, axis=None, out=room)
+        flat = np.concatenate(tiles, axis=None)
+        room = np.empty(len(flat) + 16, np.float32)
+        self._weights = room[-room.ctypes.data // 4 % 16 :][: len(flat)]  # On a cache line.
+        self._weights[:] = flat
         self._room = 2, int(self._sizes.max()) // _TILE + 1, _ROWS
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        inputs, size = np.require(inputs, np.float32, ["C", "A", "W"]), self._sizes[0]
+        inputs, size = np.asarray(inputs, np.float32, order="C"), self._sizes[0]
         if inputs.shape[-1:] != (size,):
             raise ValueError(f"expected rows of {size} numbers, not shape {inputs.shape}")
         rows, active = inputs.reshape(-1, size), np.empty(self._room, np.int64)
         out = np.empty((len(rows), self.widths[-1]), np.float32)
-        values = _on_a_cache_line(active.size * _TILE).reshape(*self._room, _TILE)
+        values = np.empty((*self._room, _TILE), np.float32)
         _forward(rows, self._weights, self._sizes, values, active, out)
         return out.reshape(*inputs.shape[:-1], self.widths[-1])
 

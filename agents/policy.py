@@ -121,11 +121,11 @@ class Policy:
             back = np.argsort(np.argsort(marks, kind="stable"))
             logits, masks = (np.concatenate(each)[back] for each in zip(*scored, strict=True))
             return logits, masks
-        logits, masks = [], []
-        for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
-            seen, mask = self.encoding.observe_rows(states, rows[start : start + _ROWS_AT_ONCE])
-            logits.append(self.logits(seen))
-            masks.append(mask)
+        if len(rows) <= _ROWS_AT_ONCE:
+            seen, masks = self.encoding.observe_rows(states, rows)
+            return self.logits(seen), masks
+        pieces = np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE))
+        logits, masks = zip(*(self.rows_logits(states, each) for each in pieces), strict=True)
         return np.concatenate(logits), np.concatenate(masks)
 
 
@@ -198,11 +198,26 @@ def choose(
         out[row] = max(chosen, 0)
 
 
-def probabilities(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    """The softmax over each row's allowed actions."""
-    allowed = np.where(masks, logits, -np.inf)
-    weights = np.exp(allowed - allowed.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
+def probabilities(logits: np.ndarray, masks: np.ndarray, temperature: float = 1.0) -> np.ndarray:
+    """The chance that `choose` picks each action."""
+    _softmax(logits, masks, float(temperature), chances := np.zeros(logits.shape))
+    return chances
+
+
+@compiled
+def _softmax(logits: np.ndarray, masks: np.ndarray, temperature: float, out: np.ndarray) -> None:
+    for row in range(len(logits)):
+        best, total = -1, 0.0
+        for action in range(logits.shape[1]):
+            if masks[row, action] and (best < 0 or logits[row, action] > logits[row, best]):
+                best = action
+        for action in range(logits.shape[1]):
+            if masks[row, action] and (temperature or action == best):
+                gap = np.float64(logits[row, action]) - logits[row, best]  # NaN if both are infinite.
+                out[row, action] = math.exp(gap / temperature) if gap < 0 else 1.0
+                total += out[row, action]
+        for action in range(logits.shape[1]):
+            out[row, action] /= total
 
 
 class Scorer(Protocol):
@@ -247,7 +262,7 @@ class LogitAgent(BatchAgent, Generic[S]):
         if not view.legal_actions:
             return {}
         logits, masks = self._view_logits(view)
-        chances = probabilities(logits.clip(-1e30, 1e30), masks)[0].tolist()
+        chances = probabilities(logits, masks)[0].tolist()
         allowed = np.flatnonzero(masks[0]).tolist()
         return {self.policy.encoding.action(view, each): chances[each] for each in allowed}
 

@@ -5,15 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from ...env import BatchEnv, Rules
+from ...env.core.cards import THROW
 from ...env.core.chance import mix
+from ...env.core.state import States
 from ...env.encodings import get_encoding
+from ...env.encodings.compact import card_in, slots, suit_order
 from ...env.support.jit import compiled
 from ..adapters.guard import guarded
 from ..adapters.models import RecurrentAgent
 from ..base import Agent, BatchAgent, name_of
 from ..policy import LogitAgent, Scorer, probabilities
 from ..scripted.levels import Level
-from .ranges import OPTIONS, Range
+from .ranges import OPTIONS, Range, option_for
 
 _AT_ONCE = 8192  # Bounds the memory that states and observations take.
 _FEW = 100  # Too few for looking for copies to pay.
@@ -81,25 +84,26 @@ def in_pieces(
     """The answer of `ActionProbabilities`, from the chances of `compact`'s actions."""
     chances = np.zeros((len(held.hands), OPTIONS))
     for start in range(0, len(chances), _AT_ONCE):
-        part = held.where(np.arange(start, min(start + _AT_ONCE, len(chances))))
-        states, rows = part.states(public), np.arange(len(part.hands))
-        found, meanings = by_slot(states, rows), _SLOTS.meanings(states, rows)
-        for slot in np.flatnonzero(found.any(axis=0)):
-            chances[start + rows, part.option_of(meanings[:, slot])] += found[:, slot]
+        states = held.where(part := slice(start, start + _AT_ONCE)).states(public)
+        _sort_into_options(states, by_slot(states, np.arange(len(states))), chances[part])
     return chances
+
+
+@compiled
+def _sort_into_options(states: States, by_slot: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(states)):
+        table, hand = states[row].table, states[row].hands[states[row].table.to_move]
+        cards = slots(hand, suit_order(table, table.to_move, hand)) if table.throwing else 0
+        for slot in range(OPTIONS):
+            action = slot if slot < THROW else THROW + card_in(cards, slot - THROW)
+            out[row, option_for(hand, action)] += by_slot[row, slot]
 
 
 def slot_chances(
     policy: Scorer, states: np.ndarray, rows: np.ndarray, temperature: float
 ) -> np.ndarray:
     """[row, action of `compact`], whichever encoding the policy has."""
-    logits, masks = distinct_logits(policy, states, rows)
-    logits = np.maximum(logits, -1e30, dtype=np.float64).clip(max=1e30)
-    if temperature:
-        chances = probabilities(logits / temperature, masks)
-    else:
-        best = np.where(masks, logits, -np.inf).argmax(axis=1)
-        chances = (np.arange(masks.shape[1]) == best[:, None]).astype(np.float64)
+    chances = probabilities(*distinct_logits(policy, states, rows), temperature)
     if policy.encoding.num_actions == _SLOTS.num_actions:
         return chances
     return np.take_along_axis(chances, _SLOTS.meanings(states, rows), axis=1)

@@ -26,7 +26,7 @@ from ...env.view import action_of
 from ..policy import Policy
 from .action_probabilities import in_pieces, slot_chances
 from .public_states import next_seat, public_states_of
-from .ranges import ActionProbabilities, Range
+from .ranges import ActionProbabilities, Range, each_member
 from .simulation import copies
 
 SLIP = 0.02
@@ -97,14 +97,13 @@ def _likely_hands(
     for index, move in reversed(own[-RECENT_MOVES:]):
         action, before = action_of(move), public[index : index + 1]
         if action == DRAW:  # Any card that it was not known to hold may be the one it drew.
-            free = then & ~before["table"]["known"][0, seat]
-            parents, cards = np.nonzero(free[:, None] >> np.arange(52) & 1)
+            parents, cards = each_member(then & ~before["table"]["known"][0, seat])
             now, then, weights = now[parents], then[parents] ^ 1 << cards, weights[parents]
         elif action == TAKE or action >= THROW:
             then = then ^ 1 << (move.card or 0)
-        kept, times = np.unique(systematic_sample(weights, count, rng), return_counts=True)
+        kept = np.flatnonzero(times := np.bincount(systematic_sample(weights, count, rng)))
         now, then = now[kept], then[kept]
-        weights = times * _likelihood(reader, before, then, action)
+        weights = times[kept] * _likelihood(reader, before, then, action)
     return now[systematic_sample(weights, count, rng)]
 
 

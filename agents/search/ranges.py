@@ -15,7 +15,7 @@ from ...env.core.cards import DRAW, TAKE, THROW, mask_of, members
 from ...env.core.sampling import which_show_31
 from ...env.core.scoring import half_points
 from ...env.core.state import STATE, States
-from ...env.support.jit import compiled
+from ...env.support.jit import compiled, kernel
 from ...env.view import action_of
 from .public_states import next_seat, public_states_of
 
@@ -40,7 +40,7 @@ class Range(NamedTuple):
     def evenly(cls, hands: np.ndarray) -> "Range":
         return cls(np.zeros_like(hands), hands, np.ones(len(hands)), np.zeros_like(hands))
 
-    def where(self, chosen: np.ndarray) -> "Range":
+    def where(self, chosen: np.ndarray | slice) -> "Range":
         return Range(*(column[chosen] for column in self))
 
     def times(self, factors: np.ndarray) -> "Range":
@@ -54,9 +54,7 @@ class Range(NamedTuple):
 
     def after_draw(self, choices: np.ndarray, recall: bool = False) -> "Range":
         """Each entry with each of its `choices` of card. Unless it has `recall`, equals merge."""
-        choices = choices & ~self.hands
-        parents, cards = np.empty((2, _total_count(choices)), dtype=np.int64)
-        _list_members(choices, parents, cards)
+        parents, cards = each_member(choices & ~self.hands)
         grown = self.where(parents)
         grown = grown._replace(hands=grown.hands | 1 << cards)
         if recall or not len(cards):
@@ -87,6 +85,12 @@ ActionProbabilities = Callable[[np.ndarray, Range], np.ndarray]
 def subsets(cards: int, size: int) -> np.ndarray:
     bits = [1 << card for card in members(cards)]
     return np.fromiter(map(sum, itertools.combinations(bits, size)), np.int64)
+
+
+def each_member(sets: np.ndarray) -> np.ndarray:
+    """[2, member]: the index of its set, and the card."""
+    _list_members(sets, listed := np.empty((2, _total_count(sets)), dtype=np.int64))
+    return listed
 
 
 def scores(hands: np.ndarray, triple: int = 0) -> np.ndarray:
@@ -160,21 +164,24 @@ def _total_count(sets: np.ndarray) -> int:
 
 
 @compiled
-def _list_members(sets: np.ndarray, owners: np.ndarray, cards: np.ndarray) -> None:
+def _list_members(sets: np.ndarray, out: np.ndarray) -> None:
     listed = 0
     for index in range(len(sets)):
         rest = sets[index]
         while rest:
-            owners[listed], cards[listed] = index, first(rest)
+            out[0, listed], out[1, listed] = index, first(rest)
             listed, rest = listed + 1, without_first(rest)
+
+
+@kernel
+def option_for(hand: int, action: int) -> int:
+    return action if action < THROW else THROW + count(hand & (1 << action - THROW) - 1)
 
 
 @compiled
 def _options(hands: np.ndarray, actions: np.ndarray, out: np.ndarray) -> None:
     for index in range(len(hands)):
-        action = out[index] = actions[index]
-        if action >= THROW:
-            out[index] = THROW + count(hands[index] & (1 << action - THROW) - 1)
+        out[index] = option_for(hands[index], actions[index])
 
 
 @compiled

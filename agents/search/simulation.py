@@ -61,10 +61,13 @@ def play_on(
     rows = np.flatnonzero(states["table"]["ending"] == PLAYING)
     while len(rows):
         own_keys, chosen = keys(rows), np.empty_like(rows)
-        places = np.minimum((movers[rows] - seats[rows]) % sizes[rows], len(players) - 1)
-        for place, player in enumerate(players):
-            if (turn := places == place).any():
-                chosen[turn] = player.act_rows(states, rows[turn], own_keys[turn])
+        if len(players) == 1:
+            chosen[:] = players[0].act_rows(states, rows, own_keys)
+        else:
+            places = np.minimum((movers[rows] - seats[rows]) % sizes[rows], len(players) - 1)
+            for place, player in enumerate(players):
+                if len(turn := np.flatnonzero(places == place)):
+                    chosen[turn] = player.act_rows(states, rows[turn], own_keys[turn])
         rows = rows[: step_rows(states, rows, chosen)]
 
 
