@@ -73,7 +73,9 @@ class Client:
                     self.ask("/api/hint", press)
                     self.hints.append(time.perf_counter() - asked)
                 asked = time.perf_counter()
-                self.ask("/api/press", press)
+                if b'"position"' in self.ask("/api/press", press):  # The page draws this answer.
+                    waits.append(time.perf_counter() - asked)
+                    asked = 0.0
         return waits
 
 

@@ -27,8 +27,10 @@ from ..report import reason_for, reason_for_each
 from .reviews import KeptReview
 
 _MOST_READY, _MOST_WAITING = 10_000, 2_000
-_WORKER = f"""import os, sys
-os.name == "nt" or os.nice(19)
+_WORKER = f"""import contextlib, os, sys
+with contextlib.suppress(AttributeError, OSError):
+    os.nice(19)
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))  # Linux then counts its core free.
 sys.path[:] = sys.argv[1:]
 from {__name__} import work
 work()"""
