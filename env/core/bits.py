@@ -4,6 +4,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import intrinsic
 
 from ..support.jit import inlined, kernel
@@ -30,6 +31,19 @@ def _cttz(context: Any, mask: Any) -> Any:
         return builder.cttz(args[0], target.get_constant(numba.boolean, False))
 
     return numba.int64(numba.int64), generate
+
+
+def spreader(size: int) -> Any:
+    """A compiled `(out, start, mask)`, which writes the mask's first `size` bits as 0 and 1."""
+
+    def generate(target: Any, code: Any, signature: Any, given: Any) -> Any:
+        out, start, mask = given
+        flags = code.bitcast(code.trunc(mask, ir.IntType(size)), ir.VectorType(ir.IntType(1), size))
+        row = ir.VectorType(out.type.pointee, size)
+        values = code.select(flags, row([1] * size), row([0] * size))
+        code.store(values, code.bitcast(code.gep(out, [start]), row.as_pointer()), align=1)
+
+    return intrinsic(lambda _, out, start, mask: (numba.void(out, numba.int64, numba.int64), generate))
 
 
 @kernel

@@ -6,7 +6,7 @@ import secrets
 import numpy as np
 
 from ..support.checks import whole_number
-from ..support.jit import inlined, int64, kernel
+from ..support.jit import bare, inlined, int64, kernel
 from .bits import count, first, nth, without_first
 
 
@@ -47,8 +47,11 @@ def pick(mask: int, bits: int) -> int:
 @inlined
 def shuffle_into(deck: np.ndarray, start: int, cards: int, key: int) -> None:
     """Lay the set `cards` in random order in `deck`, from position `start` on."""
-    for placed in range(count(cards)):
-        other = np.uint64(start + below(mix(key, placed), placed + 1))
-        deck[np.uint64(start + placed)] = deck[other]
-        deck[other] = first(cards)
+    places, size = bare(deck[start:]), count(cards)
+    for placed in range(size):  # Alone in a loop, several are drawn at once.
+        places[placed] = below(mix(key, placed), placed + 1)
+    for placed in range(size):
+        other = places[placed]
+        places[placed] = places[other]
+        places[other] = first(cards)
         cards = without_first(cards)

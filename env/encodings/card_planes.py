@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.bits import RANK, SUIT, first, without_first
+from ..core.bits import RANK, SUIT, spreader
 from ..core.cards import DRAW, MOVE_KINDS, NUM_ACTIONS, TAKE, card_name
 from ..core.engine import legal, pile_top
 from ..core.state import KIND, NO_CARD, NOBODY, OFFERED, SEAT, THROWN, State, Table
@@ -47,11 +47,7 @@ def layout_for(seats: int) -> Layout:
     return layout.with_house_rules()
 
 
-@inlined
-def mark(out: np.ndarray, start: int, cards: int) -> None:
-    while cards:
-        out[start + first(cards)] = 1
-        cards = without_first(cards)
+mark, _mark_actions, _mark_byte = spreader(52), spreader(NUM_ACTIONS), spreader(8)
 
 
 @inlined
@@ -66,9 +62,7 @@ def place_of(table: Table, seat: int, observer: int) -> int:
 
 @inlined
 def mark_legal(mask: np.ndarray, table: Table, seat: int, hand: int) -> None:
-    for action in range(NUM_ACTIONS):
-        mask[action] = 0
-    mark(mask, 0, legal(table, seat, hand))
+    _mark_actions(mask, 0, legal(table, seat, hand))
 
 
 @inlined
@@ -89,8 +83,7 @@ def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: 
     if table.triple:
         out[at.three_of_a_kind + table.triple % 2] = 1
     out[at.stock_size + table.stock_size] = 1
-    for bit in range(8):
-        out[at.turns + bit] = table.turns >> bit & 1
+    _mark_byte(out, at.turns, table.turns)
 
     begun = table.turns + table.throwing
     for turn in range(begun):

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from ..core.state import States
-from ..support.jit import compiled
+from ..support.jit import bare, compiled
 from . import Encoding, get_encoding
 from .card_planes import mark
 from .layout import Layout
@@ -23,13 +23,12 @@ def layout_for(seats: int) -> Layout:
 @compiled
 def _show_hidden(states: States, hands: int, stock: int, out: np.ndarray) -> None:
     for row in range(len(states)):
-        state = states[row]
-        for card in range(52):  # The first block is seat 0's hand.
-            out[row, card] = 0
+        state, seen = states[row], bare(out[row])
+        mark(seen, 0, 0)  # The first block is seat 0's hand.
         for seat in range(state.table.players):
-            mark(out[row], hands + 52 * seat, state.hands[seat] if state.table.lives[seat] else 0)
+            mark(seen, hands + 52 * seat, state.hands[seat] if state.table.lives[seat] else 0)
         for depth in range(state.table.stock_size):
-            out[row, stock + state.deck[52 - state.table.stock_size + depth]] = 1 - depth / 52
+            seen[stock + state.deck[52 - state.table.stock_size + depth]] = 1 - depth / 52
 
 
 def of(states: np.ndarray, beside: Encoding) -> np.ndarray:
