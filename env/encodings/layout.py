@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.cards import card_names
 from ..core.state import MAX_PLAYERS, NARROW, NOBODY, TURN_LIMIT, States
-from ..support.jit import bare, compiled
+from ..support.jit import bare, compiled, fetch_ahead
 
 FORMS = {"": NARROW, f"-{MAX_PLAYERS}": MAX_PLAYERS}
 """By the end of an encoding's name, the seats that it has room for."""
@@ -87,6 +87,7 @@ def writer(module: Any, layout: Layout) -> Callable[..., bool]:
                 state, seen, mask = states[0], bare(out), bare(masks)
             else:
                 state, seen, mask = states[rows[index]], bare(out[index]), bare(masks[index])
+                fetch_ahead(states, rows, index)
             table = state.table
             if table.players > at.seats:
                 return False

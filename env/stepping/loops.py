@@ -9,7 +9,7 @@ from ..core.chance import below, mix, pick
 from ..core.engine import deal, deal_on, legal_now, shuffle, start, step
 from ..core.rewards import WIN, pay, potential
 from ..core.state import MAX_PLAYERS, NOBODY, PLAYING, Setup, State, States
-from ..support.jit import compiled, inlined, int64, kernel
+from ..support.jit import compiled, fetch_ahead, inlined, int64, kernel
 from ..support.structs import Int64, Records, dtype_of
 
 
@@ -113,6 +113,7 @@ def play(
     forfeits = 0
     for index in range(len(rows)):
         row = rows[index]
+        fetch_ahead(states, rows, index)
         state, ledger = states[row], ledgers[row]
         table, offender = state.table, int64(NOBODY)
         if legal_now(state) >> actions[index] & 1:

@@ -15,6 +15,8 @@ from typing import Any, TypeVar, cast
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
@@ -205,3 +207,21 @@ def _pointer(context: Any, array: Any) -> Any:
 def bare(array: np.ndarray) -> np.ndarray:
     """The array as a pointer. Indexing it skips the test for a negative index."""
     return _pointer(array)  # pyright: ignore
+
+
+@intrinsic
+def _prefetch(context: Any, record: Any) -> Any:
+    def generate(target: Any, builder: Any, _: Any, args: Any) -> None:
+        start, word = builder.bitcast(args[0], cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for line in range(7):  # A state's later lines are seldom used.
+            builder.call(fetch, [builder.gep(start, [word(64 * line)]), word(1), word(3), word(1)])
+
+    return numba.void(record), generate
+
+
+@inlined
+def fetch_ahead(records: Any, rows: np.ndarray, index: int) -> None:
+    """A loop over `rows` is at `index`. Start bringing a later one into the processor's cache."""
+    _prefetch(records[rows[min(index + 4, len(rows) - 1)]])  # pyright: ignore
