@@ -127,6 +127,20 @@ class _KernelCompiler(_LeanCompiler):
     def finish_with(self, library: Any, codegen: Any) -> None:
         """Stop at LLVM's intermediate code, which each entry point links in and optimises."""
         library._codegen, library._optimize_final_module = _NoMachineCode(codegen), _skip
+        library.alone, library.callees = library._get_module_for_linking, []
+        library._verify_declare_only_symbols = _skip
+        library._get_module_for_linking = functools.partial(_with_callees, library)
+        library.add_linking_library = lambda callee: library.callees.extend(
+            [callee, *getattr(callee, "callees", ())]
+        )
+
+
+def _with_callees(library: Any) -> Any:
+    """Numba would copy each kernel into all its callers, and again into theirs."""
+    module = library.alone().clone()
+    for each in dict.fromkeys(library.callees):
+        module.link_in(getattr(each, "alone", each._get_module_for_linking)(), preserve=True)
+    return module
 
 
 class _NoMachineCode:
