@@ -213,7 +213,9 @@ def _softmax(logits: np.ndarray, masks: np.ndarray, temperature: float, out: np.
                 best = action
         for action in range(logits.shape[1]):
             if masks[row, action] and (temperature or action == best):
-                gap = np.float64(logits[row, action]) - logits[row, best]  # NaN if both are infinite.
+                gap = (
+                    np.float64(logits[row, action]) - logits[row, best]
+                )  # NaN if both are infinite.
                 out[row, action] = math.exp(gap / temperature) if gap < 0 else 1.0
                 total += out[row, action]
         for action in range(logits.shape[1]):

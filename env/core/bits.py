@@ -43,7 +43,9 @@ def spreader(size: int) -> Any:
         values = code.select(flags, row([1] * size), row([0] * size))
         code.store(values, code.bitcast(code.gep(out, [start]), row.as_pointer()), align=1)
 
-    return intrinsic(lambda _, out, start, mask: (numba.void(out, numba.int64, numba.int64), generate))
+    return intrinsic(
+        lambda _, out, start, mask: (numba.void(out, numba.int64, numba.int64), generate)
+    )
 
 
 @kernel
