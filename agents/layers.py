@@ -11,9 +11,8 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from ..env.support.jit import bare, compiled
+from ..env.support.jit import bare, compiled, primitive
 
 _TILE = 64  # The weights between so many inputs and outputs fit the processor's first cache.
 _ROWS = 64  # Rows that share one pass over those weights.
@@ -45,7 +44,7 @@ class Layers:
         return out.reshape(*inputs.shape[:-1], self.widths[-1])
 
 
-@intrinsic
+@primitive
 def _sum_tile(_: Any, start: Any, weights: Any, values: Any, active: Any, out: Any) -> Any:
     """Add the `active` ones of a tile of `values` to `start`, and return the set of sums above 0.
 
@@ -100,7 +99,7 @@ def _forward(
                     for row in range(rows):
                         sums, given = bare(values[new, column, row]), bare(values[old, tile, row])
                         terms = sums if tile else bias, part, given, active[old, tile, row]
-                        active[new, column, row] = _sum_tile(*terms, sums)  # pyright: ignore
+                        active[new, column, row] = _sum_tile(*terms, sums)
                 at += _TILE * (sizes[layer] + 1)
         for row in range(rows):
             for column in range(-(-out.shape[1] // _TILE)):

@@ -291,9 +291,5 @@ class CompiledVectorEnv(VectorEnv):
         for row, observation in zip(rows, observations, strict=True):
             final[row] = observation
         info = {"action_mask": masks, "_action_mask": over.copy()}
-        return {
-            "final_obs": final,
-            "_final_obs": over,
-            "final_info": info,
-            "_final_info": over.copy(),
-        }
+        marks = {"_final_obs": over, "_final_info": over.copy()}
+        return {"final_obs": final, "final_info": info, **marks}

@@ -52,15 +52,8 @@ class BatchEnv:
         random_lives: bool = False,
         threads: int = 1,
     ) -> None:
-        self.arena = Arena(
-            num_games,
-            tables_of(num_players, rules),
-            encoding,
-            reward,
-            illegal,
-            episode,
-            random_lives,
-        )
+        tables = tables_of(num_players, rules)
+        self.arena = Arena(num_games, tables, encoding, reward, illegal, episode, random_lives)
         """The games themselves, for this package's compiled agents."""
         self.encoding = self.arena.encoding
         self.num_games = games = len(self.arena.rows)
@@ -147,4 +140,4 @@ class BatchEnv:
     def _observe(self, part: slice) -> None:
         states, rows, now = self.arena.states, self.arena.rows[part], self._now
         self.encoding.write(states, rows, NOBODY, now.observation[part], now.action_mask[part])
-        loops.movers(states, rows, now.seat[part])
+        now.seat[part] = states["table"]["to_move"][part]

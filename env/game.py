@@ -29,7 +29,7 @@ from .rules import Rules, RulesLike, load_rules, setup_of
 from .support.checks import items, whole_number
 from .support.jit import compiled, kernel
 from .support.structs import Records
-from .view import HandResult, Knowledge, Move, copy_visible, moves_of, result_of
+from .view import HandResult, Knowledge, Move, copy_visible, legal_for, moves_of, result_of
 
 # What an entry point returns when it is not the seat to move.
 _ILLEGAL, _HAND_OVER, _GAME_OVER = -1, -2, -3
@@ -64,11 +64,6 @@ def _deal(states: States, stacked: bytes) -> int:
 def _shuffle(states: States, hand: int) -> None:
     states[0].deals = hand
     shuffle(states[0])
-
-
-@compiled
-def _legal(states: States) -> int:
-    return legal_now(states[0])
 
 
 @compiled
@@ -215,7 +210,7 @@ class Game:
         return tuple(read_state(spare.tobytes()).deck[-len(self._rules.cards) :])
 
     def legal_actions(self) -> tuple[int, ...]:
-        return members(_legal(self.states))
+        return members(legal_for(self.states, self.to_move))
 
     def step(self, action: int) -> None:
         """Play for `to_move`, and deal on if that ends the hand."""
@@ -289,13 +284,9 @@ def finished_hands(ended: np.ndarray) -> list[Table]:
 
 
 def check_lives(lives: Any, players: int) -> list[int]:
-    checked = [
-        whole_number(each, "each seat's lives", 0, MAX_LIVES) for each in items(lives, "lives")
-    ]
-    if len(checked) != players:
-        raise ValueError(
-            f"lives must give one number for each of {players} seats, not {len(checked)}"
-        )
+    checked = [whole_number(n, "each seat's lives", 0, MAX_LIVES) for n in items(lives, "lives")]
+    if (given := len(checked)) != players:
+        raise ValueError(f"lives must give one number for each of {players} seats, not {given}")
     if sum(each > 0 for each in checked) < 2:
         raise ValueError("lives must leave at least two seats in the game")
     return checked

@@ -73,7 +73,7 @@ def copy_visible(state: State, seat: int, blank: State) -> None:
 
 
 @compiled
-def _legal(states: States, seat: int) -> int:
+def legal_for(states: States, seat: int) -> int:
     return legal(states[0].table, seat, states[0].hands[seat])
 
 
@@ -100,11 +100,10 @@ class Knowledge:
         for name, value in zip(Knowledge.__slots__, values, strict=True):
             object.__setattr__(self, name, value)
 
-    def __setattr__(self, name: str, value: object) -> None:
+    def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError("a View cannot be changed")
 
-    def __delattr__(self, name: str) -> None:
-        raise AttributeError("a View cannot be changed")
+    __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._data, self.seat, self.rules, self.results, self.histories)
@@ -164,7 +163,7 @@ class Knowledge:
     @property
     def legal_actions(self) -> tuple[int, ...]:
         """Empty off turn."""
-        return members(_legal(self.states(), self.seat))
+        return members(legal_for(self.states(), self.seat))
 
     def _facts(self) -> tuple[Any, ...]:
         """Everything that an agent could read. The bytes will not do: some of them are stale."""

@@ -59,9 +59,6 @@ def slips(key: int, one_in: int) -> bool:
 @kernel
 def careless(table: Table, hand: int, avoiding: int, key: int) -> int:
     """A random draw, take or throw, outside the set of actions `avoiding`."""
-    choices = (
-        throwable(table, hand) << THROW
-        if count(hand) == 4
-        else 1 << TAKE | 1 << draw_or_show(table)
-    )
+    openings = 1 << TAKE | 1 << draw_or_show(table)
+    choices = throwable(table, hand) << THROW if count(hand) == 4 else openings
     return pick(choices & ~avoiding, mix(key, -2))

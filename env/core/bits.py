@@ -5,9 +5,9 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba.core.cgutils import false_bit
 
-from ..support.jit import inlined, kernel
+from ..support.jit import inlined, kernel, primitive
 from .cards import RANK_VALUES
 
 ALL_CARDS = (1 << 52) - 1
@@ -20,17 +20,15 @@ SUIT: Any = np.repeat(np.arange(4, dtype=np.int8), 13)
 RANK = np.tile(np.arange(13, dtype=np.int8), 4)
 
 
-@intrinsic
-def _ctpop(context: Any, mask: Any) -> Any:
-    return numba.int64(numba.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+@primitive
+def count(_: Any, mask: Any) -> Any:
+    return numba.int64(numba.int64), lambda _, code, __, given: code.ctpop(given[0])
 
 
-@intrinsic
-def _cttz(context: Any, mask: Any) -> Any:
-    def generate(target: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.cttz(args[0], target.get_constant(numba.boolean, False))
-
-    return numba.int64(numba.int64), generate
+@primitive
+def first(_: Any, mask: Any) -> Any:
+    """The lowest member of a set that is not empty."""
+    return numba.int64(numba.int64), lambda _, code, __, given: code.cttz(given[0], false_bit)
 
 
 def spreader(size: int) -> Any:
@@ -43,20 +41,7 @@ def spreader(size: int) -> Any:
         values = code.select(flags, row([1] * size), row([0] * size))
         code.store(values, code.bitcast(code.gep(out, [start]), row.as_pointer()), align=1)
 
-    return intrinsic(
-        lambda _, out, start, mask: (numba.void(out, numba.int64, numba.int64), generate)
-    )
-
-
-@kernel
-def count(mask: int) -> int:
-    return _ctpop(mask)  # pyright: ignore
-
-
-@kernel
-def first(mask: int) -> int:
-    """The lowest member of a set that is not empty."""
-    return _cttz(mask)  # pyright: ignore
+    return primitive(lambda _, out, start, mask: (numba.void(out, *[numba.int64] * 2), generate))
 
 
 @inlined

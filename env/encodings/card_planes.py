@@ -122,10 +122,8 @@ def describe(blocks: dict[str, np.ndarray]) -> list[str]:
         lines += [f"{name} +{seat}: {cards_text(blocks[name][seat])}" for seat in seats]
     moves = []
     for age in np.flatnonzero(blocks["turn_seat"].any(axis=1))[::-1]:
-        seat, kind = (
-            seat_text(blocks["turn_seat"][age]),
-            MOVE_KINDS[blocks["turn_kind"][age].argmax()],
-        )
+        seat = seat_text(blocks["turn_seat"][age])
+        kind = MOVE_KINDS[blocks["turn_kind"][age].argmax()]
         taken = f" {_spelled(blocks['turn_offered'][age])}" if kind == "take" else ""
         moves.append(f"{seat} {kind}{taken}")
         if blocks["turn_thrown"][age].any():

@@ -248,11 +248,8 @@ def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: 
     if table.pile_size:
         top = pile_top(table)
         place = two_bits(ranked, SUIT[top])
-        out[at.pile_value], out[at.pile_ace], out[at.pile_suit + place] = (
-            _SHARE[top],
-            RANK[top] == 0,
-            1,
-        )
+        out[at.pile_value], out[at.pile_ace] = _SHARE[top], RANK[top] == 0
+        out[at.pile_suit + place] = 1
         out[at.pile_wanted] = out[at.held + 4 + place]
         out[at.pile_wanted + 1] = max(
             out[at.thrown_highest + 4 + place], out[at.left_highest + 4 + place]
@@ -263,10 +260,8 @@ def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: 
         out[at.unseen + 3 * place] = ranks & ACE
         out[at.unseen + 3 * place + 1] = count(ranks & TENS) / 4
         out[at.unseen + 3 * place + 2] = count(ranks & _MIDDLE) * (1 / 3)
-    out[at.turns], out[at.stock_size] = (
-        table.turns * (1 / at.most_turns),
-        table.stock_size * (1 / 45),
-    )
+    out[at.turns] = table.turns * (1 / at.most_turns)
+    out[at.stock_size] = table.stock_size * (1 / 45)
     out[at.knocked] = table.knocker != NOBODY
     out[at.three_of_a_kind], out[at.three_of_a_kind + 1] = table.triple > 0, table.triple & 1
     allowed, cards = legal(table, seat, hand), slots(hand, order)

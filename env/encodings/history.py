@@ -112,10 +112,8 @@ def observe(at: Any, state: State, seat: int, hand: int, out: np.ndarray, mask: 
         place = place_of(table, other, seat)
         mark(out, at.known + 52 * place, table.known[other])
         out[at.lives + place] = table.lives[other] / 9
-        out[at.dealer + place], out[at.to_move + place] = (
-            other == table.dealer,
-            other == table.to_move,
-        )
+        out[at.dealer + place] = other == table.dealer
+        out[at.to_move + place] = other == table.to_move
         out[at.knocker + place] = other == table.knocker
     if table.triple:
         out[at.three_of_a_kind + table.triple % 2] = 1

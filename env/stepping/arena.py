@@ -114,9 +114,7 @@ class Arena:
             self._note_finished(rows)
 
     def movers(self, rows: np.ndarray) -> np.ndarray:
-        seats = np.empty_like(rows)
-        loops.movers(self.states, rows, seats)
-        return seats
+        return self.states["table"]["to_move"][rows].astype(np.int64)
 
     def episodes(self, rows: np.ndarray) -> np.ndarray:
         """A number that changes whenever the game restarts."""

@@ -139,12 +139,6 @@ def first_illegal(states: States, rows: np.ndarray, actions: np.ndarray) -> int:
 
 
 @compiled
-def movers(states: States, rows: np.ndarray, seats: np.ndarray) -> None:
-    for index in range(len(rows)):
-        seats[index] = states[rows[index]].table.to_move
-
-
-@compiled
 def pick_allowed(masks: np.ndarray, key: int, actions: np.ndarray) -> None:
     """One random action from each mask. The masks come as words of eight entries each."""
     for index in range(len(masks)):

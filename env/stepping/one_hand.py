@@ -102,11 +102,8 @@ class OneHand(NamedTuple):
         )
 
     def lost(self) -> list[int]:
-        return (
-            list(read_state(self.data).table.lost[: self.players])
-            if self.over
-            else [0] * self.players
-        )
+        lost = read_state(self.data).table.lost if self.over else [0] * self.players
+        return list(lost[: self.players])
 
     def view(self, seat: int) -> View:
         return Game.from_state(from_bytes(self.data), self.rules).view(seat)
@@ -135,9 +132,7 @@ def possible_history(view: View, rng: random.Random, own_draws: dict[int, int]) 
         if len(dealt) == 3 * len(seats):
             history = [*dealt, first_pile_card(view)]
             for at, move in enumerate(moves):
-                history += (
-                    [action_of(move), draws[at]] if move.kind == "draw" else [action_of(move)]
-                )
+                history += [action_of(move), *([draws[at]] if move.kind == "draw" else [])]
             return history
     return []
 

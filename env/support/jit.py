@@ -42,6 +42,8 @@ if _numba.config.DISABLE_JIT:
 
 int64 = cast(Callable[[Any], int], np.int64)
 """A conversion to 64 bits, which a type checker takes for a plain `int`."""
+primitive = cast(Callable[[Callable[..., Any]], Callable[..., Any]], intrinsic)
+"""For a kernel in LLVM's terms. From types, it gives a signature and what writes its code."""
 
 
 def compiled(function: F, source_file: str | None = None) -> F:
@@ -209,21 +211,17 @@ class _SharedCache:
         return _numba.core.caching.IndexDataCacheFile(str(folder), name, folder.name)
 
 
-@intrinsic
-def _pointer(context: Any, array: Any) -> Any:
+@primitive
+def bare(context: Any, array: Any) -> Any:
+    """The array as a pointer. Indexing it skips the test for a negative index."""
+
     def generate(target: Any, builder: Any, _: Any, args: Any) -> Any:
         return target.make_array(array)(target, builder, args[0]).data
 
     return (numba.types.CPointer(array.dtype)(array), generate) if array.layout == "C" else None
 
 
-@inlined
-def bare(array: np.ndarray) -> np.ndarray:
-    """The array as a pointer. Indexing it skips the test for a negative index."""
-    return _pointer(array)  # pyright: ignore
-
-
-@intrinsic
+@primitive
 def _prefetch(context: Any, record: Any) -> Any:
     def generate(target: Any, builder: Any, _: Any, args: Any) -> None:
         start, word = builder.bitcast(args[0], cgutils.voidptr_t), ir.IntType(32)
@@ -238,4 +236,4 @@ def _prefetch(context: Any, record: Any) -> Any:
 @inlined
 def fetch_ahead(records: Any, rows: np.ndarray, index: int) -> None:
     """A loop over `rows` is at `index`. Start bringing a later one into the processor's cache."""
-    _prefetch(records[rows[min(index + 4, len(rows) - 1)]])  # pyright: ignore
+    _prefetch(records[rows[min(index + 4, len(rows) - 1)]])

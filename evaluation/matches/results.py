@@ -113,11 +113,7 @@ def match_report(
             sections += ["", behaviour_table(each.agent, each.opponent, each.behaviour)]
         if each.graded:
             sections += _graded(each, each.graded, describe)
-    sides = [
-        side
-        for each in results
-        for side in zip((each.agent, each.opponent), each.conduct, strict=True)
-    ]
+    sides = [pair for r in results for pair in zip((r.agent, r.opponent), r.conduct, strict=True)]
     return [*sections, *conduct_report(sides)]
 
 

@@ -95,7 +95,7 @@ def test_the_luck_of_a_sampled_move_averages_zero_whatever_the_critic_thinks():
     masks = np.tile(np.int8([1, 1, 1, 0, 0, 0, 0, 0]), (3, 1))
     worths = np.tile(rng.normal(size=(4, privileged.CONTROLS)).astype(np.float32), (3, 1, 1))
     surprises, gains, luck = (np.zeros((3, n), np.float32) for n in (privileged.CONTROLS, 8, 4))
-    returns.control_terms(logits, masks, actions, worths, surprises, gains, luck)
+    returns.control_terms(probabilities(logits, masks), actions, worths, surprises, gains, luck)
     np.testing.assert_allclose(probabilities(logits, masks)[0, :3] @ luck, 0, atol=1e-6)
     np.testing.assert_allclose(gains[0, :3], luck[:, 0], atol=1e-6)
     assert luck.all()

@@ -12,6 +12,7 @@ import torch
 from helpers import dealt
 from tiny_runs import tiny
 
+from thirtyone.agents.policy import probabilities
 from thirtyone.env import DRAW, TAKE
 from thirtyone.env.core.win_chance import chance_table
 from thirtyone.training import Config
@@ -145,7 +146,9 @@ def test_the_advantages_and_the_control_terms():
     coefficients[:, 0, CARD_FACTS : CARD_FACTS + 3] = 1, 5, 100
     advantages, terms = np.zeros((2, 8), "f4"), np.zeros((2, 4), "f4")
     actions = np.array([DRAW, TAKE])
-    returns.control_terms(logits, masks, actions, coefficients, controls, advantages, terms)
+    returns.control_terms(
+        probabilities(logits, masks), actions, coefficients, controls, advantages, terms
+    )
     mean = 3 / 4 * 1 + 1 / 4 * 5
     np.testing.assert_allclose(advantages[:, :2], [[1 - mean, 5 - mean]] * 2, atol=1e-6)
     expected = [[2 * 0.5 + 1 - mean, -4 * 0.5, 0, 0], [5 - mean, 0, 0, 0]]

@@ -155,10 +155,8 @@ class Network(ActorCritic):
     ) -> None:
         super().__init__()
         generator, actions = torch.Generator().manual_seed(seed), encoding.num_actions
-        self.encoding, self._heads = (
-            encoding,
-            [actions, 1, HAND_FACTS * (encoding.layout.seats - 1)],
-        )
+        self.encoding = encoding
+        self._heads = [actions, 1, HAND_FACTS * (encoding.layout.seats - 1)]
         self.layers = self._stack("", [encoding.layout.size, *hidden, sum(self._heads)], generator)
         self._add_critic(hidden[-1], critic, generator)
         with torch.no_grad():

@@ -3,8 +3,6 @@
 Figures for several players go by place: the mover, then the others who are in, in order of play.
 """
 
-import math
-
 import numpy as np
 
 from ...env.core.bits import count
@@ -12,6 +10,7 @@ from ...env.core.cards import DRAW
 from ...env.core.engine import left_of, seats_in
 from ...env.core.state import NOBODY, States, Table
 from ...env.core.win_chance import lives_at, standing
+from ...env.encodings.compact import ACTIONS
 from ...env.support.jit import compiled, kernel
 from .privileged import CARD_FACTS, CONTROLS
 
@@ -49,8 +48,7 @@ def stakes(states: States, seats: np.ndarray, chances: np.ndarray, out: np.ndarr
 
 @compiled
 def control_terms(
-    logits: np.ndarray,
-    masks: np.ndarray,
+    probs: np.ndarray,
     actions: np.ndarray,
     coefficients: np.ndarray,
     controls: np.ndarray,
@@ -61,22 +59,16 @@ def control_terms(
 
     `advantages` gets what the critic expects each move to bring the mover, above the policy's mean.
     """
-    moves = masks.shape[1]
     for row in range(len(actions)):
-        control, top, total, mean = controls[row], -math.inf, 0.0, 0.0
+        control, worths, mean = controls[row], coefficients[row, 0, CARD_FACTS:], 0.0
         if actions[row] != DRAW:
             for index in range(CARD_FACTS):
                 control[index] = 0
-        for move in range(moves):
-            top = max(top, logits[row, move]) if masks[row, move] else top
-        for move in range(moves):
-            weight = math.exp(logits[row, move] - top) if masks[row, move] else 0.0
-            control[CARD_FACTS + move], total = weight, total + weight
-            mean += weight * coefficients[row, 0, CARD_FACTS + move]
-        for move in range(moves):
-            at = CARD_FACTS + move
-            control[at] = (move == actions[row]) - control[at] / total
-            advantages[row, move] = coefficients[row, 0, at] - mean / total
+        for move in range(ACTIONS):
+            mean += probs[row, move] * worths[move]
+        for move in range(ACTIONS):
+            control[CARD_FACTS + move] = (move == actions[row]) - probs[row, move]
+            advantages[row, move] = worths[move] - mean
         for place in range(out.shape[1]):
             term = np.float32(0)
             for index in range(CONTROLS):

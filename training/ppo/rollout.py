@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ...agents.driver import CALLER, Driver
-from ...agents.policy import choose
+from ...agents.policy import choose, probabilities
 from ...env.core.state import NOBODY
 from ...env.core.win_chance import chance_table
 from ...env.stepping.arena import Arena
@@ -130,7 +130,7 @@ class Rollout:
         options, actions = (self.logits[at], self.masks[at]), self.actions[at]
         choose(*options, 1.0, self._keys[at], actions)
         critic = self._coefficients[part], self.controls[at], self.advantages[at]
-        returns.control_terms(*options, actions, *critic, self.control_terms[at])
+        returns.control_terms(probabilities(*options), actions, *critic, self.control_terms[at])
         chosen = actions.copy()
         self._slots.translate(arena.states, rows, chosen)
         arena.play(rows, chosen)

@@ -31,13 +31,8 @@ class Soap(Optimizer):
         refresh_every: int = 20,
         widest: int = 1024,
     ) -> None:
-        defaults = {
-            "precondition": precondition,
-            "precision": precision,
-            "step": 0,
-            "widest": widest,
-        }
-        super().__init__(params, {"lr": lr, "refresh_every": refresh_every, **defaults})
+        defaults = {"precondition": precondition, "precision": precision, "widest": widest}
+        super().__init__(params, {"lr": lr, "refresh_every": refresh_every, "step": 0, **defaults})
         self._prepare()
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -1,12 +1,12 @@
 """The network that a run starts from."""
 
 import dataclasses
-import hashlib
 
 import numpy as np
 
 from ...agents import PolicyAgent, load_agent
 from ...agents.adapters.custom import import_named
+from ...agents.hosting.digests import digest
 from ...env import get_encoding
 from ...env.core.chance import key_from
 from ...env.core.state import NARROW
@@ -66,7 +66,5 @@ def _continued(config: Config, start: RunFolder) -> tuple[Config, ActorCritic, s
 
 
 def _digest(weights: dict[str, np.ndarray]) -> str:
-    digest = hashlib.sha256()
-    for name, each in sorted(weights.items()):
-        digest.update(f"{name} {each.shape}".encode() + each.astype("<f4").tobytes())
-    return digest.hexdigest()
+    parts = ((f"{k} {v.shape}", v.astype("<f4").tobytes()) for k, v in sorted(weights.items()))
+    return digest(*(each for pair in parts for each in pair))

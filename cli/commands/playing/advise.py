@@ -34,8 +34,7 @@ def advise(
     knocked: Annotated[int | None, count_option(help="The seat that has knocked.")] = None,
     taken: Annotated[Text, typer.Option(help="Which of four cards came from the pile.")] = None,
     took: Annotated[
-        list[str] | None,
-        typer.Option(help="[SEAT:]CARD from the pile; repeat, oldest first."),
+        list[str] | None, typer.Option(help="[SEAT:]CARD from the pile; repeat, oldest first.")
     ] = None,
     threw: Annotated[
         list[str] | None, typer.Option(help="[SEAT:]CARD thrown; repeat, oldest first.")

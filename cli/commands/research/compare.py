@@ -6,39 +6,35 @@ from typing import Annotated
 import typer
 
 from ...output import announce_compiling, notice, print_json, print_report
-from ..options import (
-    JsonOption,
-    PlayersOption,
-    SeedOption,
-    WorkersOption,
-    count_option,
-    file_option,
-    name_argument,
-    name_option,
-    rules_option,
-)
+from .. import options
 from .matches import working
 
 
 def compare(
     runs: Annotated[
         list[str],
-        name_argument("RUN...", "Runs, a folder of runs, or any agents as LABEL=PATTERN."),
+        options.name_argument("RUN...", "Runs, a folder of runs, or any agents as LABEL=PATTERN."),
     ],
     vs: Annotated[
         list[str] | None,
-        name_option(metavar="AGENT", help="An opponent; repeat for more. Medium by default."),
+        options.name_option(
+            metavar="AGENT", help="An opponent; repeat for more. Medium by default."
+        ),
     ] = None,
-    games: Annotated[int, count_option(help="Games for each run against each opponent.")] = 2000,
-    players: PlayersOption = 2,
-    rules: Annotated[str | None, rules_option("By default the runs' own, or else county.")] = None,
-    seed: SeedOption = 0,
+    games: Annotated[
+        int, options.count_option(help="Games for each run against each opponent.")
+    ] = 2000,
+    players: options.PlayersOption = 2,
+    rules: Annotated[
+        str | None, options.rules_option("By default the runs' own, or else county.")
+    ] = None,
+    seed: options.SeedOption = 0,
     plot: Annotated[
         Path | None,
-        file_option(help="Also draw the learning curves, to a .png, .svg or .pdf file."),
+        options.file_option(help="Also draw the learning curves, to a .png, .svg or .pdf file."),
     ] = None,
-    workers: WorkersOption = None,
-    json: JsonOption = False,
+    workers: options.WorkersOption = None,
+    json: options.JsonOption = False,
     exact: Annotated[
         bool, typer.Option("--exact", help="Also give exact exploitability, on a small pack.")
     ] = False,

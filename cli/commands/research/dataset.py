@@ -8,14 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ...output import announce_compiling, notice, progress_bar
-from ..options import (
-    PlayersOption,
-    RulesOption,
-    SeedOption,
-    WorkersOption,
-    count_option,
-    file_option,
-)
+from .. import options
 
 MOST_POSITIONS = 10**7
 IDLE_SECONDS = 10
@@ -23,12 +16,12 @@ IDLE_SECONDS = 10
 
 
 def dataset(
-    positions: Annotated[int, count_option(help="How many lines to write.")],
-    out: Annotated[Path, file_option(help="The file to write, such as train.jsonl.")],
-    players: PlayersOption = 2,
-    rules: RulesOption = "county",
-    seed: SeedOption = 0,
-    workers: WorkersOption = None,
+    positions: Annotated[int, options.count_option(help="How many lines to write.")],
+    out: Annotated[Path, options.file_option(help="The file to write, such as train.jsonl.")],
+    players: options.PlayersOption = 2,
+    rules: options.RulesOption = "county",
+    seed: options.SeedOption = 0,
+    workers: options.WorkersOption = None,
 ) -> None:
     """Write positions and their moves' values, to train a language model on."""
     from joblib.externals.loky import ProcessPoolExecutor

@@ -8,20 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...output import announce_compiling, notice, print_json, print_report
-from ..options import (
-    AGENT_NAMES,
-    ForfeitOption,
-    JsonOption,
-    MoveSecondsOption,
-    PlayersOption,
-    RulesOption,
-    SaveGamesOption,
-    SeedOption,
-    WorkersOption,
-    agent_option,
-    count_option,
-    name_argument,
-)
+from .. import options
 from .grading import described, grading_bar, with_command, with_files
 from .matches import add_unfinished, agents_at_play, games_bar
 
@@ -31,22 +18,25 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    agent: Annotated[str, name_argument("AGENT", f"One of: {AGENT_NAMES}.")] = "net",
+    agent: Annotated[
+        str, options.name_argument("AGENT", f"One of: {options.AGENT_NAMES}.")
+    ] = "net",
     vs: Annotated[
-        list[str] | None, agent_option("An opponent; repeat for more. The four levels by default.")
+        list[str] | None,
+        options.agent_option("An opponent; repeat for more. The four levels by default."),
     ] = None,
-    players: PlayersOption = 2,
-    games: Annotated[int, count_option(help="Games in each match.")] = 2000,
-    rules: RulesOption = "county",
-    seed: SeedOption = 0,
-    workers: WorkersOption = None,
-    json: JsonOption = False,
+    players: options.PlayersOption = 2,
+    games: Annotated[int, options.count_option(help="Games in each match.")] = 2000,
+    rules: options.RulesOption = "county",
+    seed: options.SeedOption = 0,
+    workers: options.WorkersOption = None,
+    json: options.JsonOption = False,
     behaviour: Annotated[
         bool, typer.Option("--behaviour", "--behavior", help="Also show how each side plays.")
     ] = False,
-    forfeit: ForfeitOption = False,
-    move_seconds: MoveSecondsOption = None,
-    save: SaveGamesOption = None,
+    forfeit: options.ForfeitOption = False,
+    move_seconds: options.MoveSecondsOption = None,
+    save: options.SaveGamesOption = None,
     grade: Annotated[
         bool,
         typer.Option(
@@ -66,8 +56,8 @@ def evaluate(
 
     announce_compiling()
     in_play, opponents = checked_match(players, games, rules, seed, workers)[2], vs or LEVELS
-    options: dict[str, Any] = {"workers": workers, "behaviour": behaviour, "save": save}
-    options |= {"forfeit": forfeit, "move_seconds": move_seconds, "grade": grade}
+    settings: dict[str, Any] = {"workers": workers, "behaviour": behaviour, "save": save}
+    settings |= {"forfeit": forfeit, "move_seconds": move_seconds, "grade": grade}
     results, stopped = [], ""
     try:
         with agents_at_play(), contextlib.ExitStack() as stack:
@@ -82,12 +72,12 @@ def evaluate(
                 stack.enter_context(claimed(save, sides, players, in_play, seed)).record()
             for rival in rivals:
                 if save and len(rivals) > 1:
-                    options["save"] = subfolder(save, rival.name)
+                    settings["save"] = subfolder(save, rival.name)
                 with contextlib.ExitStack() as bars:
                     bar = bars.enter_context(games_bar(title := f"{agent} v {rival.name}", forfeit))
                     bar["grading_progress"] = grading_bar(bars, f"Grading {title}")
                     match = entrant, rival, players, games, in_play, seed
-                    results.append(with_files(evaluation.evaluate(*match, **bar, **options)))
+                    results.append(with_files(evaluation.evaluate(*match, **bar, **settings)))
     except KeyboardInterrupt as interrupt:
         stopped = add_unfinished(results, interrupt, save)
         if grade and stopped and not hasattr(interrupt, "ended"):

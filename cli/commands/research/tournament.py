@@ -4,38 +4,27 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from ...output import announce_compiling, notice, print_json, print_report
-from ..options import (
-    AGENT_NAMES,
-    ForfeitOption,
-    JsonOption,
-    MoveSecondsOption,
-    PlayersOption,
-    RulesOption,
-    SaveGamesOption,
-    SeedOption,
-    WorkersOption,
-    count_option,
-    file_option,
-    name_argument,
-)
+from .. import options
 from .evaluate import print_results
 from .matches import add_unfinished, games_bar
 
 
 def tournament(
-    agents: Annotated[list[str], name_argument("AGENTS...", f"Two or more of: {AGENT_NAMES}.")],
-    games: Annotated[int, count_option(help="Games between each pair.")] = 2000,
-    players: PlayersOption = 2,
-    rules: RulesOption = "county",
-    seed: SeedOption = 0,
+    agents: Annotated[
+        list[str], options.name_argument("AGENTS...", f"Two or more of: {options.AGENT_NAMES}.")
+    ],
+    games: Annotated[int, options.count_option(help="Games between each pair.")] = 2000,
+    players: options.PlayersOption = 2,
+    rules: options.RulesOption = "county",
+    seed: options.SeedOption = 0,
     plot: Annotated[
-        Path | None, file_option(help="Also draw the result, to a .png, .svg or .pdf file.")
+        Path | None, options.file_option(help="Also draw the result, to a .png, .svg or .pdf file.")
     ] = None,
-    workers: WorkersOption = None,
-    json: JsonOption = False,
-    forfeit: ForfeitOption = False,
-    move_seconds: MoveSecondsOption = None,
-    save: SaveGamesOption = None,
+    workers: options.WorkersOption = None,
+    json: options.JsonOption = False,
+    forfeit: options.ForfeitOption = False,
+    move_seconds: options.MoveSecondsOption = None,
+    save: options.SaveGamesOption = None,
 ) -> None:
     """Play a round robin, and rate the agents."""
     from .... import evaluation
@@ -47,11 +36,11 @@ def tournament(
     if plot:
         charts.new_figure(plot, 1, 1)
     finished: list[evaluation.MatchResult] = []
-    options: dict[str, Any] = {"workers": workers, "on_match": finished.append}
-    options |= {"forfeit": forfeit, "move_seconds": move_seconds, "save": save}
+    settings: dict[str, Any] = {"workers": workers, "on_match": finished.append}
+    settings |= {"forfeit": forfeit, "move_seconds": move_seconds, "save": save}
     try:
         with games_bar("Round robin", forfeit, deals * players) as bar:
-            event = evaluation.tournament(agents, games, players, in_play, seed, **bar, **options)
+            event = evaluation.tournament(agents, games, players, in_play, seed, **bar, **settings)
     except (KeyboardInterrupt, ValueError) as stop:
         stopped = add_unfinished(finished, stop, save)
         if finished:

@@ -36,9 +36,7 @@ def train(
         name_option(metavar="RULES", help="Train for one preset or rules file, not a mixture."),
     ] = None,
     device: Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N, mps or auto.")] = None,
-    threads: Annotated[
-        int | None, count_option(help="Threads for the games and the network.")
-    ] = None,
+    threads: Annotated[int | None, count_option(help="Threads for the games and torch.")] = None,
     seed: Annotated[int | None, count_option(help="The same seed gives the same run.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
