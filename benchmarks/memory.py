@@ -61,6 +61,8 @@ if __name__ == "__main__":
             opponents="memory:Habit",
             players=2,
             rules="county",
+            minibatches=32,
+            learning_rate=0.0015,
             eval_games=0,
         )
         run = arguments.out / name

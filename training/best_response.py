@@ -25,6 +25,7 @@ from .runtime.process import using_threads
 
 # Roam widely at first. A frozen agent cannot strike back, so end with no randomness left.
 _SEARCH: dict[str, Any] = {"players": 2, "entropy": 0.1, "final_entropy": 0.0, "barrier": 0.0}
+_SEARCH |= {"minibatches": 32, "learning_rate": 1.5e-3}
 # A strong start needs small steps, or the noise of learning undoes more than it gains.
 # Its critic may be new, so it leans on real results.
 _FINE_TUNING = {"learning_rate": 5e-4, "entropy": 0.01, "num_games": 1024, "gae_lambda": 0.85}

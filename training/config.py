@@ -144,7 +144,7 @@ class Config:
         "Decisions in each game between updates", default=128
     )
     epochs: Annotated[int, Meta(ge=1, le=64)] = setting("Passes over each rollout", default=1)
-    minibatches: Size = setting("Optimiser steps in each pass", default=32)
+    minibatches: Size = setting("Optimiser steps in each pass", default=16)
     update_share: Annotated[float, Meta(ge=0.01, le=1)] = setting(
         "The share of decisions that a pass samples, by the size of their gradient", default=0.25
     )
@@ -152,7 +152,7 @@ class Config:
     refresh_every: Annotated[int, Meta(ge=1)] = setting(
         "Optimiser steps between turns of SOAP's bases, which use the CPU", default=20
     )
-    learning_rate: Fraction = setting("At the start; it falls linearly to 0", default=1.5e-3)
+    learning_rate: Fraction = setting("At the start; it falls linearly to 0", default=2e-3)
     entropy: Bonus = setting("The entropy bonus at the start", default=0.1)
     final_entropy: Bonus = setting("The entropy bonus at the end", default=0.012)
     barrier: Bonus = setting("A penalty on any legal move's chance nearing 0", default=0.004)

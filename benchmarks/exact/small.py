@@ -1,6 +1,6 @@
 """Our own tools against the truth, on the small pack. Figures are in lives a hand.
 
-It trains the default recipe, solves the policy along the way, and then asks what the other two
+It trains our recipe, solves the policy along the way, and then asks what the other two
 methods of `exploit` find.
 """
 
@@ -90,7 +90,8 @@ def snapshots(run: Path, steps: int) -> dict[float, Policy]:
         if done >= SHARES[len(kept)]:
             kept[done * steps / 1e6] = Policy.load(run)
 
-    train(Config(steps=steps, rules="small", eval_games=0, save_seconds=0), run, progress=keep)
+    config = Config(steps=steps, rules="small", minibatches=32, learning_rate=0.0015)
+    train(dataclasses.replace(config, eval_games=0, save_seconds=0), run, progress=keep)
     return kept | {steps / 1e6: Policy.load(run)}
 
 

@@ -31,10 +31,11 @@ sys.path.insert(0, str(ROOT))
 
 from examples.open_spiel_learners import after, train_deep_cfr, train_nfsp  # noqa: E402
 
+STEPS = {"minibatches": 32, "learning_rate": 0.0015}
 OURS = {
     "Plain PPO": Config.load(ROOT / "benchmarks" / "baseline.toml"),
-    "Our recipe": Config(),
-    "MMD": Config(loss="examples.mmd:MMD", entropy=0, final_entropy=0, barrier=0),
+    "Our recipe": Config(**STEPS),
+    "MMD": Config(loss="examples.mmd:MMD", entropy=0, final_entropy=0, barrier=0, **STEPS),
 }
 THEIRS = {"NFSP": train_nfsp, "Deep CFR": train_deep_cfr}
 FIRST_SEED = 3101

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from thirtyone.agents import load_agent
 from thirtyone.agents.layers import Layers
+from thirtyone.agents.policy import choose, probabilities
 
 
 @settings(max_examples=40)
@@ -35,3 +36,12 @@ def test_a_policy_takes_any_array_of_observations_and_refuses_the_rest():
         np.testing.assert_equal(policy.logits(same), policy.logits(frozen)[0])
     with pytest.raises(ValueError, match="rows of 263 numbers"):
         policy.logits(seen[:, :100])
+
+
+@pytest.mark.parametrize("temperature", [0, 0.5, 1, 4])
+def test_probabilities_are_how_often_each_action_is_chosen(temperature):
+    logits = np.tile(np.float32([0.3, 9, -1, 1.2, 1.2, -np.inf]), (20_000, 1))
+    masks, chosen = np.tile(np.int8([1, 0, 1, 1, 1, 1]), (20_000, 1)), np.empty(20_000, np.int64)
+    choose(logits, masks, float(temperature), np.arange(20_000), chosen)
+    shares = np.bincount(chosen, minlength=6) / 20_000
+    np.testing.assert_allclose(probabilities(logits, masks, temperature)[0], shares, atol=0.015)

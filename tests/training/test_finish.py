@@ -15,7 +15,7 @@ def test_each_stage_has_its_own_batches_and_its_own_rise_and_fall_of_the_learnin
     steps, rates = zip(*logged("run", "policy/learning_rate"), strict=True)
     assert steps == (*range(512, 3840, 512), *range(3840, 6145, 256))
     warm_up = [1 / 3, 2 / 3, *[1] * 7]
-    first = [0.0015 * warm_up[k] * (1 - 512 * k / 3840) for k in range(8)]
+    first = [0.002 * warm_up[k] * (1 - 512 * k / 3840) for k in range(8)]
     last = [0.0003 * warm_up[k] * (1 - k / 9) for k in range(9)]
     assert rates == pytest.approx(first + last)
     assert Config.load("run/config.toml") == FINISHED
@@ -40,7 +40,7 @@ def test_a_larger_budget_goes_back_to_the_first_stage():
     train(FINISHED, "run")
     longer = tiny(steps=12288, finish=FINISHED.finish, finish_share=0.375)
     assert train(longer, "run", resume=True).steps == 12288
-    assert (6144 + 512, pytest.approx(0.0015 / 5)) in logged("run", "policy/learning_rate")
+    assert (6144 + 512, pytest.approx(0.002 / 5)) in logged("run", "policy/learning_rate")
 
 
 @pytest.mark.parametrize(

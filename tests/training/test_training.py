@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import threading
 import time
 
 import numpy as np
@@ -11,15 +12,18 @@ import torch
 from helpers import COMMAND, python, refusal, thirtyone
 from tiny_runs import TINY, logged, stop_at, tiny, weights
 
-from thirtyone.env import Rules
+from thirtyone.env import Rules, get_encoding
 from thirtyone.env.support.resampling import systematic_sample
 from thirtyone.evaluation import evaluate
 from thirtyone.training import Config, cuda_graph, train
 from thirtyone.training.best_response import exploit
 from thirtyone.training.hardware import choose_precision
 from thirtyone.training.ppo import privileged, returns, update
+from thirtyone.training.ppo import rollout as rollout_module
 from thirtyone.training.ppo.learner import Learner
 from thirtyone.training.ppo.network import Network, critic_widths
+from thirtyone.training.ppo.opponents import Opponents
+from thirtyone.training.ppo.rollout import Rollout
 from thirtyone.training.ranks import Ranks
 from thirtyone.training.runtime.run_folder import RunFolder
 
@@ -67,6 +71,36 @@ def test_threads_do_not_change_the_games():
         rollout.collect(16, np.random.default_rng(0), bool)
         played.append((rollout.observations, rollout.actions, rollout.returns))
     np.testing.assert_equal(*played)
+
+
+def test_a_run_does_not_depend_on_the_number_of_cores(monkeypatch):
+    for cores in (1, 2):
+        monkeypatch.setattr(rollout_module, "usable_cores", lambda cores=cores: cores)
+        train(tiny(opponents=["self", "past", "easy"], num_games=33), f"on-{cores}")
+    np.testing.assert_equal(weights("on-1"), weights("on-2"))
+
+
+@pytest.mark.parametrize(("opponent", "threads"), [("easy", 2), (lambda v: v.legal_actions[0], 1)])
+def test_only_our_own_opponents_are_met_in_two_threads(monkeypatch, opponent, threads):
+    monkeypatch.setattr(rollout_module, "usable_cores", lambda: 8)
+    rollout, used = Rollout(TINY, Network([16]), Opponents([opponent])), set()
+    rollout.collect(16, np.random.default_rng(0), lambda: bool(used.add(threading.get_ident())))
+    assert len(used) == threads
+
+
+@pytest.mark.parametrize(("encoding", "hidden"), [("compact", [70, 130]), ("cards-9", [16])])
+def test_a_rollout_computes_what_torch_does(encoding, hidden):
+    network = Network(hidden, encoding=get_encoding(encoding))
+    generator = torch.Generator().manual_seed(0)
+    for each in network.parameters():  # New heads are nearly zero, and would hide a slip.
+        each.data += 0.1 * torch.randn(each.shape, generator=generator)
+    rollout = Rollout(tiny(encoding=encoding), network, Opponents(["self"]))
+    rollout.collect(16, np.random.default_rng(0), bool)
+    with torch.no_grad():
+        last = network(*(torch.from_numpy(each[15]) for each in rollout.inputs))
+    found = rollout.logits[15], rollout.values[15], rollout._coefficients
+    for ours, torchs in zip(found, (last.logits, last.values, last.coefficients), strict=True):
+        np.testing.assert_allclose(ours, torchs, atol=1e-4)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

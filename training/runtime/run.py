@@ -170,13 +170,14 @@ class _Run:
         agent, seed = self.learner.policy().agent(), key_from(config.seed, "monitor")
         table = min(config.players), config.eval_games, config.rules[0], seed
 
-        def stop_if_asked(done: float, total: float) -> None:
+        def check_stop(done: float, total: float) -> None:
             if self.stop():
                 raise InterruptedError
 
         with contextlib.suppress(InterruptedError):
             for name in config.eval_against if config.eval_games else ():
-                rate = evaluate(agent, name, *table, workers=1, progress=stop_if_asked).win_rate
+                match = evaluate(agent, name, *table, workers=config.threads, progress=check_stop)
+                rate = match.win_rate
                 rates[WIN_RATE + name], self.latest_rate = rate, f", {rate:.0%} v {name}"
         return rates
 
