@@ -5,6 +5,7 @@ Everything is imported inside `main`, where Ctrl-C during start-up is caught.
 
 import contextlib
 import errno
+import gc
 import os
 import sys
 
@@ -13,6 +14,7 @@ _READER_LEFT = errno.EPIPE, errno.EINVAL  # The second is how Windows says it.
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Collecting during the imports delays a command by a fifth.
     try:
         from .streams import GuardedStream
 

@@ -1,3 +1,4 @@
+import gc
 import os
 
 # The workers already fill the cores.
@@ -17,3 +18,10 @@ def own_folders(tmp_path, monkeypatch):
     """No test touches the working tree, or the user's saved games."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture(autouse=True)
+def short_collections():
+    """Each training run ends with one, which need not scan every library again."""
+    gc.collect()
+    gc.freeze()

@@ -1,6 +1,5 @@
 """`thirtyone play`."""
 
-import gc
 import io
 import sys
 from pathlib import Path
@@ -48,7 +47,6 @@ def play(
     ] = None,
 ) -> None:
     """Play against the computer, or with friends at one keyboard."""
-    gc.set_threshold(100_000)  # Collecting during the imports delays the first hand by a fifth.
     announce_compiling()
     from ....env import load_rules
     from ....table.saves import SaveFile
