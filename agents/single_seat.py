@@ -21,9 +21,8 @@ _MOST_DEALS = 1000
 
 
 def load_opponents(opponents: Sequence[AgentLike]) -> list[Agent]:
-    several = (
-        [opponents] if isinstance(opponents, str | os.PathLike) else items(opponents, "opponents")
-    )
+    is_name = isinstance(opponents, str | os.PathLike)
+    several = [opponents] if is_name else items(opponents, "opponents")
     whole_number(len(several), "the number of opponents", 1, MAX_PLAYERS - 1)
     return [seatable(load_agent(each), len(several) + 1) for each in several]
 

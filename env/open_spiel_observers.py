@@ -127,9 +127,8 @@ class FactoredObservation(_Observer):
 
     def __init__(self, sight: Sight, players: int) -> None:
         self.cards = get_encoding("cards", players)
-        shapes: dict[str, tuple[int, ...]] = (
-            {"public": (self.cards.layout.size,)} if sight.public else {}
-        )
+        public = {"public": (self.cards.layout.size,)}
+        shapes: dict[str, tuple[int, ...]] = dict(public) if sight.public else {}
         if seats := sight.seats(0, players):
             shapes["hands"] = len(seats), 52
         super().__init__(sight, shapes)

@@ -31,15 +31,20 @@ def first(_: Any, mask: Any) -> Any:
     return numba.int64(numba.int64), lambda _, code, __, given: code.cttz(given[0], false_bit)
 
 
-def spreader(size: int) -> Any:
-    """A compiled `(out, start, mask)`, which writes the mask's first `size` bits as 0 and 1."""
+def spreader(*sizes: int) -> Any:
+    """A compiled `(out, start, mask)`, which writes the mask's first `sum(sizes)` bits as 0 and 1.
+
+    Each size is a power of two. On a processor without AVX-512, any other can crash LLVM.
+    """
 
     def generate(target: Any, code: Any, signature: Any, given: Any) -> Any:
-        out, start, mask = given
-        flags = code.bitcast(code.trunc(mask, ir.IntType(size)), ir.VectorType(ir.IntType(1), size))
-        row = ir.VectorType(out.type.pointee, size)
-        values = code.select(flags, row([1] * size), row([0] * size))
-        code.store(values, code.bitcast(code.gep(out, [start]), row.as_pointer()), align=1)
+        place, mask = code.gep(given[0], [given[1]]), given[2]
+        for size in sizes:
+            row, flags = (ir.VectorType(t, size) for t in (place.type.pointee, ir.IntType(1)))
+            chosen = code.bitcast(code.trunc(mask, ir.IntType(size)), flags)
+            values = code.select(chosen, row([1] * size), row([0] * size))
+            code.store(values, code.bitcast(place, row.as_pointer()), align=1)
+            place, mask = code.gep(place, [mask.type(size)]), code.lshr(mask, mask.type(size))
 
     return primitive(lambda _, out, start, mask: (numba.void(out, *[numba.int64] * 2), generate))
 

@@ -47,7 +47,7 @@ def layout_for(seats: int) -> Layout:
     return layout.with_house_rules()
 
 
-mark, _mark_actions, _mark_byte = spreader(52), spreader(NUM_ACTIONS), spreader(8)
+mark, _mark_actions, _mark_byte = spreader(32, 16, 4), spreader(32, 16, 8), spreader(8)
 
 
 @inlined

@@ -3,7 +3,9 @@
 import gc
 import importlib
 import os
+import platform
 import shutil
+import subprocess
 import sys
 import tempfile
 
@@ -202,3 +204,20 @@ def test_a_folder_that_denies_access_is_tried_once(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="Access is denied"):
         check_destination(tmp_path / "locked" / "game.json")
     assert len(tried) == 1
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86 processor")
+def test_the_vector_code_gives_the_same_without_avx_512():
+    """LLVM then takes other paths, on which some shapes of vector crash it."""
+    code = (
+        "import zlib; from thirtyone.agents import load_agent; from thirtyone.env import BatchEnv\n"
+        "now = BatchEnv(70).reset(); seen = now.observation\n"
+        "logits = load_agent('net').policy.logits(seen[:, :263])\n"
+        "print(zlib.crc32(seen.tobytes() + now.action_mask.tobytes() + logits.tobytes()))"
+    )
+    older = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
+    found = [
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | more)
+        for more in ({}, older)
+    ]
+    assert found[0] == found[1]

@@ -112,10 +112,8 @@ def _member(agent: Any, labelled: bool) -> Run:
         raise ValueError(f"{path} has no checkpoint, so it may be unfinished")
     with naming(folder.checkpoint):
         steps = whole_number(saved.header.get("steps"), "steps", 0, 2**62)
-        spent = config.share_spent(
-            steps, real_number(saved.header.get("seconds"), "seconds", 0, 1e12)
-        )
-    if spent < 1:
+        seconds = real_number(saved.header.get("seconds"), "seconds", 0, 1e12)
+    if (spent := config.share_spent(steps, seconds)) < 1:
         raise ValueError(f"{path} is unfinished, with {int(100 * spent)}% of its budget spent")
     load_agent(Path(path))
     return Run(path, Path(path), config, steps, folder.init_digest())

@@ -46,9 +46,8 @@ class RunFolder:
         return exported if exported.exists() and not usual.exists() else usual
 
     def holds_run(self) -> bool:
-        return (self.path / CONFIG_FILE).exists() and (
-            self.policy.exists() or self.checkpoint.exists()
-        )
+        has_weights = self.policy.exists() or self.checkpoint.exists()
+        return has_weights and (self.path / CONFIG_FILE).exists()
 
     def config(self) -> Config:
         if not self.holds_run():
