@@ -88,7 +88,7 @@ def deal(state: State) -> None:
         state.hands[seat] = table.known[seat] = table.lost[seat] = 0
         table.still_in += table.lives[seat] > 0
     seat = table.dealer
-    top = 52 - count(table.pack)
+    top: int = 52 - count(table.pack)
     dealt = top + 3 * table.still_in
     for position in range(top, dealt):
         seat = left_of(table, seat)
