@@ -114,10 +114,11 @@ class Policy:
 
     def rows_logits(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The movers' logits and masks in `rows` of this package's states."""
+        own = functools.partial(Policy.rows_logits, self, states)  # A subclass's must run once.
         if self.wide and _mark_wide(states, rows, marks := np.empty(len(rows), np.bool_)):
             if marks.all():
                 return self.wide.rows_logits(states, rows)
-            scored = self.rows_logits(states, rows[~marks]), self.rows_logits(states, rows[marks])
+            scored = own(rows[~marks]), own(rows[marks])
             back = np.argsort(np.argsort(marks, kind="stable"))
             logits, masks = (np.concatenate(each)[back] for each in zip(*scored, strict=True))
             return logits, masks
@@ -125,7 +126,7 @@ class Policy:
             seen, masks = self.encoding.observe_rows(states, rows)
             return self.logits(seen), masks
         pieces = np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE))
-        logits, masks = zip(*(self.rows_logits(states, each) for each in pieces), strict=True)
+        logits, masks = zip(*map(own, pieces), strict=True)
         return np.concatenate(logits), np.concatenate(masks)
 
 
@@ -213,9 +214,7 @@ def _softmax(logits: np.ndarray, masks: np.ndarray, temperature: float, out: np.
                 best = action
         for action in range(logits.shape[1]):
             if masks[row, action] and (temperature or action == best):
-                gap = (
-                    np.float64(logits[row, action]) - logits[row, best]
-                )  # NaN if both are infinite.
+                gap = np.float64(logits[row, action]) - logits[row, best]  # inf - inf is a tie.
                 out[row, action] = math.exp(gap / temperature) if gap < 0 else 1.0
                 total += out[row, action]
         for action in range(logits.shape[1]):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from thirtyone.agents import load_agent
 from thirtyone.agents.layers import Layers
-from thirtyone.agents.policy import choose, probabilities
+from thirtyone.agents.policy import Policy, choose, probabilities
+from thirtyone.env import BatchEnv
 
 
 @settings(max_examples=40)
@@ -45,3 +46,17 @@ def test_probabilities_are_how_often_each_action_is_chosen(temperature):
     choose(logits, masks, float(temperature), np.arange(20_000), chosen)
     shares = np.bincount(chosen, minlength=6) / 20_000
     np.testing.assert_allclose(probabilities(logits, masks, temperature)[0], shares, atol=0.015)
+
+
+@pytest.mark.parametrize(("games", "players"), [(1500, 2), (40, [2, 6])])
+def test_a_subclass_changes_each_logit_once_however_the_batch_is_split(games, players):
+    class Bolder(Policy):
+        def rows_logits(self, states, rows):
+            logits, masks = super().rows_logits(states, rows)
+            return logits + 1, masks
+
+    net, batch = load_agent("net").policy, BatchEnv(games, players)
+    batch.reset()
+    asked = batch.arena.states, batch.arena.rows
+    found = Bolder(net.encoding, net.tensors, wide=net.wide).rows_logits(*asked)[0]
+    np.testing.assert_equal(found, net.rows_logits(*asked)[0] + 1)
