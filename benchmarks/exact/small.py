@@ -90,8 +90,8 @@ def snapshots(run: Path, steps: int) -> dict[float, Policy]:
         if done >= SHARES[len(kept)]:
             kept[done * steps / 1e6] = Policy.load(run)
 
-    config = Config(steps=steps, rules="small", minibatches=32, learning_rate=0.0015)
-    train(dataclasses.replace(config, eval_games=0, save_seconds=0), run, progress=keep)
+    recipe = {"rules": "small", "minibatches": 32, "learning_rate": 0.0015}
+    train(Config(steps=steps, eval_games=0, save_seconds=0, **recipe), run, progress=keep)
     return kept | {steps / 1e6: Policy.load(run)}
 
 

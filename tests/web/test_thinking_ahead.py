@@ -33,7 +33,8 @@ def worker(monkeypatch):
 
     monkeypatch.delenv("THIRTYONE_THINK_AHEAD")
     monkeypatch.setattr(subprocess, "Popen", popen)
-    monkeypatch.setattr(ahead, "_WORKER", ahead._WORKER.replace("nice(19)", "nice(0)"))
+    unstarved = ahead._WORKER.replace("nice(19)", "nice(0)").replace("SCHED_IDLE", "SCHED_OTHER")
+    monkeypatch.setattr(ahead, "_WORKER", unstarved)
     monkeypatch.setattr(ahead, "_backlog", collections.deque())
     monkeypatch.setattr(ahead, "_feeder", threading.Thread(target=ahead._feed, daemon=True))
     yield started
